@@ -1,0 +1,1 @@
+"""What the agent is run on: suites, their budgets and published scores."""

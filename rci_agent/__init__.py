@@ -1,0 +1,1 @@
+"""An agent that operates a computer from a sentence. The Python API is in `rci_agent.api`."""

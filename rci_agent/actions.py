@@ -1,0 +1,253 @@
+"""The one table of verbs. It yields the regexes, the parser, the prompt's help and the decoding grammar."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+from rci_agent.errors import ActionError
+
+Place = Literal["browser", "terminal"]
+Point = tuple[int, int]
+
+MAX_LINE = 100_000
+
+
+def quote(text: str) -> str:
+    """A JSON string that stays on one line, whatever counts as a line break."""
+    return re.sub(
+        "[\x7f-\x9f\u2028\u2029\ud800-\udfff]",
+        lambda found: f"\\u{ord(found[0]):04x}",
+        json.dumps(text, ensure_ascii=False),
+    )
+
+
+@dataclass(frozen=True)
+class Target:
+    by: Literal["ref", "name", "xpath"]
+    value: str
+
+    def __str__(self) -> str:
+        return quote(self.value) if self.by == "name" else self.value
+
+
+@dataclass(frozen=True)
+class Instruction:
+    """A parsed line. The verb's row in `VERBS` says which of the other fields it has."""
+
+    verb: str
+    target: Target | None = None
+    at: Point | None = None
+    onto: Target | None = None
+    onto_at: Point | None = None
+    by: Point | None = None
+    path: tuple[Point, ...] | None = None
+    key: str | None = None
+    number: int | None = None
+    text: str | None = None
+
+    def __str__(self) -> str:
+        given = {name for name, value in vars(self).items() if value is not None} - {"verb"}
+        verb = next(v for v in VERBS if v.name == self.verb and given <= {a.field for a in v.args})
+        return " ".join(
+            [verb.name, *(a.write(getattr(self, a.field)) for a in verb.args if a.field in given)]
+        )
+
+
+@dataclass(frozen=True)
+class Control:
+    """Something in the current view that an instruction can name."""
+
+    ref: str
+    name: str = ""  # empty unless it names this control alone
+    kind: Literal["plain", "field", "list"] = "plain"
+    options: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Arg:
+    field: str
+    shown: str
+    pattern: str
+    read: Callable[[str], Any]
+    write: Callable[[Any], str]
+    rule: str  # its name in the decoding grammar
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Verb:
+    name: str
+    args: tuple[Arg, ...]
+    help: str  # verbs without help are parsed, but not offered to the model
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        args = "".join(rf"(?:\s+(?P<{a.field}>{a.pattern})){'?' * a.optional}" for a in self.args)
+        return re.compile(self.name.replace(" ", r"\s+") + args, re.IGNORECASE)
+
+    @property
+    def usage(self) -> str:
+        return " ".join([self.name, *(f"[{a.shown}]" if a.optional else a.shown for a in self.args)])
+
+
+_STRING = r'"(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-f]{4})*+"'
+# Bare text may open with a quoted word (`run "my tool" -v`), but a string that was cut off is no text.
+_BARE = r'[^"\s].*|"(?:[^"\\]|\\.)*+".+'
+_XPATH_LITERAL = r"""'[^']*'|"[^"]*\""""
+_POINT = r"-?\d{1,6}, ?-?\d{1,6}"
+
+
+def _bracketed(depth: int) -> str:
+    inner = f"|{_bracketed(depth - 1)}" if depth else ""
+    return rf"""[\[(](?:[^\[\]()'"]|{_XPATH_LITERAL}{inner})*+[\])]"""
+
+
+# An XPath ends at the first space outside its brackets, so that other arguments can follow it.
+_XPATH = rf"(?=\.?/|\()(?: \| |[^\s\[\]()]|{_bracketed(6)})++"
+
+
+def _read_text(text: str) -> str:
+    return str(json.loads(text, strict=False)) if re.fullmatch(_STRING, text, re.IGNORECASE) else text
+
+
+def _read_target(text: str) -> Target:
+    if text.startswith('"'):
+        return Target("name", _read_text(text))
+    return Target("ref", str(int(text))) if text.isdecimal() else Target("xpath", text)
+
+
+def _read_path(text: str) -> tuple[Point, ...]:
+    return tuple((int(x), int(y)) for x, y in re.findall(r"(-?\d+), ?(-?\d+)", text))
+
+
+def _write_path(path: Iterable[Point]) -> str:
+    return " ".join(f"{x},{y}" for x, y in path)
+
+
+def _point_after(word: str) -> Arg:
+    return Arg(
+        word,
+        f"{word} X,Y",
+        rf"{word}\s+{_POINT}",
+        lambda text: _read_path(text)[0],
+        lambda point: f"{word} {_write_path([point])}",
+        f'"{word} " point',
+    )
+
+
+def _maybe(arg: Arg) -> Arg:
+    return replace(arg, optional=True)
+
+
+TARGET = Arg("target", "TARGET", rf"[0-9]{{1,9}}|{_STRING}|{_XPATH}", _read_target, str, "target")
+FIELD = replace(TARGET, rule="field")
+ONTO = replace(TARGET, field="onto")
+XPATH = Arg("target", "XPATH", r"[./(].*", _read_target, str, "target")
+TEXT = Arg("text", "TEXT", f"{_STRING}|{_BARE}", _read_text, quote, "text")
+KEY = Arg("key", "KEY", r'"[^\s"]+"|[^\s"]+', lambda key: key.strip('"').lower(), str, "key")
+NUMBER = Arg("number", "N", r"[0-9]{1,3}", int, str, "number")
+PATH = Arg(
+    "path", "X,Y X,Y ...", rf"{_POINT}(?:\s+{_POINT})+", _read_path, _write_path, 'point (" " point){1,24}'
+)
+AT = _maybe(_point_after("at"))
+
+BROWSER_VERBS = (
+    Verb("click", (TARGET, AT), "X,Y are pixels from the target's top left corner"),
+    Verb("doubleclick", (TARGET, AT), "click twice"),
+    Verb("rightclick", (TARGET, AT), "open a context menu"),
+    Verb("hover", (TARGET, AT), "rest the mouse there"),
+    Verb("fill", (FIELD, TEXT), "replace a field's value; dates as 2031-02-03, times as 14:05"),
+    Verb("select", (TARGET, TEXT), "choose an option of a <select>; in a multiple one, add it"),
+    Verb("drag", (TARGET, AT, ONTO, replace(AT, field="onto_at")), "drop the first on the second"),
+    Verb("drag", (TARGET, AT, _point_after("by")), "move it by an offset"),
+    Verb("draw", (TARGET, PATH), "hold the button down through these points"),
+    Verb("highlight", (TARGET, _maybe(TEXT)), "select its text, or just that part"),
+    Verb("scroll down", (_maybe(TARGET),), "the page by one view, or a scrolling area to its end"),
+    Verb("scroll up", (_maybe(TARGET),), "likewise"),
+    Verb("find", (TEXT,), "jump to this text on a long page"),
+    Verb("upload", (TARGET, TEXT), "attach a file that the user offered"),
+    Verb("goto", (TEXT,), "open an address"),
+    Verb("back", (), "go to the previous page"),
+    Verb("tab", (NUMBER,), "switch to a browser tab"),
+    Verb("dialog accept", (_maybe(TEXT),), "answer an alert, confirm or prompt"),
+    Verb("dialog dismiss", (), "cancel it"),
+    Verb("clickxpath", (XPATH,), ""),
+    Verb("clickoption", (XPATH,), ""),
+    Verb("movemouse", (XPATH,), ""),
+)
+TERMINAL_VERBS = (Verb("run", (TEXT,), "type a command, press enter, and wait until it ends or wants input"),)
+COMMON_VERBS = (
+    Verb("type", (TEXT,), "type where the focus is"),
+    Verb("press", (KEY, _maybe(NUMBER)), "such as enter, arrowdown or ctrl+a, N times"),
+    Verb("wait", (), "until something changes"),
+    Verb("done", (_maybe(TEXT),), "the goal is reached; TEXT is the answer, if it was a question"),
+    Verb("fail", (TEXT,), "the goal cannot be reached, and why"),
+)
+VERBS = BROWSER_VERBS + TERMINAL_VERBS + COMMON_VERBS
+
+
+def verbs_of(place: Place) -> tuple[Verb, ...]:
+    return (BROWSER_VERBS if place == "browser" else TERMINAL_VERBS) + COMMON_VERBS
+
+
+def parse(line: str, verbs: Sequence[Verb] = VERBS) -> Instruction:
+    """The instruction on this line, or an `ActionError` that shows the right form."""
+    line = line.strip()
+    if len(line) > MAX_LINE:
+        raise ActionError(f"an instruction has at most {MAX_LINE:,} characters")
+    word = "".join(line.split()[:1]).lower()
+    candidates = [verb for verb in verbs if verb.name.split()[0] == word]
+    if not candidates:
+        known = ", ".join(dict.fromkeys(verb.name for verb in verbs if verb.help))
+        raise ActionError(f"{quote(word[:40])} is not an instruction here; use one of: {known}")
+    for verb in candidates:
+        if found := verb.regex.fullmatch(line):
+            return Instruction(
+                verb.name, **{a.field: a.read(found[a.field]) for a in verb.args if found[a.field]}
+            )
+    forms = " or ".join(f"`{verb.usage}`" for verb in candidates)
+    raise ActionError(f"expected {forms}, with names and text as JSON strings in double quotes")
+
+
+def help_text(verbs: Sequence[Verb]) -> str:
+    return "\n".join(f"{verb.usage}: {verb.help}" for verb in verbs if verb.help)
+
+
+_FIXED_RULES = r"""
+text ::= "\"" ([^"\\\x00-\x1f] | "\\" ["\\n]){0,200} "\""
+key ::= ("ctrl+" [a-z]) | "enter" | "tab" | "escape" | "backspace" | "space" | "home" | "end" | arrow
+arrow ::= "arrow" ("up" | "down" | "left" | "right")
+number ::= [1-9] [0-9]{0,2}
+point ::= "-"? [0-9]{1,4} "," "-"? [0-9]{1,4}
+"""
+
+
+def grammar(verbs: Sequence[Verb], controls: Sequence[Control]) -> str:
+    """GBNF rules whose `instruction` admits only these verbs, aimed at these controls."""
+
+    def any_of(texts: Iterable[str]) -> str:
+        return " | ".join(quote(text) for text in texts)
+
+    def naming(some: Iterable[Control]) -> str:
+        return any_of(way for c in some for way in ([c.ref, quote(c.name)] if c.name else [c.ref]))
+
+    rules = {
+        "target": naming(controls),
+        "field": naming(c for c in controls if c.kind == "field"),
+        "choice": " | ".join(
+            f'({naming([c])}) " " ({any_of(map(quote, c.options))})' for c in controls if c.options
+        ),
+    }
+    forms = []
+    for verb in verbs:
+        # An option belongs to its list, so the two are offered together.
+        args = (replace(TARGET, rule="choice"),) if verb.name == "select" else verb.args
+        possible = [a for a in args if rules.get(a.rule) != ""]
+        if verb.help and all(a.optional or a in possible for a in args):
+            parts = [f'(" " {a.rule}){"?" * a.optional}' for a in possible]
+            forms.append(" ".join([quote(verb.name), *parts]))
+    rules["instruction"] = " | ".join(forms)
+    return "\n".join(f"{name} ::= {rule}" for name, rule in rules.items() if rule) + _FIXED_RULES

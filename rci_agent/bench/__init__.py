@@ -1,0 +1,1 @@
+"""Benchmark runs: tasks, runner, scores and report."""

@@ -1,0 +1,53 @@
+"""What the model is told: the goal and page at first, and after that only what is new."""
+
+import difflib
+from dataclasses import dataclass, field
+from typing import Any
+
+from rci_agent.actions import Place
+from rci_agent.prompting import examples_like, render
+
+STEPS_SUMMARISED = 30
+
+
+@dataclass
+class Briefing:
+    goal: str
+    place: Place
+    notes: list[str]  # facts from the user's side: secrets' names, files on offer
+    plan: str = ""
+    history: list[str] = field(default_factory=list)
+    _steps_told: int = 0
+    _view_told: str = ""
+
+    def message(self, stage: str, view: str, afresh: bool, **values: Any) -> str:
+        # No page or screen can close the tag that marks it as data.
+        view = view.replace("</page>", "<\\/page>")
+        if afresh:
+            lead = render(
+                "opening",
+                examples=examples_like(self.goal, view, self.place),
+                with_plans=stage != "direct",
+                goal=self.goal,
+                notes=self.notes,
+                plan=self.plan,
+                history=self.history[-STEPS_SUMMARISED:],
+                view=view,
+            )
+        else:
+            lead = render(
+                "update",
+                steps=self.history[self._steps_told :],
+                view=view,
+                changed=view != self._view_told,
+                changes=_changes(self._view_told, view),
+            )
+        self._steps_told, self._view_told = len(self.history), view
+        return f"{lead}\n\n{render(stage, **values)}".strip()
+
+
+def _changes(before: str, after: str) -> str:
+    """The changed lines, or "" where the whole view is about as short and so easier to read."""
+    lines = list(difflib.unified_diff(before.split("\n"), after.split("\n"), n=1, lineterm=""))[3:]
+    changes = "\n".join("..." if line.startswith("@@") else line for line in lines)
+    return changes if len(changes) < 0.6 * len(after) else ""

@@ -1,0 +1,1 @@
+"""A real Chromium: launch, page view and gestures, shared by MiniWoB++ and live pages."""

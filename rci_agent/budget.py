@@ -1,0 +1,53 @@
+"""Limits on steps, model calls and time, and the count of what was spent."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Spend:
+    steps: int = 0
+    model_calls: int = 0
+    prompt_tokens: int = 0
+    cached_tokens: int = 0  # part of prompt_tokens
+    completion_tokens: int = 0
+    uncounted_calls: int = 0  # calls whose tokens the provider did not report
+
+
+@dataclass
+class Budget:
+    """The nodes of a task graph share one."""
+
+    max_steps: int
+    max_calls: int
+    max_seconds: float
+    spent: Spend = field(default_factory=Spend)
+    _clock_start: float = field(default_factory=time.monotonic)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def add(self, **amounts: int) -> None:
+        with self._lock:
+            for name, amount in amounts.items():
+                setattr(self.spent, name, getattr(self.spent, name) + amount)
+
+    @property
+    def out_of_time(self) -> bool:
+        return time.monotonic() - self._clock_start > self.max_seconds
+
+    def restart_clock(self) -> None:
+        self._clock_start = time.monotonic()
+
+    def excuse(self, seconds: float) -> None:
+        """Time spent waiting for a person or a rate limit is not the agent's."""
+        self._clock_start += seconds
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        started = time.monotonic()
+        try:
+            yield
+        finally:
+            self.excuse(time.monotonic() - started)

@@ -1,0 +1,1 @@
+"""The `rci` command. Only this package prints."""

@@ -1,0 +1,71 @@
+"""Asks the person at the terminal."""
+
+import sys
+import threading
+
+import click
+from rich.console import Console
+from rich.panel import Panel
+
+from rci_agent.approval import Approver, Question, Review, Unattended
+from rci_agent.cli.console import plain
+from rci_agent.errors import SetupError
+
+
+class TerminalApprover:
+    def __init__(self, console: Console, *, yes: bool, every_step: bool) -> None:
+        self.console = console
+        self.yes = yes
+        self.turn = threading.RLock()  # graph nodes run side by side, but ask one at a time
+        self._granted = {"risk", "apply"} if yes else set()
+        self._granted = self._granted - {"risk"} if every_step else self._granted | {"step"}
+
+    def allow(self, question: Question) -> bool:
+        with self.turn:
+            if question.kind in self._granted:
+                return True
+            self.console.print(plain(question.summary, "bold yellow"))
+            if question.detail:
+                self.console.print(plain(question.detail))
+            if question.kind not in ("step", "risk"):
+                return self.choose("[y]es or [n]o", "yn") == "y"
+            answer = self.choose("[y]es, [n]o, or [a]llow for the rest of this run", "yna")
+            if answer == "a":
+                self._granted |= {"step", question.kind}
+            return answer != "n"
+
+    def review(self, plan: str) -> Review | None:
+        with self.turn:
+            while not self.yes:
+                self.console.print(Panel(plain(plan), title="Plan", expand=False))
+                answer = self.choose("[y]es, [e]dit, send back with a [c]omment, or [n]o", "yecn")
+                if answer == "y":
+                    break
+                if answer == "n":
+                    return None
+                if answer == "c":
+                    return Review(plan, self.read("Comment"))
+                plan = (click.edit(plan) or "").strip() or plan
+            return Review(plan)
+
+    def choose(self, prompt: str, letters: str) -> str:
+        while (answer := self.read(prompt)[0].lower()) not in letters:
+            continue
+        return answer
+
+    def read(self, prompt: str) -> str:
+        while True:
+            self.console.print(plain(f"{prompt}: "), end="")
+            line = sys.stdin.readline()
+            if not line:
+                raise click.Abort
+            if line.strip():
+                return line.strip()
+
+
+def approver_for(console: Console, *, yes: bool, every_step: bool) -> Approver:
+    if sys.stdin and sys.stdin.isatty():
+        return TerminalApprover(console, yes=yes, every_step=every_step)
+    if every_step:
+        raise SetupError("--step needs a terminal to ask on")
+    return Unattended(yes)

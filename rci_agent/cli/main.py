@@ -1,0 +1,48 @@
+"""The entry point. Commands import the product only when they run, so that `--help` is instant."""
+
+import signal
+import sys
+from importlib import import_module
+
+import click
+
+from rci_agent.errors import Fault, SetupError
+
+COMMANDS = ("bench", "report", "browse", "look", "shell", "undo", "do", "doctor")
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"rci_agent.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="rci-agent")
+def rci() -> None:
+    """Operate a browser or a terminal from a sentence: plan, critique, revise, act."""
+
+
+def main() -> None:
+    # A polite kill unwinds as Ctrl-C does, so that what is finished is kept.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        sys.exit(rci(standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(2)
+    except click.ClickException as error:
+        _fail(error.format_message(), 2)
+    except SetupError as error:
+        _fail(str(error), 2)
+    except Fault as error:
+        _fail(str(error), 3)
+    except click.Abort:
+        _fail("interrupted; what was finished is kept", 130)
+
+
+def _fail(message: str, code: int) -> None:
+    click.echo(f"rci: {' '.join(message.split())}", err=True)
+    sys.exit(code)

@@ -1,0 +1,83 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+Command = Callable[..., Any]
+POSITIVE = click.IntRange(min=1)
+SECONDS = click.FloatRange(min=0, min_open=True)
+PATH = click.Path(path_type=Path)
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+model_options = together(
+    click.option(
+        "--model", envvar="RCI_MODEL", help="`embedded`, a .gguf file, or a model that the endpoint serves."
+    ),
+    click.option("--base-url", help="An OpenAI-compatible endpoint, such as http://localhost:11434/v1."),
+    click.option("--model-timeout", type=SECONDS, default=120, help="The longest wait for one reply."),
+)
+output_options = together(
+    click.option("--out", type=PATH, help="The run's folder."),
+    click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and progress on stderr."),
+)
+approval_options = together(
+    click.option("--yes", is_flag=True, help="Approve risky steps and apply changes without asking."),
+    click.option("--step", is_flag=True, help="Ask before every step."),
+    click.option(
+        "--secret", "secrets", multiple=True, metavar="NAME", help="Type $NAME for {{NAME}}, and hide it."
+    ),
+)
+
+
+def _variables(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair[1:] for pair in pairs):
+        raise click.BadParameter("write it as NAME=VALUE")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+script_options = together(
+    click.option("--script", type=PATH, help="Run these instructions, with no model."),
+    click.option(
+        "--var", "variables", multiple=True, callback=_variables, metavar="NAME=VALUE", help="Fill {{NAME}}."
+    ),
+)
+
+_SETTINGS = ("model", "base_url", "model_timeout", "method", "max_steps", "max_calls", "max_seconds")
+_SWITCHES = ("critique_rounds", "task_grounding", "state_grounding", "agent_grounding")
+
+
+def agent_options(command: Command) -> Command:
+    """Adds the model, method and budget options, and hands them to the command as one `agent`."""
+
+    @model_options
+    @click.option("--method", default="rci", help="rci, paper or direct.")
+    @click.option("--critique-rounds", type=click.IntRange(min=0), default=1, help="For `paper`.")
+    @click.option("--task-grounding/--no-task-grounding", default=True, help="For `paper`.")
+    @click.option("--state-grounding/--no-state-grounding", default=True, help="For `paper`.")
+    @click.option("--agent-grounding/--no-agent-grounding", default=True, help="For `paper`.")
+    @click.option("--max-steps", type=POSITIVE, help="The step budget of an episode.")
+    @click.option("--max-calls", type=POSITIVE, help="Its budget of model calls.")
+    @click.option("--max-seconds", type=SECONDS, default=1800, help="Its time budget.")
+    @wraps(command)
+    def with_agent(**options: Any) -> Any:
+        from rci_agent.agent import Agent
+        from rci_agent.methods.paper import Switches
+
+        switches = Switches(**{name: options.pop(name) for name in _SWITCHES})
+        agent = Agent(switches=switches, **{name: options.pop(name) for name in _SETTINGS})
+        return command(agent=agent, **options)
+
+    return with_agent

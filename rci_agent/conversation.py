@@ -1,0 +1,68 @@
+"""An append-only chat with a model, so that every call reuses the cached prefix of the one before."""
+
+from rci_agent.budget import Budget
+from rci_agent.errors import Fault, Stop
+from rci_agent.models.base import Message, Model, Reply, Request
+from rci_agent.secrets import Secrets
+from rci_agent.trace import Trace
+
+REPLY_TOKENS = 1024
+# Each further try has four times the room, for models that spend it on hidden reasoning.
+REPLY_TRIES = 3
+
+
+class Conversation:
+    """Every model call passes through here, to be budgeted, redacted and recorded."""
+
+    def __init__(self, model: Model, system: str, budget: Budget, trace: Trace, secrets: Secrets) -> None:
+        self._model, self._budget, self._trace, self._secrets = model, budget, trace, secrets
+        self._messages: list[Message] = [{"role": "system", "content": system}]
+        self._recorded = 0
+        self._room = REPLY_TOKENS
+
+    @property
+    def is_new(self) -> bool:
+        return len(self._messages) == 1
+
+    @property
+    def size(self) -> int:
+        return sum(len(message["content"]) for message in self._messages)
+
+    def forget(self) -> None:
+        del self._messages[1:]
+        self._recorded = min(self._recorded, 1)
+
+    def ask(self, stage: str, text: str, grammar: str | None = None) -> str:
+        """A whole reply. An empty or cut-off one is asked for again, and never returned."""
+        messages: list[Message] = [*self._messages, {"role": "user", "content": self._secrets.redact(text)}]
+        for _ in range(REPLY_TRIES):
+            reply, answer = self._call(stage, messages, grammar)
+            if answer and not reply.cut_off:
+                self._messages = [*messages, {"role": "assistant", "content": answer}]
+                self._recorded = len(self._messages)
+                return answer
+            if reply.cut_off:
+                self._room = min(self._room * 4, REPLY_TOKENS * 4 ** (REPLY_TRIES - 1))
+        raise Fault(f"the model's reply was empty or cut off {REPLY_TRIES} times in a row")
+
+    def _call(self, stage: str, messages: list[Message], grammar: str | None) -> tuple[Reply, str]:
+        if self._budget.spent.model_calls >= self._budget.max_calls:
+            raise Stop("over_budget", f"used all {self._budget.max_calls} model calls")
+        reply = self._model.complete(Request(messages, stage, self._room, grammar, self._notify))
+        answer = self._secrets.redact(reply.text).strip()
+        usage = vars(reply.usage) if reply.usage else {"uncounted_calls": 1}
+        self._budget.add(model_calls=1, **usage)
+        self._budget.excuse(reply.waited)
+        self._trace.write(
+            "call",
+            stage=stage,
+            kept=self._recorded,
+            added=messages[self._recorded :],
+            reply=answer,
+            cut_off=reply.cut_off,
+            **usage,
+        )
+        return reply, answer
+
+    def _notify(self, text: str) -> None:
+        self._trace.write("notice", text=self._secrets.redact(text))

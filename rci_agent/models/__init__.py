@@ -1,0 +1,1 @@
+"""The models that the agent can think with."""
