@@ -1,0 +1,92 @@
+"""The adapter folder: a LoRA for the embedded model, readable without PyTorch (docs/models.md)."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from rci_agent.errors import SetupError
+from rci_agent.models.smollm import REPO
+
+FORMAT = 1
+SHIPPED = Path(__file__).with_name("adapter")
+CARD, WEIGHTS = "adapter.json", "adapter.safetensors"
+LAYERS = 30
+# Projections that read the same input are adapted as one matrix, their rows stacked in this order.
+GROUPS = {
+    "qkv": ("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
+    "out": ("self_attn.o_proj",),
+    "gate_up": ("mlp.gate_proj", "mlp.up_proj"),
+    "down": ("mlp.down_proj",),
+}
+SHAPES = {"qkv": (960, 576), "out": (576, 576), "gate_up": (3072, 576), "down": (576, 1536)}
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """The weights of a group in a layer gain `tensors["LAYER.GROUP.b"] @ tensors["LAYER.GROUP.a"]`."""
+
+    tensors: dict[str, NDArray[Any]]
+    rounds: list[dict[str, Any]]  # what each round of training read and did
+
+    @property
+    def rank(self) -> int:
+        return len(self.tensors["0.qkv.a"])
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(safetensors.numpy.save(self.tensors)).hexdigest()[:16]
+
+    def change(self, layer: int, group: str) -> NDArray[np.float32]:
+        a, b = (self.tensors[f"{layer}.{group}.{part}"].astype(np.float32) for part in "ab")
+        return np.matmul(b, a, dtype=np.float32)
+
+    def save(self, folder: Path) -> None:
+        halves = {name: tensor.astype(np.float16) for name, tensor in self.tensors.items()}
+        card = {"format": FORMAT, "base": REPO, "rank": self.rank, "rounds": self.rounds}
+        # The card goes last: a folder that has one is whole.
+        files = {WEIGHTS: safetensors.numpy.save(halves), CARD: (json.dumps(card, indent=2) + "\n").encode()}
+        for name, content in files.items():
+            partial = folder / f"{name}.partial"
+            partial.write_bytes(content)
+            partial.replace(folder / name)
+
+
+def tensor_shapes(rank: int) -> dict[str, tuple[int, int]]:
+    return {
+        f"{layer}.{group}.{part}": shape
+        for layer in range(LAYERS)
+        for group, (rows, columns) in SHAPES.items()
+        for part, shape in (("a", (rank, columns)), ("b", (rows, rank)))
+    }
+
+
+def choose_adapter(choice: str | Path | None) -> Adapter | None:
+    """None is the shipped adapter, "none" is no adapter, and anything else is a folder."""
+    if choice is None:
+        return read_adapter(SHIPPED) if (SHIPPED / CARD).exists() else None
+    return None if choice == "none" else read_adapter(Path(choice).expanduser())
+
+
+def read_adapter(folder: Path) -> Adapter:
+    if not (folder / CARD).is_file():
+        raise SetupError(f"{folder} holds no adapter: name the --out folder of a finished `rci tune`")
+    try:
+        card = json.loads((folder / CARD).read_bytes())
+        if card["format"] > FORMAT:
+            raise SetupError(f"{folder} was written by a newer rci-agent: upgrade to read it")
+        if card["base"] != REPO:
+            raise SetupError(f"{folder} is an adapter for {card['base']}, not for {REPO}")
+        tensors = safetensors.numpy.load_file(folder / WEIGHTS)
+        if {name: tensor.shape for name, tensor in tensors.items()} != tensor_shapes(card["rank"]):
+            raise ValueError("its tensors do not fit the model")
+        if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+            raise ValueError("its weights are not finite")
+        return Adapter(tensors, list(card["rounds"]))
+    except (OSError, ValueError, KeyError, TypeError, safetensors.SafetensorError) as error:
+        raise SetupError(f"the adapter in {folder} is damaged ({error}): copy or train it again") from error

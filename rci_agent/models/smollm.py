@@ -1,0 +1,55 @@
+"""The embedded model's files, and the one way in which a chat becomes its tokens, for use and for training."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import httpx2
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub.utils import logging as hub_logging
+from tokenizers import Tokenizer
+
+from rci_agent.errors import SetupError
+
+REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
+WINDOW = 8192
+START, END = 1, 2  # <|im_start|> and <|im_end|>
+
+
+def model_file(name: str) -> Path:
+    """Downloaded once, with the hub's progress bar on stderr. After that, no network is used."""
+    if isinstance(cached := try_to_load_from_cache(REPO, name), str):
+        return Path(cached)
+    hub_logging.set_verbosity_error()
+    try:
+        return Path(hf_hub_download(REPO, name))
+    except (OSError, httpx2.HTTPError) as error:
+        raise SetupError(
+            f"cannot download {REPO} ({type(error).__name__}): it needs 270 MB from huggingface.co, once; "
+            "check the network and the disk, or set HF_ENDPOINT to a mirror"
+        ) from error
+
+
+class ChatTokens:
+    """ChatML, built from token ids, so that no text in a message can end it or start another."""
+
+    def __init__(self) -> None:
+        self._tokenizer = Tokenizer.from_file(str(model_file("tokenizer.json")))
+        self._tokenizer.encode_special_tokens = True  # that is, as ordinary text
+
+    def prompt(self, messages: Sequence[Mapping[str, Any]]) -> list[int]:
+        tokens = []
+        for message in messages:
+            tokens += [*self._opening(message["role"]), *self.reply(message["content"]), *self._encode("\n")]
+        return tokens + self._opening("assistant")
+
+    def reply(self, text: str) -> list[int]:
+        return [*self._encode(text), END]
+
+    def _opening(self, role: str) -> list[int]:
+        return [START, *self._encode(f"{role}\n")]
+
+    def _encode(self, text: str) -> list[int]:
+        # A lone surrogate, which a page can hold, has no UTF-8 form.
+        text = text.encode(errors="replace").decode()
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
