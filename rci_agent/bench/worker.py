@@ -1,0 +1,120 @@
+"""Plays one episode after another, with one browser that is replaced when it dies."""
+
+import tempfile
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal, Protocol
+
+from rci_agent.agent import Agent
+from rci_agent.approval import Unattended
+from rci_agent.bench.task import Task, Workplace
+from rci_agent.browser.launch import Browser
+from rci_agent.environment import Environment
+from rci_agent.episode import Result, run_episode
+from rci_agent.errors import Fault, LastingFault, SetupError
+from rci_agent.models.base import Model, Reply, Request
+from rci_agent.trace import Event, Trace
+
+Screenshots = Literal["failures", "all", "none"]
+
+
+class Halted(Exception):
+    """The run is stopping. The episode is left unfinished, which is not the same as failed."""
+
+
+@dataclass(frozen=True)
+class Played:
+    result: Result
+    screens: dict[int, bytes] = field(default_factory=dict)  # by the number of steps before each
+    crashed: bool = False  # the browser or the worker died, so another try is worth making
+    browser_version: str = ""
+
+
+@dataclass(frozen=True)
+class Gated:
+    """A model that is asked only while the run may go on."""
+
+    model: Model
+    check: Callable[[], None]  # raises `Halted`
+
+    def complete(self, request: Request) -> Reply:
+        self.check()
+        return self.model.complete(request)
+
+    def close(self) -> None:
+        """The model is not ours to close."""
+
+
+class Worker(Protocol):
+    def play(self, task: Task, seed: int, model: Gated, trace: Trace) -> Played: ...
+
+    def close(self) -> None: ...
+
+
+class LocalWorker:
+    def __init__(self, agent: Agent, screenshots: Screenshots, headed: bool = False) -> None:
+        self._agent, self._screenshots, self._headed = agent, screenshots, headed
+        self._browser: Browser | None = None
+
+    def play(self, task: Task, seed: int, model: Model, trace: Trace) -> Played:
+        screens: dict[int, bytes] = {}
+        try:
+            with (
+                tempfile.TemporaryDirectory(prefix="rci-episode-", ignore_cleanup_errors=True) as folder,
+                task.open(Workplace(Path(folder), self._live_browser)) as env,
+            ):
+                result = self._attempt(env, task, seed, model, trace, screens)
+        except (Halted, SetupError):
+            raise
+        except Exception as error:  # not even a bug in one task may end a long run
+            reason = str(error) if isinstance(error, Fault) else f"{type(error).__name__}: {error}"
+            result = Result("error", reason, lasting_fault=isinstance(error, LastingFault))
+            trace.write("end", **result.to_json(), traceback=traceback.format_exc())
+        browser = self._browser
+        crashed = result.status == "error" and browser is not None and not browser.alive
+        return Played(result, screens, crashed, browser.version if browser else "")
+
+    def close(self) -> None:
+        browser, self._browser = self._browser, None
+        if browser:
+            browser.close()
+
+    def _live_browser(self) -> Browser:
+        if self._browser is None or not self._browser.alive:
+            self.close()
+            self._browser = Browser(headed=self._headed)
+        return self._browser
+
+    def _attempt(
+        self, env: Environment, task: Task, seed: int, model: Model, trace: Trace, screens: dict[int, bytes]
+    ) -> Result:
+        steps = 0
+
+        def keep_screen() -> None:
+            with suppress(Fault):  # a lost picture does not change a score
+                if png := env.screenshot():
+                    screens[steps] = png
+
+        def listen(event: Event) -> None:
+            nonlocal steps
+            steps += event["type"] == "step"
+            if self._screenshots == "all" and event["type"] in ("start", "step"):
+                keep_screen()
+            if trace.listener:
+                trace.listener(event)
+
+        result = run_episode(
+            env,
+            self._agent.work(),
+            model,
+            approver=Unattended(yes=True),
+            budget=self._agent.budget(task.max_steps),
+            trace=replace(trace, listener=listen),
+            seed=seed,
+        )
+        if self._screenshots == "failures" and result.status not in ("verified", "error"):
+            keep_screen()
+        return result
