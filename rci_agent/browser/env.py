@@ -1,0 +1,229 @@
+"""What MiniWoB++ and live pages share: one view, one set of gestures, one way to name a target."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from html import escape
+
+from selenium.common import (
+    MoveTargetOutOfBoundsException,
+    NoAlertPresentException,
+    NoSuchWindowException,
+    TimeoutException,
+    UnexpectedAlertPresentException,
+)
+
+from rci_agent.actions import Control, Instruction, Target, quote, verbs_of
+from rci_agent.browser.gestures import Gestures
+from rci_agent.browser.hands import chord
+from rci_agent.browser.launch import DRIVER_ERRORS, Browser, first_line
+from rci_agent.browser.names import NotFound
+from rci_agent.browser.page import Page, Replaced
+from rci_agent.browser.tree import Node
+from rci_agent.browser.view import MOST_OPTIONS
+from rci_agent.browser.window import Window
+from rci_agent.environment import Environment, Preview
+from rci_agent.errors import ActionError, Fault
+
+WAIT_MS = 2000
+LONGEST_DIALOG = 2000
+
+
+class BrowserEnv(Environment):
+    place = "browser"
+    verbs = verbs_of("browser")
+    leave_out = ""  # a CSS selector for what is not part of the task
+    target_wait_s = 4.0
+
+    def __init__(self, browser: Browser) -> None:
+        self.browser, self.driver = browser, browser.driver
+        self.tab = browser.tab
+        self.page = Page(self.driver, lambda text: self.redact(text), self.leave_out)
+        self.gestures = Gestures(self.page)
+        self.window = Window()
+        self._document = ""
+        self._just_read = False
+
+    @contextmanager
+    def driving(self) -> Iterator[None]:
+        """A dead browser is a fault, not the agent's failure."""
+        try:
+            yield
+        except DRIVER_ERRORS as error:
+            raise Fault(f"the browser broke: {first_line(error)}") from error
+
+    @property
+    def dialog(self) -> dict[str, str] | None:
+        return self.browser.devtools.dialogs.get(self.tab)
+
+    def clear_tab(self) -> None:
+        """Undo what an earlier episode in this browser may have left."""
+        if self.dialog:
+            self._answer_dialog(Instruction("dialog dismiss"))
+        self.gestures.hands.let_go()
+
+    def refresh(self) -> None:
+        if self.dialog:
+            return
+        try:
+            snapshot = self.page.read()
+        except UnexpectedAlertPresentException:
+            self.browser.devtools.call("Browser.getVersion")  # its event arrives before this reply
+            return
+        if snapshot.document != self._document:
+            self._document, self.window = snapshot.document, Window()
+        self.window.update(snapshot.lines)
+
+    def heading(self) -> str:
+        """Lines that go before the page."""
+        return ""
+
+    def observe(self) -> str:
+        with self.driving():
+            if not self._just_read:
+                self.refresh()
+            self._just_read = False
+            if dialog := self.dialog:
+                message = escape(self.redact(dialog["message"])[:LONGEST_DIALOG], quote=False)
+                return f"<dialog type={dialog['type']}>{message}</dialog>\n[dialog accept, or dialog dismiss]"
+            heading = self.heading()
+            return heading + self.window.text(self.view_limit - len(heading))
+
+    def controls(self) -> list[Control]:
+        nodes = [] if self.dialog else [node for line in self.window.shown for node in line.controls]
+        return [self._control(node) for node in nodes]
+
+    def _control(self, node: Node) -> Control:
+        name = self.page.snapshot.names.unique(node)
+        if node["act"] == "list":
+            return Control(node["ref"], name, "list", tuple(each.text for each in node.elements[:MOST_OPTIONS]))
+        return Control(node["ref"], name, "field" if node["act"] == "field" else "plain")
+
+    def fingerprint(self, view: str) -> str:
+        # A page that draws itself anew has new refs, but is no further on.
+        return re.sub(r" ref=\d+", "", view)
+
+    def find(self, target: Target, verb: str) -> Node:
+        deadline = time.monotonic() + self.target_wait_s
+        while True:
+            try:
+                return self.page.find(target, verb)
+            except (NotFound, Replaced):
+                if time.monotonic() > deadline or self.dialog:
+                    raise
+            self._await_change(250)
+            self.refresh()
+
+    def preview(self, instruction: Instruction) -> Preview:
+        verb = instruction.verb
+        if verb in ("done", "fail"):
+            return Preview(instruction)
+        if bool(self.dialog) != verb.startswith("dialog"):
+            raise ActionError("a dialog is open: accept or dismiss it first" if self.dialog else "no dialog is open")
+        if instruction.key:
+            chord(instruction.key)
+        with self.driving():
+            try:
+                node, onto = self._targets(instruction)
+                return self.assess(instruction, node, onto)
+            except UnexpectedAlertPresentException as error:
+                raise ActionError("a dialog has opened") from error
+
+    def assess(self, instruction: Instruction, node: Node | None, onto: Node | None) -> Preview:
+        return Preview(instruction)
+
+    def _targets(self, step: Instruction) -> tuple[Node | None, Node | None]:
+        return step.target and self.find(step.target, step.verb), step.onto and self.find(step.onto, step.verb)
+
+    def perform(self, instruction: Instruction) -> str:
+        with self.driving():
+            report = ""
+            try:
+                # A dialog, a closing tab or a slow page cuts the gesture short, after it has had its effect.
+                with suppress(UnexpectedAlertPresentException, NoSuchWindowException, TimeoutException):
+                    report = self._act_afresh(instruction)
+            except MoveTargetOutOfBoundsException as error:
+                self.gestures.hands.let_go()
+                raise ActionError("that point is outside the window") from error
+            report = "; ".join(filter(None, [report, *self.aftermath()]))
+            self._just_read = True
+            return report
+
+    def _act_afresh(self, step: Instruction) -> str:
+        try:
+            return self.act(step, *self._targets(step))
+        except Replaced:
+            # The page drew itself anew between the look and the touch, so nothing was done yet.
+            if step.target is None or step.target.by == "ref":
+                raise
+            self.refresh()
+            return self.act(step, *self._targets(step))
+
+    def aftermath(self) -> list[str]:
+        """Read the page after a step, and say what else happened."""
+        self.refresh()
+        dialog = self.dialog
+        return [f"a dialog opened: {quote(self.redact(dialog['message'])[:LONGEST_DIALOG])}"] if dialog else []
+
+    def act(self, step: Instruction, node: Node | None, onto: Node | None) -> str:
+        if step.verb.startswith("scroll"):
+            return self._scroll(1 if step.verb == "scroll down" else -1, node)
+        if node:
+            self.window.follow(node)
+            return self.gestures.perform(step, node, onto)
+        match step.verb:
+            case "type" | "press":
+                return self._use_keys(step)
+            case "wait":
+                self._await_change(WAIT_MS)
+            case "find":
+                line, report = self.window.find(step.text or "")
+                self._reveal(line.first)
+                return report
+            case _:
+                self._answer_dialog(step)
+        return ""
+
+    def _use_keys(self, step: Instruction) -> str:
+        focus = self.page.focus()
+        if step.key:
+            self.gestures.hands.press(step.key, step.number or 1)
+        elif focus and focus["readonly"]:
+            raise ActionError("the field with the focus is read-only")
+        else:
+            self.gestures.hands.type(step.text or "", line_breaks_as_enter=True)
+        self.gestures.settle(focus)
+        if step.text and not (focus and focus["act"] == "field"):
+            before = [line.text for line in self.page.snapshot.lines]
+            if before == [line.text for line in self.page.read().lines]:
+                raise ActionError("no field has the focus, and the keys changed nothing: use `fill`")
+        return ""
+
+    def _scroll(self, direction: int, area: Node | None) -> str:
+        if area is None and (line := self.window.turn(direction, self.view_limit - len(self.heading()))):
+            self._reveal(line.first)
+            return ""
+        frame, number = (area.frame, area.id) if area else ((), None)
+        moved = self.page.call(frame, "scrollArea", number, direction)
+        return "scrolled" if moved else f"already at the {'bottom' if direction > 0 else 'top'}"
+
+    def _reveal(self, node: Node | None) -> None:
+        if node:
+            self.page.call(node.frame, "reveal", node.id)
+
+    def _await_change(self, milliseconds: int) -> None:
+        with suppress(Replaced, UnexpectedAlertPresentException, NoSuchWindowException):
+            self.page.call((), "awaitChange", milliseconds)
+
+    def _answer_dialog(self, step: Instruction) -> None:
+        dialog = self.browser.devtools.dialogs.get(self.tab, {})
+        if step.text is not None and dialog.get("type") != "prompt":
+            raise ActionError("this dialog takes no text")
+        self.browser.devtools.dialogs.pop(self.tab, None)
+        with suppress(NoAlertPresentException):
+            alert = self.driver.switch_to.alert
+            if step.text is not None:
+                alert.send_keys(step.text)
+            alert.accept() if step.verb == "dialog accept" else alert.dismiss()
+        self._await_change(0)

@@ -1,0 +1,155 @@
+"""Carries out instructions on a page's elements, and checks that the page took them."""
+
+import difflib
+import re
+from contextlib import suppress
+
+from rci_agent.actions import Instruction, quote
+from rci_agent.browser.hands import SELECT_ALL, Hands
+from rci_agent.browser.page import SETTLE_MS, Page, Replaced
+from rci_agent.browser.tree import Node
+from rci_agent.browser.view import describe
+from rci_agent.errors import ActionError
+
+DRAG_MOVES = 8
+DRAW_MOVES = 2
+# Native pickers take no typed text in a fixed order, so their value is set, in these forms.
+PICKER_FORMS = {
+    "date": "2031-02-03",
+    "time": "14:05",
+    "datetime-local": "2031-02-03T14:05",
+    "month": "2031-02",
+    "week": "2031-W05",
+    "color": "#ff8800",
+    "range": "42",
+}
+
+
+class Gestures:
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self.hands = Hands(page.driver)
+
+    def perform(self, step: Instruction, node: Node, onto: Node | None) -> str:
+        text = step.text or ""
+        if step.verb not in ("hover", "movemouse", "highlight"):
+            for each in (node, *node.ancestors()):
+                if each["disabled"] and (each is node or each["t"] in ("button", "select")):
+                    raise ActionError(f"{describe(each)} is disabled")
+        match step.verb:
+            case "click" | "clickxpath" | "clickoption":
+                return self._click(node, step)
+            case "doubleclick":
+                self.hands.click(self._page.point(node, step.at), times=2)
+            case "rightclick":
+                self.hands.click(self._page.point(node, step.at), button=2)
+            case "hover" | "movemouse":
+                self.hands.click(self._page.point(node, step.at), times=0)
+            case "fill":
+                return self._select(node, text) if node["act"] == "list" else self._fill(node, text)
+            case "select":
+                return self._select(node, text)
+            case "highlight":
+                self._page.call(node.frame, "selectText", node.id, text)
+                return "the text is selected"
+            case "drag":
+                self._drag(step, node, onto)
+            case "draw":
+                self._draw(step, node)
+        self.settle(node)
+        return ""
+
+    def settle(self, node: Node | None) -> None:
+        with suppress(Replaced):
+            if refusal := self._page.call(node.frame if node else (), "settle", SETTLE_MS):
+                raise ActionError(f"the form was not sent. {refusal}")
+
+    def _state(self, node: Node) -> str | bool | None:
+        """Its value once the page has had its say. None if it has left the page."""
+        self.settle(node)
+        with suppress(Replaced):
+            return self._page.call(node.frame, "stateOf", node.id)  # type: ignore[no-any-return]
+        return None
+
+    def _click(self, node: Node, step: Instruction) -> str:
+        if node["t"] == "option":
+            return self._choose(node)
+        if node["act"] == "file":
+            raise ActionError("that is a file field: use `upload`")
+        point = self._page.point(node, step.at)
+        if node["act"] == "list":
+            # The browser's own drop-down is outside the page, and would swallow the next click.
+            self._page.call(node.frame, "focusOn", node.id)
+            return "it is a list: choose from it with `select`"
+        self.hands.click(point)
+        if node["type"] not in ("checkbox", "radio"):
+            self.settle(node)
+        elif self._state(node) == (node["type"] == "checkbox" and bool(node["checked"])):
+            raise ActionError(f"the page kept {describe(node)} as it was")
+        return ""
+
+    def _fill(self, node: Node, text: str) -> str:
+        if node["act"] != "field":
+            raise ActionError(f"{describe(node)} is not a field that takes text")
+        if node["readonly"]:
+            raise ActionError(f"{describe(node)} is read-only; a click on it may open a picker")
+        point = self._page.point(node)
+        if form := PICKER_FORMS.get(node["type"]):
+            if not self._page.call(node.frame, "setValue", node.id, text):
+                raise ActionError(f"a {node['type']} field takes a value such as {form}")
+        else:
+            self.hands.click(point)
+            # Keys must not go to some other field: they may be a secret.
+            if not self._page.call(node.frame, "focusOn", node.id):
+                raise ActionError(f"{describe(node)} does not keep the focus")
+            self.hands.press(SELECT_ALL)
+            self.hands.type(text, line_breaks_as_enter=False) if text else self.hands.press("backspace")
+        value = self._state(node)
+        if not isinstance(value, str) or value.split() == text.split():
+            return ""
+        shows = "something else" if node["type"] == "password" or self._page.is_secret(text) else quote(value)
+        if _letters(value) != _letters(text) or node["type"] in ("password", "number"):
+            raise ActionError(f"the field did not take that text: it holds {shows}")
+        return f"the page reformatted it as {shows}"
+
+    def _select(self, node: Node, text: str) -> str:
+        if node["act"] != "list":
+            raise ActionError(f"{describe(node)} is not a <select>: click it to open it, then click the option")
+        wanted = " ".join(text.split())
+        options = node.elements
+        fitting = (
+            [option for option in options if option.text == wanted]
+            or [option for option in options if option.text.casefold() == wanted.casefold()]
+            or [option for option in options if option["value"] == text]
+        )
+        if not fitting:
+            near = difflib.get_close_matches(wanted, [option.text for option in options], n=8, cutoff=0)
+            raise ActionError(f"it has no option {quote(text)}; the nearest are {', '.join(map(quote, near))}")
+        return self._choose(fitting[0])
+
+    def _choose(self, option: Node) -> str:
+        if option["disabled"]:
+            raise ActionError(f"the option {quote(option.text)} is disabled")
+        self._page.point(option.parent or option)
+        self._page.call(option.frame, "choose", option.id)
+        if self._state(option) is False:
+            raise ActionError(f"the page did not keep the option {quote(option.text)}")
+        return ""
+
+    def _drag(self, step: Instruction, node: Node, onto: Node | None) -> None:
+        start = self._page.point(node, step.at)
+        self.hands.hold(start)
+        dx, dy = step.by or (0, 0)
+        # Found with the button down, because reaching it may scroll the page.
+        end = self._page.point(onto, step.onto_at, must_reach=False) if onto else (start[0] + dx, start[1] + dy)
+        self.hands.release_along([start, end], DRAG_MOVES)
+
+    def _draw(self, step: Instruction, node: Node) -> None:
+        path = step.path or ()
+        x, y = self._page.point(node, path[0])
+        self.hands.hold((x, y))
+        self.hands.release_along([(x + px - path[0][0], y + py - path[0][1]) for px, py in path], DRAW_MOVES)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text).casefold()

@@ -1,0 +1,120 @@
+// Runs before the page's own scripts, to learn what only a witness can know:
+// who listens for the mouse, where closed shadow roots are, and whether the page is still busy.
+
+const SHORT_TIMER_MS = 1000;
+const CAUSE_WINDOW_MS = 60;
+const LONGEST_CHAIN = 3;
+
+const listeners = new WeakMap();
+const shadowRoots = new WeakMap();
+const timers = new Set();
+const { setTimeout: later, requestAnimationFrame: nextFrame } = window;
+const now = performance.now.bind(performance);
+let requests = 0;
+let changes = 0;
+let refusal = "";
+let busySince = now();
+let quiet = false;
+let cause = { at: busySince, depth: 0 };
+
+function wrap(owner, name, around) {
+  owner[name] = new Proxy(owner[name], { apply: around });
+}
+
+function poke() {
+  busySince = now();
+  cause = { at: busySince, depth: 0 };
+  quiet = false;
+}
+
+const observer = new MutationObserver(() => changes++);
+const observe = (root) =>
+  observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+observe(document);
+
+for (const type of ["pointerdown", "pointerup", "pointermove", "keydown", "keyup", "input", "load"]) {
+  addEventListener(type, (event) => event.isTrusted && (type !== "load" || event.target === document) && poke(), true);
+}
+addEventListener(
+  "invalid",
+  ({ target }) => {
+    // The browser focuses a field only when it refuses a submit; a script's own checks don't.
+    later(() => {
+      if (target.matches(":focus")) refusal = `${labelOf(target) || target.name}: ${target.validationMessage}`;
+    });
+  },
+  true,
+);
+
+wrap(EventTarget.prototype, "addEventListener", (add, target, args) => {
+  if (target instanceof Element) listeners.set(target, (listeners.get(target) ?? new Set()).add(args[0]));
+  return Reflect.apply(add, target, args);
+});
+
+wrap(Element.prototype, "attachShadow", (attach, host, args) => {
+  const root = Reflect.apply(attach, host, args);
+  shadowRoots.set(host, root);
+  observe(root);
+  return root;
+});
+
+// Only timers that follow from an input count. A page's own heartbeat would never let it settle.
+wrap(window, "setTimeout", (set, _, [callback, delay, ...args]) => {
+  const follows = now() - cause.at < CAUSE_WINDOW_MS && cause.depth < LONGEST_CHAIN;
+  const id = set(callback, delay, ...args);
+  if (follows && !(delay > SHORT_TIMER_MS)) {
+    const depth = cause.depth + 1;
+    timers.add(id);
+    set(() => timers.delete(id) && changes++, delay);
+    // Set a moment earlier, so that timers made by the callback count as its children.
+    set(() => timers.has(id) && (cause = { at: now(), depth }), Math.max(0, (delay || 0) - 1));
+  }
+  return id;
+});
+wrap(window, "clearTimeout", (clear, _, [id]) => (timers.delete(id), clear(id)));
+
+function requestEnded() {
+  requests--;
+  changes++;
+  cause = { at: now(), depth: cause.depth + 1 };
+}
+wrap(window, "fetch", (send, _, args) => {
+  requests++;
+  return send(...args).finally(requestEnded);
+});
+wrap(XMLHttpRequest.prototype, "send", (send, request, args) => {
+  const sent = Reflect.apply(send, request, args);
+  if (request.readyState !== XMLHttpRequest.DONE) {
+    requests++;
+    request.addEventListener("loadend", requestEnded, { once: true });
+  }
+  return sent;
+});
+
+// A tab in the background gets no frames.
+const tick = () => new Promise((done) => (nextFrame(() => later(done)), later(done, 100)));
+
+function busy() {
+  const moving = (animation) =>
+    animation.playState === "running" && animation.effect.getComputedTiming().endTime <= SHORT_TIMER_MS;
+  return document.readyState !== "complete" || timers.size || requests || document.getAnimations().some(moving);
+}
+
+// Resolves once the page has been still for two frames, or has had `limitMs` since the last input.
+async function settle(limitMs) {
+  for (let still = 0; !quiet && still < 2 && now() - busySince < limitMs; ) {
+    const before = changes;
+    await tick();
+    still = changes === before && !busy() ? still + 1 : 0;
+  }
+  quiet = true;
+  const refused = refusal;
+  refusal = "";
+  return refused;
+}
+
+async function awaitChange(limitMs) {
+  const [before, started] = [changes, now()];
+  while (changes === before && now() - started < limitMs) await tick();
+  poke();
+}

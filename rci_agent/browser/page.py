@@ -1,0 +1,183 @@
+"""The current tab: reads it through all its frames, and finds the element that a target names."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from selenium.common import (
+    JavascriptException,
+    NoSuchElementException,
+    NoSuchFrameException,
+    StaleElementReferenceException,
+    TimeoutException,
+    WebDriverException,
+)
+from selenium.webdriver.remote.webdriver import WebDriver
+
+from rci_agent.actions import Point, Target, quote
+from rci_agent.browser.devtools import page_script
+from rci_agent.browser.names import Names, NotFound
+from rci_agent.browser.tree import Frame, Node, read_tree
+from rci_agent.browser.view import Line, describe, lines_of
+from rci_agent.errors import ActionError, Fault
+
+SETTLE_MS = 3000
+FRAME_SETTLE_MS = 1000
+MOST_FRAMES = 25
+READ_TRIES = 4
+_CALL = "return window.__rci ? __rci(arguments[0], arguments[1]) : null"
+_REPLACED = (
+    JavascriptException,
+    NoSuchElementException,
+    NoSuchFrameException,
+    StaleElementReferenceException,
+    TimeoutException,
+)
+
+
+class Replaced(ActionError):
+    """The document went away while we were working in it."""
+
+
+@dataclass
+class Snapshot:
+    root: Node
+    lines: list[Line]
+    addresses: dict[Frame, str]
+    document: str
+    title: str
+    status: int
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.root)
+
+    def node(self, frame: Frame, number: int | None) -> Node | None:
+        return next((n for n in self.root.walk() if n.frame == frame and n["n"] == str(number)), None)
+
+
+class Page:
+    snapshot: Snapshot
+
+    def __init__(self, driver: WebDriver, redact: Callable[[str], str], leave_out: str = "") -> None:
+        self.driver = driver
+        self._redact = redact
+        self._leave_out = leave_out
+
+    def call(self, frame: Frame, function: str, *args: Any) -> Any:
+        """Run one of our functions (see `js/`) in a frame's document."""
+        try:
+            try:
+                self.enter(frame)
+                return self._call_here(function, *args)
+            finally:
+                if frame:
+                    self.driver.switch_to.default_content()
+        except WebDriverException as error:
+            if isinstance(error, _REPLACED) or "navigat" in str(error.msg) or "context" in str(error.msg):
+                raise Replaced(f"the page changed meanwhile ({str(error.msg).splitlines()[0]})") from error
+            raise
+
+    def is_secret(self, text: str) -> bool:
+        return self._redact(text) != text
+
+    def enter(self, frame: Frame) -> None:
+        for number in frame:
+            self.driver.switch_to.frame(self._call_here("element", number))
+
+    def _call_here(self, function: str, *args: Any) -> Any:
+        reply = self.driver.execute_script(_CALL, function, args)
+        if reply is None:  # a document that was there before we were
+            reply = self.driver.execute_script(page_script() + _CALL, function, args)
+        if reply.get("layer"):
+            raise _Covered(reply["layer"])
+        if "refusal" in reply:
+            raise (Replaced if "left the page" in reply["refusal"] else ActionError)(reply["refusal"])
+        return reply.get("value")
+
+    def read(self) -> Snapshot:
+        """Wait for the page to settle, then look at all of it."""
+        for _ in range(READ_TRIES):
+            try:
+                self.call((), "settle", SETTLE_MS)
+                self.snapshot = self._read_frames()
+            except Replaced as error:
+                reason = error
+            else:
+                return self.snapshot
+        raise Fault(f"cannot read the page: {reason}")
+
+    def _read_frames(self) -> Snapshot:
+        top = self.call((), "snapshot", None, self._leave_out)
+        root = read_tree(top["html"], (), None, self._redact)
+        addresses, next_ref = {(): top["address"]}, top["nextRef"]
+        holders = [node for node in root.walk() if node["frame"]] if ' frame="1"' in top["html"] else []
+        while holders and len(addresses) <= MOST_FRAMES:
+            holder = holders.pop(0)
+            frame = (*holder.frame, holder.id)
+            try:
+                self.call(frame, "settle", FRAME_SETTLE_MS)
+                inner = self.call(frame, "snapshot", next_ref, "")
+            except Replaced:
+                continue
+            addresses[frame], next_ref = inner["address"], inner["nextRef"]
+            holder.children = [document := read_tree(inner["html"], frame, holder, self._redact)]
+            holders += [node for node in document.walk() if node["frame"]]
+        if next_ref != top["nextRef"]:
+            self.call((), "reserveRefs", next_ref)
+        for holder in holders:
+            holder.children = ["[a frame that was not read]"]
+        lines = lines_of(root, self._redact)
+        return Snapshot(root, lines, addresses, top["documentId"], top["title"], top["status"])
+
+    def find(self, target: Target, verb: str) -> Node:
+        """Looks in the last snapshot. Raises `NotFound`, or `ActionError` if waiting would not help."""
+        if target.by == "name":
+            return self.snapshot.names.find(target.value, verb)
+        if target.by == "ref":
+            if node := next((n for n in self.snapshot.root.walk() if n["ref"] == target.value), None):
+                return node
+            raise ActionError(f"there is no ref {target.value} on the page now")
+        for frame in self.snapshot.addresses:
+            if node := self.snapshot.node(frame, self.call(frame, "firstShown", target.value)):
+                return node
+        raise NotFound(f"nothing visible matches the XPath {target.value}")
+
+    def lasting(self, node: Node, verb: str) -> Target:
+        """A target for this element that survives a reload."""
+        if name := self.snapshot.names.unique(node, verb):
+            return Target("name", name)
+        for path in self.call(node.frame, "pathsTo", node.id):
+            if not self.is_secret(path) and self.find(Target("xpath", path), verb) is node:
+                return Target("xpath", path)
+        return Target("ref", node["ref"])
+
+    def point(self, node: Node, at: Point | None = None, *, must_reach: bool = True) -> Point:
+        """Scroll to the element and return where the mouse will hit it."""
+        frame = node.frame
+        try:
+            x, y = self.call(frame, "pointOn", node.id, at, must_reach)
+            while frame:
+                frame, holder = frame[:-1], frame[-1]
+                x, y = self.call(frame, "pointThrough", holder, (x, y), must_reach)
+        except _Covered as covered:
+            layer = self.snapshot.node(frame, covered.layer.get("n"))
+            what = " #".join(filter(None, [covered.layer["tag"], covered.layer["id"]]))
+            saying = f", which says {quote(layer.text[:120])}" if layer and layer.text else ""
+            raise ActionError(f"{describe(node)} is covered by a layer ({what}{saying})") from None
+        if node.frame:
+            # Input for a frame in another process is routed by the last frame that was drawn.
+            self.call((), "nextPaint")
+        return x, y
+
+    def focus(self) -> Node | None:
+        frame: Frame = ()
+        while (node := self.snapshot.node(frame, self.call(frame, "focusedId"))) and node["frame"]:
+            frame = (*frame, node.id)
+        return node
+
+
+class _Covered(Exception):
+    def __init__(self, layer: dict[str, Any]) -> None:
+        self.layer = layer
