@@ -1,0 +1,43 @@
+"""The kinds of work that experts do, and the arguments of each."""
+
+from dataclasses import dataclass
+
+
+class ExpertError(Exception):
+    """The expert cannot be loaded, or cannot work on this input."""
+
+
+@dataclass(frozen=True)
+class Task:
+    runner: str  # a function in this package, given the expert and then the arguments by name
+    description: str
+    needs: tuple[str, ...]
+    may_have: tuple[str, ...] = ()
+
+
+_PER_LINE = 'With "per": "line", a row for each line: label, tab, line.'
+
+TASKS = {
+    "text-classification": Task(
+        "text.classify", f"Sentiment, as `POSITIVE (0.98)`. {_PER_LINE}", ("text",), ("per",)
+    ),
+    "zero-shot-classification": Task(
+        "text.choose_label",
+        f"The best of some comma-separated labels. {_PER_LINE}",
+        ("text", "labels"),
+        ("per",),
+    ),
+    "token-classification": Task("text.entities", "The people, places and organisations named.", ("text",)),
+    "summarization": Task("text.summarize", "A summary of English text.", ("text",)),
+    "question-answering": Task(
+        "text.answer", "The words of the text that answer the question.", ("text",), ("question",)
+    ),
+    "translation": Task("text.translate", "English text in the language `to`.", ("text",), ("to",)),
+    "image-classification": Task("vision.classify", "What a picture shows.", ("image",)),
+    "object-detection": Task(
+        "vision.detect", "The objects in a picture, a line each, with boxes.", ("image",)
+    ),
+    "image-to-text": Task("vision.read", "The printed text in a picture.", ("image",)),
+    "automatic-speech-recognition": Task("speech.transcribe", "The words in a recording.", ("audio",)),
+    "text-to-speech": Task("speech.speak", "A WAV file of English text, spoken.", ("text",)),
+}

@@ -1,0 +1,87 @@
+"""Keyword search over a folder of documents, ranked by SQLite's BM25."""
+
+import os
+import re
+import sqlite3
+import textwrap
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from rci_agent.errors import SetupError
+from rci_agent.tools.tool import Tool, ToolError
+
+SUFFIXES = (".txt", ".md", ".rst", ".csv", ".tsv", ".html", ".htm")
+MAX_BYTES = 50_000_000
+PASSAGE_LENGTH = 600
+PASSAGES_SHOWN = 3
+QUERY_WORDS = 50
+
+
+class Library:
+    """Hidden files and links are left out, so that nothing outside the folder is ever read."""
+
+    def __init__(self, folder: Path) -> None:
+        if not folder.is_dir():
+            raise SetupError(f"there is no folder of documents at {folder}")
+        self._folder = folder.resolve()
+        self._lock = threading.Lock()
+        self._indexed: dict[Path, tuple[int, int]] = {}
+        self._index = sqlite3.connect(":memory:", check_same_thread=False)
+        self._index.execute("create virtual table passages using fts5(name, text, tokenize=porter)")
+
+    def tool(self) -> Tool:
+        description = "The passages of the user's documents that best match some keywords."
+        return Tool("search", description, "refund policy", self.search)
+
+    def search(self, query: str) -> str:
+        return "\n".join(f"{name}: {text}" for name, text in self.passages(query))
+
+    def passages(self, query: str) -> list[tuple[str, str]]:
+        words = re.findall(r"\w+", query)[:QUERY_WORDS]
+        if not words:
+            raise ToolError("give some words to search for")
+        with self._lock:
+            self._refresh()
+            found = self._index.execute(
+                "select name, text from passages(?) order by rank limit ?",
+                (" OR ".join(f'"{word}"' for word in words), PASSAGES_SHOWN),
+            ).fetchall()
+        if not found:
+            raise ToolError(f"none of the {len(self._indexed)} documents has any of these words")
+        return found
+
+    def _refresh(self) -> None:
+        try:
+            files = {path: (path.stat().st_size, path.stat().st_mtime_ns) for path in self._documents()}
+            if sum(size for size, _ in files.values()) > MAX_BYTES:
+                raise ToolError(f"the documents exceed {MAX_BYTES:,} bytes: name a smaller folder")
+            if files != self._indexed:
+                with self._index:
+                    self._index.execute("delete from passages")
+                    for path in files:
+                        name = os.fsencode(path.relative_to(self._folder)).decode(errors="replace")
+                        rows = ((name, text) for text in _passages(path))
+                        self._index.executemany("insert into passages values (?, ?)", rows)
+                self._indexed = files
+        except OSError as error:
+            raise ToolError(f"cannot read {error.filename}: {error.strerror}") from error
+
+    def _documents(self) -> Iterator[Path]:
+        for parent, folders, names in os.walk(self._folder):
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
+                if path.suffix.lower() in SUFFIXES and path.is_file() and not path.is_symlink():
+                    yield path
+
+
+def _passages(path: Path) -> Iterator[str]:
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if path.suffix.lower() in (".html", ".htm"):
+        from bs4 import BeautifulSoup
+
+        text = BeautifulSoup(text, "lxml").get_text(" ")
+    between = r"\n" if path.suffix.lower() in (".csv", ".tsv") else r"\n\s*\n"
+    # A heading stays with the paragraph under it.
+    for paragraph in re.split(between, re.sub(r"(?m)^(#.*)\n\s*", r"\1 ", text)):
+        yield from textwrap.wrap(" ".join(paragraph.split()), PASSAGE_LENGTH)
