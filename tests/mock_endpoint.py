@@ -77,7 +77,9 @@ class MockEndpoint:
         answer = answer(request) if callable(answer) else answer
         if isinstance(answer, Answer):
             return answer
-        return completion(answer, usage={"prompt_tokens": len(request.text) // 4 + 1, "completion_tokens": 10})
+        return completion(
+            answer, usage={"prompt_tokens": len(request.text) // 4 + 1, "completion_tokens": 10}
+        )
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -97,7 +99,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             while answer.trickle and not endpoint.stopped.wait(0.02):
                 self.wfile.write(b" ")
-            self.wfile.write((answer.body if isinstance(answer.body, str) else json.dumps(answer.body)).encode())
+            self.wfile.write(
+                (answer.body if isinstance(answer.body, str) else json.dumps(answer.body)).encode()
+            )
 
     def log_message(self, *args):
         pass

@@ -40,7 +40,9 @@ def write_gguf(path: Path, adapter: Adapter | None) -> None:
     for name, weights in _merged_weights(adapter):
         if name.endswith(("q_proj", "k_proj")):
             # llama.cpp rotates neighbouring rows of a head together; the original pairs its two halves.
-            weights = weights.reshape(-1, 2, head_size // 2, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
+            weights = (
+                weights.reshape(-1, 2, head_size // 2, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
+            )
         kind = WEIGHT_TYPE if weights.ndim == 2 else gguf.GGMLQuantizationType.F32
         writer.add_tensor(f"{names[name]}.weight", gguf.quantize(weights, kind), raw_dtype=kind)
     writer.write_header_to_file()
@@ -78,7 +80,9 @@ def _add_tokenizer(writer: gguf.GGUFWriter) -> None:
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
-    writer.add_token_types([gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens])
+    writer.add_token_types(
+        [gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens]
+    )
     writer.add_token_merges(tokenizer["model"]["merges"])
     writer.add_bos_token_id(START)
     writer.add_eos_token_id(END)

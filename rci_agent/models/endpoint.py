@@ -24,7 +24,9 @@ class Endpoint:
         try:
             self._parts = urlsplit(given)
             self._origin = _origin(httpx2.URL(given))
-            usable = self._parts.scheme in ("http", "https") and self._parts.hostname and self._parts.port != 0
+            usable = (
+                self._parts.scheme in ("http", "https") and self._parts.hostname and self._parts.port != 0
+            )
         except (ValueError, httpx2.InvalidURL):
             usable = False
         if not usable:
@@ -38,7 +40,9 @@ class Endpoint:
         if not (self.key.isascii() and self.key.isprintable()):
             raise SetupError(f"{self.key_variable} holds characters that no key has: copy the key again")
         if is_openai and not self.key:
-            raise SetupError("set OPENAI_API_KEY, name another endpoint with --base-url, or use --model embedded")
+            raise SetupError(
+                "set OPENAI_API_KEY, name another endpoint with --base-url, or use --model embedded"
+            )
         path = self._parts.path.rstrip("/").removesuffix("/chat/completions")
         self.url = f"{self._parts.scheme}://{self._parts.netloc.rpartition('@')[2]}{path}"
 

@@ -16,7 +16,9 @@ Kind = Literal[
 
 _QUOTA = r"insufficient_quota|credit.balance|(spend|usage)_limit_exceeded|billing_(hard_limit|not_active)"
 _KEY = r"invalid_api_key|authentication_error|(incorrect|invalid) api key|api key not valid"
-_MODEL = r"model_not_found|deploymentnotfound|model\b.{0,120}(not found|does not exist)|(unknown|invalid) model"
+_MODEL = (
+    r"model_not_found|deploymentnotfound|model\b.{0,120}(not found|does not exist)|(unknown|invalid) model"
+)
 _OVERFLOW = (
     r"context.(length|size|window)|maximum model length|reduce the length"
     r"|(prompt|input) (is )?too long|exceeds the maximum number of tokens"

@@ -71,7 +71,9 @@ class RemoteModel:
 
     def _body(self, request: Request, capped: bool) -> dict[str, Any]:
         # A lone surrogate, which a page can hold, has no UTF-8 form.
-        messages = [{**m, "content": m["content"].encode(errors="replace").decode()} for m in request.messages]
+        messages = [
+            {**m, "content": m["content"].encode(errors="replace").decode()} for m in request.messages
+        ]
         if "system" in self._refused and messages[0]["role"] == "system":
             system, first, *rest = messages
             messages = [{**first, "content": f"{system['content']}\n\n{first['content']}"}, *rest]
@@ -165,8 +167,10 @@ def _refused_part(refusal: Refusal, body: dict[str, Any]) -> str | None:
 def _reply_room_overflows(refusal: Refusal, request: Request) -> bool:
     """vLLM counts the room for the reply. Once that is half the window, a shorter prompt is no cure."""
     window = re.search(r"maximum context length is (\d+)", refusal.message)
-    return window is not None and request.max_tokens * 2 >= int(window[1]) and str(request.max_tokens) in (
-        refusal.message[: window.start(1)] + refusal.message[window.end(1) :]
+    return (
+        window is not None
+        and request.max_tokens * 2 >= int(window[1])
+        and str(request.max_tokens) in (refusal.message[: window.start(1)] + refusal.message[window.end(1) :])
     )
 
 

@@ -1,0 +1,55 @@
+"""A user's own .gguf file, prompted through the chat template that it holds."""
+
+import re
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+import httpx2
+
+from rci_agent.errors import Fault, SetupError
+from rci_agent.models.base import Reply, Request
+from rci_agent.models.completions import without_reasoning
+from rci_agent.models.llama import Engine
+
+WINDOW = 16_384  # or the model's own, if that is smaller
+# The shapes that special tokens have: <|im_end|>, </s>, <start_of_turn>, [INST].
+_TOKEN_LIKE = re.compile(r"<[^<>\s]{1,60}>|\[/?[A-Za-z_]{1,40}\]")
+
+
+class GgufModel:
+    def __init__(self, path: Path, timeout: float) -> None:
+        try:
+            with path.open("rb") as file:
+                if file.read(4) != b"GGUF":
+                    raise SetupError(f"{path} is no GGUF file: download it again")
+        except OSError as error:
+            raise SetupError(f"cannot read the model {path}: {error.strerror}") from error
+        self.engine = Engine(path, WINDOW, timeout)
+        headers = {"Authorization": f"Bearer {self.engine.key}"}
+        self._http = httpx2.Client(base_url=self.engine.address, headers=headers, timeout=60, trust_env=False)
+        self._as_text = lru_cache(maxsize=4096)(self._defused)
+
+    def complete(self, request: Request) -> Reply:
+        messages = []
+        for message in request.messages:
+            text = message["content"].encode(errors="replace").decode()
+            messages.append({**message, "content": _TOKEN_LIKE.sub(lambda m: self._as_text(m[0]), text)})
+        reply = self.engine.generate(request, {"messages": messages})
+        return replace(reply, text=without_reasoning(reply.text))
+
+    def close(self) -> None:
+        self._http.close()
+        self.engine.close()
+
+    def _defused(self, text: str) -> str:
+        """llama.cpp finds special tokens anywhere in a chat. A zero-width space keeps one as text."""
+        special = self._tokenize(text, parse_special=True) != self._tokenize(text, parse_special=False)
+        return f"{text[0]}\u200b{text[1:]}" if special else text
+
+    def _tokenize(self, text: str, parse_special: bool) -> object:
+        try:
+            response = self._http.post("/tokenize", json={"content": text, "parse_special": parse_special})
+            return response.raise_for_status().json()["tokens"]
+        except httpx2.HTTPError as error:
+            raise Fault(f"llama.cpp's tokenizer did not answer ({type(error).__name__})") from error

@@ -1,0 +1,122 @@
+"""llama.cpp, running inside this process."""
+
+import os
+import secrets
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from rci_agent.errors import ContextOverflow, Fault, SetupError
+from rci_agent.models.base import Reply, Request
+from rci_agent.models.completions import read_usage
+
+# Conversations that take turns keep their prefixes here.
+PROMPT_CACHE_MIB = 256
+_GREEDY = {"temperature": 0, "samplers": ["top_k"], "top_k": 1}
+
+
+class Engine:
+    """Serves one request at a time, on its own thread, so that Ctrl-C reaches the caller at once."""
+
+    def __init__(self, path: Path, window: int, timeout: float) -> None:
+        self.key = secrets.token_urlsafe(32)  # llama.cpp always listens on a loopback port
+        self._timeout = timeout
+        self._closed = False
+        self._server = _start(path, window, self.key)
+        self.address: str = self._server.listening_address
+        self._worker = ThreadPoolExecutor(1, "llama")
+
+    def generate(self, request: Request, prompt: dict[str, Any]) -> Reply:
+        """`prompt` holds either "messages", or token ids as "prompt"."""
+        if self._closed:
+            raise Fault("the model was closed")
+        body = {
+            **prompt,
+            **_GREEDY,
+            "max_tokens": request.max_tokens,
+            "stream": True,
+            "return_progress": True,
+        }
+        body["stream_options"] = {"include_usage": True}
+        if request.grammar:
+            body["grammar"] = request.grammar
+        abandoned = threading.Event()
+        try:
+            return self._worker.submit(self._stream, body, time.monotonic(), abandoned).result()
+        finally:
+            abandoned.set()
+
+    def close(self) -> None:
+        self._closed = True
+        self._worker.shutdown()
+        self._server = None
+
+    def _stream(self, body: dict[str, Any], queued: float, abandoned: threading.Event) -> Reply:
+        started = time.monotonic()
+        chunks: list[dict[str, Any]] = []
+
+        def must_stop(chunk: dict[str, Any] | list[dict[str, Any]]) -> bool:
+            chunks.extend(chunk if isinstance(chunk, list) else [chunk])
+            return self._closed or abandoned.is_set() or time.monotonic() - started > self._timeout
+
+        chat = "messages" in body
+        (self._server.handle_chat_completions if chat else self._server.handle_completions)(body, must_stop)
+        for error in (chunk.get("error", chunk) for chunk in chunks if "choices" not in chunk):
+            kind = ContextOverflow if error.get("type") == "exceed_context_size_error" else Fault
+            raise kind(f"llama.cpp refused the request: {' '.join(str(error.get('message')).split())[:200]}")
+        choices = [choice for chunk in chunks for choice in chunk["choices"]]
+        finish = choices[-1].get("finish_reason") if choices else None
+        if not finish:
+            late = f"the model timed out after {self._timeout:g} s: allow more with --model-timeout"
+            raise Fault("the model was closed" if self._closed else late)
+        usage = read_usage(chunks[-1])
+        if finish == "length" and usage and usage.completion_tokens < body["max_tokens"]:
+            raise ContextOverflow("the prompt leaves no room for the reply in the model's window")
+        text = "".join((c["delta"].get("content") if chat else c["text"]) or "" for c in choices)
+        return Reply(text, usage, cut_off=finish == "length", waited=started - queued)
+
+
+def _start(path: Path, window: int, key: str) -> Any:
+    llama = _import_engine()
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    params = llama.CommonParams()
+    params.model.path = str(path)
+    params.n_ctx = window
+    # A timeout or Ctrl-C is noticed between batches. Small ones also keep attention in the CPU's cache.
+    params.n_batch = params.n_ubatch = 128
+    # Writing is hundreds of tiny steps a token, each as slow as the slowest thread: leave room for the browser.
+    params.cpuparams.n_threads = min(max(cores // 2, 1), 8)
+    params.cpuparams_batch.n_threads = min(cores, 16)
+    params.flash_attn_type = llama.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+    params.cache_ram_mib = PROMPT_CACHE_MIB
+    params.slot_prompt_similarity = 0  # look in that cache before every request
+    params.enable_reasoning = 0
+    params.api_keys = [key]
+    params.n_threads_http = 2
+    params.verbosity = -1
+    params.ui = params.endpoint_slots = params.warmup = params.fit_params = False
+    try:
+        return llama.Server(params)
+    except RuntimeError as error:
+        raise SetupError(
+            f"llama.cpp cannot load {path}: it is damaged, too large or no chat model"
+        ) from error
+
+
+def _import_engine() -> Any:
+    # By default OpenMP's idle threads spin for milliseconds, which on a busy machine starves those at work.
+    # It reads this setting once, as it loads.
+    ours = "GOMP_SPINCOUNT" not in os.environ
+    os.environ.setdefault("GOMP_SPINCOUNT", "300")
+    try:
+        return import_module("xllamacpp")
+    except ImportError as error:
+        raise SetupError(
+            f"llama.cpp does not load ({error}): on Debian, run `apt install libgomp1`"
+        ) from error
+    finally:
+        if ours:
+            os.environ.pop("GOMP_SPINCOUNT", None)
