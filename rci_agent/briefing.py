@@ -19,11 +19,13 @@ class Briefing:
     history: list[str] = field(default_factory=list)
     _steps_told: int = 0
     _view_told: str = ""
+    _stages_asked: set[str] = field(default_factory=set)
 
     def message(self, stage: str, view: str, afresh: bool, **values: Any) -> str:
         # No page or screen can close the tag that marks it as data.
         view = view.replace("</page>", "<\\/page>")
         if afresh:
+            self._stages_asked.clear()
             lead = render(
                 "opening",
                 examples=examples_like(self.goal, view, self.place),
@@ -43,7 +45,9 @@ class Briefing:
                 changes=_changes(self._view_told, view),
             )
         self._steps_told, self._view_told = len(self.history), view
-        return f"{lead}\n\n{render(stage, **values)}".strip()
+        request = render(stage, again=stage in self._stages_asked, **values)
+        self._stages_asked.add(stage)
+        return f"{lead}\n\n{request}".strip()
 
 
 def _changes(before: str, after: str) -> str:

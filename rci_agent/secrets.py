@@ -38,7 +38,7 @@ class Secrets:
 
 
 def _spellings(char: str) -> str:
-    """A pattern for one character, as it is or escaped for HTML, a URL or JSON."""
+    """A pattern for one character, as it is or escaped for HTML, a URL, JSON or a shell."""
     if char.isascii() and char.isalnum():
         return char
     code = ord(char)
@@ -48,6 +48,8 @@ def _spellings(char: str) -> str:
         f"&(?:amp;)?#(?:0*{code}|x0*{code:x});",
         "".join(f"%(?:25)?{byte:02x}" for byte in os.fsencode(char)),
         "".join(rf"\\u{unit}" for unit in units),
+        rf"\\x{code:02x}",
+        *(["'\"'\"'", r"'\\''"] if char == "'" else []),
         r"\\?" + re.escape(char),
     ]
     if char.isspace():

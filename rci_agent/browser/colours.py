@@ -5,7 +5,17 @@ import re
 
 from PIL import ImageColor
 
-_HUES = ((15, "red"), (45, "orange"), (70, "yellow"), (165, "green"), (195, "cyan"), (255, "blue"), (290, "purple"), (340, "pink"), (360, "red"))
+_HUES = (
+    (15, "red"),
+    (45, "orange"),
+    (70, "yellow"),
+    (165, "green"),
+    (195, "cyan"),
+    (255, "blue"),
+    (290, "purple"),
+    (340, "pink"),
+    (360, "red"),
+)
 # Where two names share a colour the later wins, which gives cyan, magenta and grey.
 _NAMES = {ImageColor.getrgb(name)[:3]: name for name in ImageColor.colormap}
 

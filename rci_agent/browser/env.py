@@ -97,7 +97,9 @@ class BrowserEnv(Environment):
     def _control(self, node: Node) -> Control:
         name = self.page.snapshot.names.unique(node)
         if node["act"] == "list":
-            return Control(node["ref"], name, "list", tuple(each.text for each in node.elements[:MOST_OPTIONS]))
+            return Control(
+                node["ref"], name, "list", tuple(each.text for each in node.elements[:MOST_OPTIONS])
+            )
         return Control(node["ref"], name, "field" if node["act"] == "field" else "plain")
 
     def fingerprint(self, view: str) -> str:
@@ -120,7 +122,9 @@ class BrowserEnv(Environment):
         if verb in ("done", "fail"):
             return Preview(instruction)
         if bool(self.dialog) != verb.startswith("dialog"):
-            raise ActionError("a dialog is open: accept or dismiss it first" if self.dialog else "no dialog is open")
+            raise ActionError(
+                "a dialog is open: accept or dismiss it first" if self.dialog else "no dialog is open"
+            )
         if instruction.key:
             chord(instruction.key)
         with self.driving():
@@ -134,7 +138,9 @@ class BrowserEnv(Environment):
         return Preview(instruction)
 
     def _targets(self, step: Instruction) -> tuple[Node | None, Node | None]:
-        return step.target and self.find(step.target, step.verb), step.onto and self.find(step.onto, step.verb)
+        return step.target and self.find(step.target, step.verb), step.onto and self.find(
+            step.onto, step.verb
+        )
 
     def perform(self, instruction: Instruction) -> str:
         with self.driving():
@@ -164,7 +170,9 @@ class BrowserEnv(Environment):
         """Read the page after a step, and say what else happened."""
         self.refresh()
         dialog = self.dialog
-        return [f"a dialog opened: {quote(self.redact(dialog['message'])[:LONGEST_DIALOG])}"] if dialog else []
+        return (
+            [f"a dialog opened: {quote(self.redact(dialog['message'])[:LONGEST_DIALOG])}"] if dialog else []
+        )
 
     def act(self, step: Instruction, node: Node | None, onto: Node | None) -> str:
         if step.verb.startswith("scroll"):

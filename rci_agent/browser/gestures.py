@@ -114,7 +114,9 @@ class Gestures:
 
     def _select(self, node: Node, text: str) -> str:
         if node["act"] != "list":
-            raise ActionError(f"{describe(node)} is not a <select>: click it to open it, then click the option")
+            raise ActionError(
+                f"{describe(node)} is not a <select>: click it to open it, then click the option"
+            )
         wanted = " ".join(text.split())
         options = node.elements
         fitting = (
@@ -124,7 +126,9 @@ class Gestures:
         )
         if not fitting:
             near = difflib.get_close_matches(wanted, [option.text for option in options], n=8, cutoff=0)
-            raise ActionError(f"it has no option {quote(text)}; the nearest are {', '.join(map(quote, near))}")
+            raise ActionError(
+                f"it has no option {quote(text)}; the nearest are {', '.join(map(quote, near))}"
+            )
         return self._choose(fitting[0])
 
     def _choose(self, option: Node) -> str:
@@ -141,7 +145,9 @@ class Gestures:
         self.hands.hold(start)
         dx, dy = step.by or (0, 0)
         # Found with the button down, because reaching it may scroll the page.
-        end = self._page.point(onto, step.onto_at, must_reach=False) if onto else (start[0] + dx, start[1] + dy)
+        end = (
+            self._page.point(onto, step.onto_at, must_reach=False) if onto else (start[0] + dx, start[1] + dy)
+        )
         self.hands.release_along([start, end], DRAG_MOVES)
 
     def _draw(self, step: Instruction, node: Node) -> None:

@@ -48,7 +48,9 @@ class Guard:
             finally:
                 if refusal:
                     self._refusals.append(refusal)
-                    self._devtools.send("Fetch.failRequest", requestId=paused["requestId"], errorReason="Aborted")
+                    self._devtools.send(
+                        "Fetch.failRequest", requestId=paused["requestId"], errorReason="Aborted"
+                    )
                 else:
                     self._devtools.send("Fetch.continueRequest", requestId=paused["requestId"])
 

@@ -94,7 +94,9 @@ class Browser:
     @property
     def alive(self) -> bool:
         try:
-            return self.devtools.connected and bool(self.devtools.dialogs or self.driver.execute_script("return 1"))
+            return self.devtools.connected and bool(
+                self.devtools.dialogs or self.driver.execute_script("return 1")
+            )
         except DRIVER_ERRORS:
             return False
 

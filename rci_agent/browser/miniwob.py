@@ -29,9 +29,10 @@ core.cover_div.onclick = null;
 """
 # The goal as a person reads it. A swatch stands where the colour's name would.
 _GOAL = """
-const swatches = [...document.querySelectorAll("#query *")].filter((part) => !part.textContent && part.offsetWidth);
+const swatches = [...document.querySelectorAll("#query *")]
+  .filter((part) => !part.textContent && part.offsetWidth).map((part) => getComputedStyle(part).backgroundColor);
 const utterance = core.getUtterance();
-return [utterance.utterance ?? utterance, swatches.map((part) => getComputedStyle(part).backgroundColor)];
+return [utterance.utterance ?? utterance, swatches.filter((colour) => colour.startsWith("rgb("))];
 """
 
 
@@ -67,7 +68,9 @@ class MiniWoBEnv(BrowserEnv):
         super().__init__(browser)
         self._solved_from, self._raw_view = solved_from, raw_view
         base_url = _served_pages() if str(page).startswith("flight.") else None
-        self._task = SeleniumInstance(0, str(page), base_url=base_url, field_extractor=lambda _: [], block_on_reset=False)
+        self._task = SeleniumInstance(
+            0, str(page), base_url=base_url, field_extractor=lambda _: [], block_on_reset=False
+        )
         self._task.driver = self.driver
         if isinstance(page, Path):
             self._task.url = page.resolve().as_uri()
@@ -86,7 +89,9 @@ class MiniWoBEnv(BrowserEnv):
                 ready.until(lambda driver: driver.execute_script("return WOB_TASK_READY"))
                 goal, swatches = self.driver.execute_script(_GOAL)
             except JavascriptException as error:
-                raise Fault(f"{self._task.url} does not run as a MiniWoB page: {first_line(error)}") from error
+                raise Fault(
+                    f"{self._task.url} does not run as a MiniWoB page: {first_line(error)}"
+                ) from error
         unnamed = [name for name in map(colour_name, swatches) if name not in goal]
         return " ".join([goal, *(f"(The colour shown is {name}.)" for name in unnamed)])
 
@@ -126,5 +131,7 @@ class MiniWoBEnv(BrowserEnv):
         size = {"width": self._task.task_width, "height": self._task.task_height}
         with self.driving():
             self.driver.execute_script("if (window.core?.cover_div) core.cover_div.style.display = 'none'")
-            shot = self.driver.execute_cdp_cmd("Page.captureScreenshot", {"clip": {"x": 0, "y": 0, "scale": 1, **size}})
+            shot = self.driver.execute_cdp_cmd(
+                "Page.captureScreenshot", {"clip": {"x": 0, "y": 0, "scale": 1, **size}}
+            )
         return base64.b64decode(shot["data"])

@@ -7,6 +7,8 @@ from functools import cached_property
 
 from bs4 import BeautifulSoup, Tag
 
+from rci_agent.browser.colours import colour_name
+
 Frame = tuple[int, ...]  # the ids of the frame elements that lead to a document
 
 STATES = ("checked", "selected", "expanded", "disabled", "readonly", "focused", "filled", "multiple", "popup")
@@ -70,18 +72,25 @@ class Node:
         for mark in ("name", "picture"):
             if name := next((node[mark] for node in parts if node[mark] and "icons" not in node[mark]), ""):
                 return name
-        if self["shape"] or self["t"] in ("input", "select", "textarea", "svg") or self["paint"]:
+        swatch = self["paint"] and not colour_name(self["paint"]).startswith("grey #") and len(parts) == 1
+        if swatch or self["shape"] or self["t"] in ("input", "select", "textarea", "svg"):
             return ""
-        return " ".join(dict.fromkeys(word for node in parts for word in _telling_words(node["classes"])))
+        return " ".join(dict.fromkeys(word for node in parts for word in _telling_words(node["classes"])))[
+            :60
+        ]
 
 
-_UNTELLING = re.compile(r"ui|fa[srb]?|bi|ql|icons?|btn|state|default|corner|all|widget|hover|focus|active|.")
+_UNTELLING = re.compile(
+    r"ui|fa[srb]?|bi|ql|icons?|btn|state|default|corner|all|widget|hover|focus|active|button|."
+)
 
 
 def _telling_words(classes: str) -> list[str]:
     """Generated names and indexes say nothing that a person could see, so only plain words count."""
     words = re.split(r"[\s_-]+", classes)
-    return [word for word in words if word.isalpha() and word.islower() and not _UNTELLING.fullmatch(word)][:4]
+    return [word for word in words if word.isalpha() and word.islower() and not _UNTELLING.fullmatch(word)][
+        :4
+    ]
 
 
 def read_tree(html: str, frame: Frame, parent: Node | None, redact: Callable[[str], str]) -> Node:

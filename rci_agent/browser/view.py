@@ -9,7 +9,7 @@ from html import escape, unescape
 from rci_agent.browser.colours import colour_name, hue_word
 from rci_agent.browser.tree import GUESSED, STATES, Node
 
-LONGEST_LINE = 800
+LONGEST_LINE = 2400
 LONGEST_VALUE = 2000
 LONGEST_NAME = 80
 MOST_OPTIONS = 40
@@ -39,7 +39,6 @@ def lines_of(root: Node, redact: Callable[[str], str]) -> list[Line]:
     for line in writer.lines:
         # Again here, because a secret may be spread over several elements.
         text = redact(line.text.rstrip())
-        text = text if line.first and line.first["t"] in ("pre", "code") else re.sub(r"^ +| +(?= )", "", text)
         if len(text) <= LONGEST_LINE:
             lines += [Line(text, line.first, line.controls)] if text.strip("| ") else []
             continue
@@ -62,7 +61,7 @@ class _Writer:
 
     def write(self, node: Node, one_line: bool, editing: bool) -> None:
         if node["block"] or node["gap"]:
-            self._separate(node["block"] and not one_line)
+            self._separate(node, bool(node["block"]) and not one_line)
         tag, attributes = _tag(node), _attributes(node)
         kept = bool(attributes) or (tag in _KEPT_TAGS and node.text) or (editing and node["t"] in _FORMATS)
         if kept:
@@ -74,14 +73,19 @@ class _Writer:
             self._add(_options(node), node)
         else:
             self._add(escape(node["caption"], quote=False), node)
-            self._write_children(node, one_line or _fits_one_line(node, bool(kept)), editing or bool(node["editable"]))
+            self._write_children(
+                node, one_line or _fits_one_line(node, bool(kept)), editing or bool(node["editable"])
+            )
         if kept:
             line, offset = start
             line.text = line.text[:offset] + line.text[offset:].lstrip()
             self.lines[-1].text = self.lines[-1].text.rstrip()
-            self._add("" if tag in ("input", "img") else f"</{tag}>", node)
+            if self.lines[-1] is line and len(line.text) == offset:
+                line.text = line.text if tag in ("input", "img") else line.text[:-1] + "/>"
+            else:
+                self._add(f"</{tag}>", node)
         if node["block"] or node["gap"]:
-            self._separate(node["block"] and not one_line)
+            self._separate(node, bool(node["block"]) and not one_line)
 
     def _write_children(self, node: Node, one_line: bool, editing: bool) -> None:
         cells = 0
@@ -89,7 +93,7 @@ class _Writer:
             if isinstance(child, str):
                 for index, part in enumerate(child.split("\n")):
                     if index:
-                        self._separate(not one_line)
+                        self._separate(node, not one_line)
                     self._add(escape(part, quote=False), node)
                 continue
             if child["cell"]:
@@ -99,20 +103,21 @@ class _Writer:
 
     def _add(self, text: str, node: Node) -> None:
         line = self.lines[-1]
-        line.text += text
+        folds = line.text[-1:] in ("", " ") and text[:1] == " " and node["t"] not in ("pre", "code")
+        line.text += text.lstrip(" ") if folds else text
         if line.first is None and text.strip():
             line.first = node
 
-    def _separate(self, new_line: object) -> None:
+    def _separate(self, node: Node, new_line: bool) -> None:
         if not new_line:
-            self.lines[-1].text += " "
+            self._add(" ", node)
         elif self.lines[-1].text:
             self.lines.append(Line())
 
 
 def _fits_one_line(node: Node, kept: bool) -> bool:
     row = node["t"] == "tr" and len(node.text) < 300
-    return row or (kept and not node.holds_controls and not node["editable"] and len(node.text) < 200)
+    return row or (kept and not node.holds_controls and not node["editable"] and len(node.text) < 70)
 
 
 def _tag(node: Node) -> str:
@@ -130,7 +135,10 @@ def _attributes(node: Node) -> dict[str, str]:
         return _control_attributes(node)
     if "box" not in node.marks and "ink" not in node.marks and "paint" not in node.marks:
         return {}
-    inside_control = any(each["ref"] and not each.holds_controls and not each["editable"] and not each["scroll"] for each in node.ancestors())
+    inside_control = any(
+        each["ref"] and not each.holds_controls and not each["editable"] and not each["scroll"]
+        for each in node.ancestors()
+    )
     if inside_control or node["t"] in ("html", "body", "iframe", "td", "th", "hr") or node["act"]:
         return {}
     if node.text:
@@ -142,7 +150,9 @@ def _attributes(node: Node) -> dict[str, str]:
         return {}
     if node["picture"] or node["name"]:
         return _present(name=_short(node.icon_name))
-    return _present(color=colour_name(node["paint"]), box=node["box"] if node["outlined"] and not node["paint"] else "")
+    return _present(
+        color=colour_name(node["paint"]), box=node["box"] if node["outlined"] and not node["paint"] else ""
+    )
 
 
 def _control_attributes(node: Node) -> dict[str, str]:
@@ -152,12 +162,20 @@ def _control_attributes(node: Node) -> dict[str, str]:
     if form_part:
         unlabelled = not (node["label"] or node["placeholder"] or node["type"] in ("checkbox", "radio"))
         name = node["name"] if node["name"] != node["label"] else ""
-        name = name or (unlabelled and (node["field"] or node["id"])) or (act == "file" and node["label"]) or ""
+        name = (
+            name or (unlabelled and (node["field"] or node["id"])) or (act == "file" and node["label"]) or ""
+        )
     else:
         unclear = wordless or (len(node.text) < 3 and not node.text.isalnum())
         name = (node["label"] or node.icon_name) if unclear and not node.holds_controls else ""
     swatch = wordless and not form_part and not name and tag != "button"
-    colour = colour_name(node["paint"]) if swatch or node["shape"] else hue_word(node["paint"])
+    colour = (
+        colour_name(node["paint"])
+        if swatch or node["shape"]
+        else ""
+        if name or node["role"] or form_part
+        else hue_word(node["paint"])
+    )
     nameless = swatch and not colour
     placed = (act == "grab" or node["shape"] or nameless) and not node["scroll"]
     chosen = [option.text for option in node.elements if option["selected"]] if act == "list" else []
@@ -173,7 +191,9 @@ def _control_attributes(node: Node) -> dict[str, str]:
         box=node["box"] if placed else "",
     )
     states = {state: "" for state in (*STATES, "editable") if node[state]}
-    if node["expanded"] == "false":
+    if node["role"] == "tab" and (tag == "a" or node["selected"]):
+        states.pop("expanded", "")
+    elif node["expanded"] == "false":
         states["collapsed"] = states.pop("expanded")
     if act in GUESSED and node["selected"] and node.holds_controls:
         del states["selected"]

@@ -71,7 +71,9 @@ class Window:
         after = self._last_found[1] if self._last_found[0] == wanted else -1
         index = next((match for match in matches if match > after), matches[0])
         self._last_found, self._start = (wanted, index), max(index - LINES_BEFORE, 0)
-        return self._lines[index], f"match {matches.index(index) + 1} of {len(matches)}: {self._lines[index].text}"
+        return self._lines[
+            index
+        ], f"match {matches.index(index) + 1} of {len(matches)}: {self._lines[index].text}"
 
 
 def _fitting(lines: Sequence[Line], room: int) -> int:

@@ -77,7 +77,7 @@ function stateMarks(element, act) {
   const current = aria("current") && aria("current") !== "false";
   return {
     checked: element.checked === true || aria("checked") === "true" || aria("pressed") === "true",
-    selected: aria("selected") === "true" || current || (!aria("expanded") && styled("active|selected|clicked")),
+    selected: aria("selected") === "true" || current || (act !== "field" && styled("active|selected|clicked")),
     expanded: element.localName === "summary" ? String(element.parentElement.open) : aria("expanded"),
     disabled: element.matches(":disabled") || aria("disabled") === "true" || styled("disabled"),
     readonly: act === "field" && element.readOnly,

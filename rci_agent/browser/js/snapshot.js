@@ -65,6 +65,12 @@ function isMasked(style, rect) {
 
 function childrenOf(element) {
   if (element.localName === "details" && !element.open) return element.querySelectorAll(":scope > summary");
+  if (["svg", "g"].includes(element.localName) && element.children.length <= MOST_SHAPES) {
+    // In reading order: the order of drawing is not something that a person sees.
+    const parts = [...element.children].map((part) => [part, part.getBoundingClientRect()]);
+    const row = (rect) => Math.round((rect.top + rect.bottom) / 16);
+    return parts.sort(([, a], [, b]) => row(a) - row(b) || a.left - b.left).map(([part]) => part);
+  }
   const slotted = element.assignedNodes?.();
   return slotted?.length ? slotted : (rootOf(element) ?? element).childNodes;
 }
@@ -119,10 +125,14 @@ function snapshot(firstRef, leaveOut) {
     const events = delegated.eventsOf(element);
     const scroll = seen && tag !== "select" && scrollMark(element, style);
     const drawing = tag === "svg" && Math.max(rect.width, rect.height) > ICON_PX;
-    let act = seen ? actOf(element, style, outer.style, events) : "";
+    const ownAct = actOf(element, style, outer.style, events);
+    // Nobody's goal is to resize a dialog, and its eight handles would crowd the view.
+    if (/resize/.test(style.cursor) && element.closest("dialog, [role=dialog]")) return "";
+    let act = seen ? ownAct : "";
     if (seen && !act && (shape || drawing || tag === "canvas")) act = shape ? "click" : "grab";
     if (seen && !act) act = scroll ? "scroll" : outer.itemsAct;
-    if (shape && (++shapes > MOST_SHAPES || (style.fill === "none" && style.stroke === "none"))) return "";
+    const unpainted = shape && (style.fill === "none" || style.fillOpacity === "0") && style.stroke === "none";
+    if (shape && (unpainted || Math.max(rect.width, rect.height) < 3 || ++shapes > MOST_SHAPES)) return "";
 
     const inline = display.startsWith("inline") || display === "contents" || display === "table-cell" || style.float !== "none";
     const marks = { t: tag, n: register(element), block: outer.inSvg ? shape : !inline && !outer.inRow };
@@ -151,7 +161,7 @@ function snapshot(firstRef, leaveOut) {
       background: style.backgroundImage !== "none" ? "" : painted ? paint : position === "absolute" || position === "fixed" ? "" : outer.background,
       inSvg: outer.inSvg ? tag !== "foreignObject" : drawing,
       inRow: display.endsWith("flex") && style.flexDirection.startsWith("row"),
-      itemsAct: ["grab", "click"].includes(act) && holdsItems(element) ? act : "",
+      itemsAct: ["grab", "click"].includes(ownAct) && holdsItems(element) ? ownAct : "",
       dx: outer.dx + (element === document.scrollingElement ? 0 : element.scrollLeft),
       dy: outer.dy + (element === document.scrollingElement ? 0 : element.scrollTop),
       depth: outer.depth + 1,
@@ -177,6 +187,7 @@ function snapshot(firstRef, leaveOut) {
       marks.name = squeeze(element.ariaLabel || element.getAttribute("alt") || element.getAttribute("title") || (tag === "svg" && element.querySelector("title")?.textContent) || "");
       marks.classes = element.getAttribute("class");
       marks.outlined = ["Top", "Left", "Right", "Bottom"].every((side) => parseFloat(style[`border${side}Width`]) > 0);
+      if (bare && painted && marks.outlined) marks.paint = paint;
       if (bare || !element.textContent.trim()) marks.picture = pictureOf(element, style);
     }
     if (shape && seen) Object.assign(marks, { box: "" }, shapeMarks(element, style, rect));
