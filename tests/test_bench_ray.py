@@ -1,0 +1,69 @@
+"""The same episodes on a real local Ray cluster."""
+
+import json
+import os
+import signal
+import socket
+
+import pytest
+from mock_endpoint import MockEndpoint
+
+from rci_agent.agent import Agent
+from rci_agent.bench.runner import bench
+from rci_agent.errors import SetupError
+from rci_agent.trace import read_trace
+
+ray = pytest.importorskip("ray")
+
+
+@pytest.fixture
+def cluster(monkeypatch):
+    from ray.cluster_utils import Cluster
+
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    head = {"num_cpus": 2, "include_dashboard": False, "object_store_memory": 100 * 2**20}
+    cluster = Cluster(initialize_head=True, head_node_args=head)
+    yield cluster
+    cluster.shutdown()
+
+
+def timeless(records):
+    return [
+        {name: value for name, value in each.items() if name not in ("time", "seconds")} for each in records
+    ]
+
+
+def contents(out):
+    files = {path.relative_to(out): timeless(read_trace(path)) for path in out.glob("traces/*/*")}
+    episodes = timeless(map(json.loads, (out / "episodes.jsonl").read_text().splitlines()))
+    return files, episodes, sorted(path.relative_to(out) for path in out.glob("screens/*/*"))
+
+
+def test_a_cluster_gives_the_same_files_although_a_worker_is_killed(cluster, tmp_path, monkeypatch):
+    def answer(request):
+        return "click //button" if "Click the button." in request.text else "fail no"
+
+    def kill_every_worker(request):
+        for actor in ray._private.state.actors(actor_state_name="ALIVE").values():
+            os.kill(actor["Pid"], signal.SIGKILL)
+        return answer(request)
+
+    monkeypatch.setenv("RCI_API_KEY", "set-after-the-cluster-started")
+    with MockEndpoint(kill_every_worker, answer) as endpoint:
+        agent = Agent("mock", endpoint.url, method="direct")
+        tasks = ["click-test", "enter-text"]
+        summary = bench(tasks, agent, episodes=2, workers=3, out=tmp_path / "ray", ray=cluster.address)
+        bench(tasks, agent, episodes=2, out=tmp_path / "here")
+
+    assert (summary.episodes, summary.errors, summary.success_rate) == (4, 0, 0.5)
+    assert list((tmp_path / "ray").glob("discarded/*/*"))
+    assert contents(tmp_path / "ray") == contents(tmp_path / "here")
+    assert {r.headers["authorization"] for r in endpoint.requests} == {"Bearer set-after-the-cluster-started"}
+
+
+def test_an_address_with_no_cluster_is_refused_at_once(tmp_path):
+    with socket.socket() as unused, MockEndpoint("done") as endpoint:
+        unused.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unused.getsockname()[1]}"
+        with pytest.raises(SetupError, match="no Ray cluster answers"):
+            bench("click-test", Agent("mock", endpoint.url), out=tmp_path, ray=address)

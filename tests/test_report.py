@@ -1,0 +1,151 @@
+"""`rci report`, read in Chromium as a person would read it."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from bench_tasks import PayMe, agent, task
+
+from rci_agent.approval import Unattended
+from rci_agent.bench.report import write_report
+from rci_agent.bench.runner import bench
+from rci_agent.bench.scores import Prices
+from rci_agent.browser.launch import Browser
+from rci_agent.episode import Result
+from rci_agent.errors import Fault, SetupError
+from rci_agent.run import Chore, open_run
+from rci_agent.secrets import Secrets
+
+MARKUP = '"><u class=leak>x</u></pre></dd><script>document.title="ran"</script><!--'
+
+
+@pytest.fixture(scope="module")
+def driver():
+    with Browser() as browser:
+        yield browser.driver
+
+
+def shown(driver, selector="main"):
+    return driver.find_element("css selector", selector).text
+
+
+def click(driver, selector):
+    driver.find_element("css selector", selector).click()
+
+
+def test_scores_chart_and_a_failure_step_by_step(driver, tmp_path):
+    thinking = ["1. Click anything.", "Problem: the goal names one.", "1. Click ONE."]
+    model = agent(*thinking, "Do: click //*[.='ONE']", *thinking, "Do: click //*[.='TWO']", method="rci")
+    bench("click-test-2", model, episodes=2, out=tmp_path / "run", view="raw", prices=Prices(1000, 1000))
+    alone = write_report(tmp_path / "run").path.rename(tmp_path / "moved.html")
+    driver.get(alone.as_uri())
+
+    assert shown(driver, "#strict").endswith("50%\n95% interval 9.5% to 90.5%")
+    assert "$0.8800" in shown(driver)
+    assert "raw body HTML" in shown(driver, ".banner")
+    assert "click-test-2\n50% 50% 100% 99% 2 8 880" in shown(driver, "#tasks tbody")
+    track, bar = (driver.find_element("css selector", f"#tasks td {part}") for part in (".track", ".strict"))
+    assert bar.rect["width"] == pytest.approx(track.rect["width"] / 2, abs=1)
+    assert "Wrong or gave up" in shown(driver, "#failures")
+
+    click(driver, "#unsolved")
+    assert "seed 0" not in shown(driver, "#episodes")
+    click(driver, ".episode:not(.solved) > summary")
+    story = shown(driver, ".episode[open]")
+    told = [
+        "Page",
+        "<button",
+        "Plan",
+        thinking[0],
+        "Critique",
+        thinking[1],
+        "Revision",
+        "Step 1",
+        "reward -1",
+    ]
+    assert [story.index(part) for part in told] == sorted(story.index(part) for part in told)
+    [picture] = driver.find_elements("tag name", "img")
+    assert (
+        driver.execute_script("await arguments[0].decode(); return arguments[0].naturalWidth", picture) == 160
+    )
+    assert driver.execute_script("return performance.getEntriesByType('resource').length") == 0
+
+
+def test_text_from_pages_models_and_users_stays_text(driver, tmp_path):
+    replies = agent(f"{MARKUP}\ud83d\nDo: type {json.dumps(MARKUP)}", Fault(MARKUP))
+    name = '"><u class=leak>'
+    bench(task(name, goal=MARKUP), replies, out=tmp_path, label=MARKUP)
+    driver.get(write_report(tmp_path).path.as_uri())
+    click(driver, ".episode > summary")
+
+    assert not driver.find_elements("css selector", ".leak, script")
+    assert MARKUP in shown(driver, ".goal")
+    assert MARKUP in shown(driver, "dd.think")
+    assert f"$ {MARKUP}" in shown(driver, ".story")
+    assert MARKUP in shown(driver, "#failures")
+    assert f"Played by {MARKUP}. This is not the agent's score." in shown(driver)
+    assert "incomplete: 1 episode in error" in shown(driver)
+
+
+def test_two_runs_are_compared_on_the_same_seeds(driver, tmp_path):
+    tasks = [task("even"), task("hard")]
+    bench(tasks, agent("type 1"), episodes=6, out=tmp_path / "a", prices=Prices(1000, 0))
+    bench(
+        tasks, agent("type 1", "type -1", max_steps=3), episodes=9, out=tmp_path / "b", prices=Prices(2000, 0)
+    )
+
+    rci = Path(sys.executable).with_name("rci")
+    printed = subprocess.check_output([rci, "report", tmp_path / "a", tmp_path / "b"], text=True)
+    driver.get((tmp_path / "a" / "report.html").as_uri())
+
+    assert "p = 0.0312" in printed
+    compared = shown(driver, "#comparison")
+    for part in ("12 seeds", "won 6 and lost 0", "p = 0.0312", "max_steps null 3", "$1.20 $2.40", "hard won"):
+        assert part in compared
+    assert "even" not in compared
+    click(driver, ".seeds a")
+    assert "Other run: wrong or gave up" in shown(driver, ".episode[open]")
+
+
+def test_runs_that_cannot_be_read_or_paired_are_refused(tmp_path):
+    for seed in (0, 1):
+        bench(task(), agent("type 1"), seed=seed, out=tmp_path / str(seed))
+    with pytest.raises(SetupError, match="no scored seed in common"):
+        write_report(tmp_path / "0", tmp_path / "1")
+    with pytest.raises(SetupError, match="not the folder of a benchmark run"):
+        write_report(tmp_path)
+    for text, message in [('{"format": 99}', "newer"), ("{", "damaged"), ('{"format": 1}', "not written by")]:
+        (tmp_path / "0" / "run.json").write_text(text)
+        with pytest.raises(SetupError, match=message):
+            write_report(tmp_path / "0")
+
+
+def test_a_single_run_shows_its_steps_even_if_it_was_killed(driver, tmp_path):
+    with open_run("shell", agent("type hello", "type 1"), Unattended(), Secrets(), tmp_path) as run:
+        result = run.attempt(PayMe(""), Chore("Say hello"))
+        driver.get(write_report(tmp_path).path.as_uri())
+        assert shown(driver, "header").endswith("Say hello\nunfinished")
+        run.finish(result)
+    driver.get(write_report(tmp_path).path.as_uri())
+    assert "verified" in shown(driver, "header")
+    assert 'Step 1\ntype "hello"' in shown(driver)
+
+
+def test_a_task_graph_is_drawn_and_unknown_events_are_shown(driver, tmp_path):
+    nodes = [
+        {"id": 2, "task": "terminal", "dep": [0, 1], "status": "skipped", "output": None},
+        {"id": 0, "task": "calculator", "dep": [-1], "status": "claimed", "output": "42"},
+        {"id": 1, "task": "search", "dep": [0], "status": "failed", "output": MARKUP},
+    ]
+    with open_run("do", agent(), Unattended(), Secrets(), tmp_path) as run:
+        run.trace.labelled(node=0).write("tool", name="calculator", input="6 * 7", output="42")
+        run.finish(Result("failed", goal="Work it out", details={"nodes": nodes}))
+    driver.get(write_report(tmp_path).path.as_uri())
+
+    boxes = sorted(driver.find_elements("css selector", ".graph a"), key=lambda box: box.rect["x"])
+    assert [box.text.split("\n")[0] for box in boxes] == ["0 · calculator", "1 · search", "2 · terminal"]
+    assert len(driver.find_elements("css selector", ".graph path")) == 3
+    assert "Tool\nname: calculator\ninput: 6 * 7" in shown(driver, "[id='node:0']")
+    assert not driver.find_elements("css selector", ".leak, script")
