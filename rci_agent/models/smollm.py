@@ -1,6 +1,7 @@
 """The embedded model's files, and the one way in which a chat becomes its tokens, for use and for training."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,7 @@ class ChatTokens:
     def __init__(self) -> None:
         self._tokenizer = Tokenizer.from_file(str(model_file("tokenizer.json")))
         self._tokenizer.encode_special_tokens = True  # that is, as ordinary text
+        self._encode = lru_cache(maxsize=512)(self._tokenize)  # each call repeats the messages before it
 
     def prompt(self, messages: Sequence[Mapping[str, Any]]) -> list[int]:
         tokens = []
@@ -49,7 +51,7 @@ class ChatTokens:
     def _opening(self, role: str) -> list[int]:
         return [START, *self._encode(f"{role}\n")]
 
-    def _encode(self, text: str) -> list[int]:
+    def _tokenize(self, text: str) -> list[int]:
         # A lone surrogate, which a page can hold, has no UTF-8 form.
         text = text.encode(errors="replace").decode()
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)

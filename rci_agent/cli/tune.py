@@ -1,0 +1,83 @@
+"""`rci tune`: train the embedded model's adapter from recorded episodes."""
+
+import json
+import os
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rci_agent.cli.options import PATH, POSITIVE
+from rci_agent.errors import SetupError
+
+ABOVE_ZERO = click.FloatRange(min=0, min_open=True)
+LOG_SECONDS = 30
+
+
+@click.command("tune")
+@click.argument("run_dirs", metavar="RUN_DIR...", nargs=-1, required=True, type=PATH)
+@click.option("--out", required=True, type=PATH, help="The adapter's folder. The same command resumes.")
+@click.option("--from", "start", metavar="ADAPTER", help="Go on from this folder, or from `shipped`.")
+@click.option("--epochs", type=ABOVE_ZERO, default=1.0, help="Passes over the episodes, at most.")
+@click.option("--max-tokens", type=POSITIVE, help="End after this many tokens.")
+@click.option("--minutes", type=ABOVE_ZERO, help="End after this long.")
+@click.option("--learning-rate", type=ABOVE_ZERO, default=1e-3, help="Its peak; it falls to 0 at the end.")
+@click.option("--batch-tokens", type=POSITIVE, default=4096, help="Tokens for each update.")
+@click.option("--rank", type=click.IntRange(1, 256), help="The size of a new adapter.  [default: 16]")
+@click.option("--seed", type=click.IntRange(min=0), default=0, help="For the first weights and the order.")
+@click.option("--threads", type=POSITIVE, help="By default, one a core.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and progress on stderr.")
+def command(
+    run_dirs: tuple[Path, ...], out: Path, start: str | None, threads: int | None, as_json: bool, **settings: Any
+) -> int:
+    """Train the embedded model's adapter on the solved episodes in run folders."""
+    if find_spec("torch") is None:
+        raise SetupError("training needs PyTorch: pip install 'rci-agent[tune]'")
+    from rich.progress import Progress as Bar
+
+    from rci_agent.cli.console import plain, progress_console
+    from rci_agent.models.adapters import choose_adapter
+    from rci_agent.tuning.examples import read_corpus
+
+    adapter = choose_adapter(None if start == "shipped" else start or "none")
+    corpus = read_corpus(run_dirs)
+    console = progress_console()
+    console.print(f"{corpus.episodes:,} solved episodes, {corpus.cost:,} tokens")
+    if corpus.too_long:
+        console.print(f"{corpus.too_long:,} replies lie beyond the model's window, and are left out")
+
+    # OpenMP reads this as PyTorch loads. Threads that spin for long starve each other on a busy machine.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
+    import torch
+
+    from rci_agent.tuning.training import Progress, Settings, keep_freed_memory, tune
+
+    keep_freed_memory()
+    if threads:
+        torch.set_num_threads(threads)
+    bar = Bar(console=console, disable=not console.is_terminal, transient=True, speed_estimate_period=600)
+    task = bar.add_task("Loading", total=1)
+    logged: float | None = None
+
+    def watch(progress: Progress) -> None:
+        nonlocal logged
+        state = f"step {progress.steps:,}, {progress.tokens:,} tokens, loss {progress.loss:.3f}"
+        if logged is None:
+            logged = progress.seconds
+            if progress.steps:
+                console.print(f"Resuming at {state}")
+        bar.update(task, completed=progress.done, description=state if progress.steps else "Training")
+        if bar.disable and progress.seconds - logged >= LOG_SECONDS:
+            logged = progress.seconds
+            console.print(f"{progress.done:.0%}: {state}, {progress.tokens / progress.seconds:.0f} tokens/s")
+
+    with bar:
+        record = tune(corpus, out, adapter, Settings(**settings), watch)
+    if as_json:
+        click.echo(json.dumps({**record, "adapter": str(out.resolve())}))
+    else:
+        speed = record["tokens"] / record["cpu_seconds"]
+        click.echo(f"Trained on {record['tokens']:,} tokens ({speed:.0f} a CPU-second); loss {record['loss']:.3f}.")
+        click.echo(plain(f"Use it with: --model embedded --adapter {out}").plain)
+    return 0

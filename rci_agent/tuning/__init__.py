@@ -1,0 +1,1 @@
+"""From the traces of solved episodes to an adapter for the embedded model."""

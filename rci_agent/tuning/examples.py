@@ -1,0 +1,138 @@
+"""The conversations of solved episodes, as the tokens that the embedded model sees and should write."""
+
+import hashlib
+import json
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rci_agent.errors import SOLVED, SetupError
+from rci_agent.models.smollm import END, WINDOW, ChatTokens
+from rci_agent.trace import Event, prompts_of, read_trace
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    tokens: NDArray[np.int32]
+    targets: NDArray[np.int32]  # the positions of the tokens to learn; the last token is always one
+    system: int  # the length of the system message
+
+    @property
+    def cost(self) -> int:
+        """The system message is computed once a batch, so it is not counted."""
+        return len(self.tokens) - self.system
+
+
+@dataclass(frozen=True)
+class Corpus:
+    examples: list[Example]
+    episodes: int
+    too_long: int  # replies left out because they lie beyond the model's window
+
+    @property
+    def cost(self) -> int:
+        return sum(example.cost for example in self.examples)
+
+    @property
+    def digest(self) -> str:
+        digest = hashlib.sha256()
+        for example in self.examples:
+            digest.update(example.tokens.tobytes() + example.targets.tobytes())
+        return digest.hexdigest()[:16]
+
+    def batches(self, size: int, seed: str) -> list[list[Example]]:
+        """One shuffled pass, in batches of about `size` tokens that each have one system message."""
+        shuffler = random.Random(seed)
+        groups: dict[bytes, list[list[Example]]] = defaultdict(lambda: [[]])
+        for example in shuffler.sample(self.examples, len(self.examples)):
+            group = groups[example.tokens[: example.system].tobytes()]
+            if group[-1] and sum(other.cost for other in group[-1]) + example.cost / 2 > size:
+                group.append([])
+            group[-1].append(example)
+        batches = [batch for group in groups.values() for batch in group]
+        return shuffler.sample(batches, len(batches))
+
+
+def read_corpus(folders: Sequence[Path]) -> Corpus:
+    for folder in folders:
+        if not folder.is_dir():
+            raise SetupError(f"{folder} is no folder: name the --out folder of a run")
+    chat = ChatTokens()
+    examples: list[Example] = []
+    episodes = too_long = 0
+    for path in sorted({path.resolve() for folder in folders for path in folder.rglob("*.jsonl")}):
+        try:
+            for events in _solved_episodes(read_trace(path) if _is_trace(path) else []):
+                found, left_out = _examples_of(events, chat)
+                examples += found
+                episodes += bool(found)
+                too_long += left_out
+        except (OSError, KeyError, TypeError) as error:
+            raise SetupError(f"cannot read the trace {path} ({error!r}): move it away") from error
+    if not examples:
+        fitting = f" within the model's {WINDOW:,} tokens" if too_long else ""
+        raise SetupError(f"no solved episode with a model's replies{fitting} in {', '.join(map(str, folders))}")
+    return Corpus(examples, episodes, too_long)
+
+
+def _is_trace(path: Path) -> bool:
+    """A run's folder also holds episodes.jsonl, and whatever the agent downloaded."""
+    if not path.is_file() or path.parent.name == "downloads":
+        return False
+    with path.open("rb") as file:
+        try:
+            first = json.loads(file.readline())
+        except ValueError:
+            return False
+    return isinstance(first, dict) and {"type", "format", "time"} <= first.keys()
+
+
+def _solved_episodes(events: Iterable[Event]) -> Iterator[list[Event]]:
+    # The nodes of a task graph write to one trace at the same time.
+    running: dict[Any, list[Event]] = {}
+    for event in events:
+        node = event.get("node")
+        if event["type"] == "start":
+            running[node] = []
+        elif event["type"] == "end":
+            episode = running.pop(node, [])
+            if event["status"] in SOLVED:
+                yield episode
+        elif node in running:
+            running[node].append(event)
+
+
+def _worth_learning(events: Iterable[Event]) -> list[bool]:
+    """For each call, whether nothing before the next one shows that its reply was wrong."""
+    verdicts: list[bool] = []
+    for event in events:
+        if event["type"] == "call":
+            verdicts.append(bool(event["reply"]) and not event["cut_off"])
+        elif verdicts and (event["type"] in ("rejected", "planted") or (event["type"] == "step" and not event["ok"])):
+            verdicts[-1] = False
+    return verdicts
+
+
+def _examples_of(events: list[Event], chat: ChatTokens) -> tuple[list[Example], int]:
+    """One example for each conversation. A wrong reply stays in it as context, as it did in the run."""
+    examples: list[Example] = []
+    too_long = 0
+    for (messages, call), good in zip(prompts_of(events), _worth_learning(events), strict=True):
+        if not good:
+            continue
+        prompt = chat.prompt(messages)
+        tokens = np.array(prompt + chat.reply(call["reply"]), np.int32)
+        if len(tokens) > WINDOW:
+            too_long += 1
+            continue
+        targets = np.arange(len(prompt), len(tokens), dtype=np.int32)
+        if examples and np.array_equal(examples[-1].tokens, prompt[: len(examples[-1].tokens)]):
+            targets = np.concatenate([examples.pop().targets, targets])
+        examples.append(Example(tokens, targets, system=prompt.index(END) + 1))
+    return examples, too_long

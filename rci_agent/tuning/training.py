@@ -1,0 +1,173 @@
+"""The training loop: its schedule, checkpoints and output folder."""
+
+import ctypes
+import math
+import os
+import platform
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from itertools import count, islice
+from pathlib import Path
+from typing import Any
+
+import torch
+from filelock import FileLock, Timeout
+
+from rci_agent.errors import Fault, SetupError
+from rci_agent.models.adapters import CARD, Adapter, read_adapter
+from rci_agent.tuning.examples import Corpus
+from rci_agent.tuning.network import Network, blank_adapter
+
+CHECKPOINT, CHECKPOINT_FORMAT = "checkpoint.pt", 1
+CHECKPOINT_SECONDS = 30
+DEFAULT_RANK = 16
+WARM_UP = 0.03  # of the whole run
+# These may change when a run is resumed; the schedule is then fitted to the new ones.
+LIMITS = ("epochs", "max_tokens", "minutes")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Training ends at whichever limit comes first."""
+
+    epochs: float = 1
+    max_tokens: int | None = None
+    minutes: float | None = None
+    learning_rate: float = 1e-3
+    batch_tokens: int = 4096
+    rank: int | None = None  # by default that of the adapter to start from
+    seed: int = 0
+
+
+@dataclass
+class Progress:
+    steps: int = 0
+    tokens: int = 0
+    seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    loss: float = 0.0  # a running mean
+    done: float = 0.0  # from 0 to 1
+
+
+Watcher = Callable[[Progress], None]
+
+
+def tune(corpus: Corpus, out: Path, start: Adapter | None, settings: Settings, watch: Watcher) -> dict[str, Any]:
+    """Train, or go on from the checkpoint in `out`. Returns the adapter's record of this round."""
+    if start and settings.rank not in (None, start.rank):
+        raise SetupError(f"the --from adapter has rank {start.rank}: leave --rank out")
+    rank = start.rank if start else settings.rank or DEFAULT_RANK
+    recipe = {**asdict(settings), "rank": rank, "data": corpus.digest, "from": start.digest if start else None}
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        with FileLock(out / "tune.lock", timeout=0):
+            if not (out / CARD).exists():
+                start = start or blank_adapter(rank, settings.seed)
+                network = Network(start, *_hardware())
+                progress = _train(network, corpus, settings, _Checkpoint(out / CHECKPOINT, recipe), watch)
+                figures = {name: round(value, 4) for name, value in asdict(progress).items() if name != "done"}
+                network.adapter([*start.rounds, {**recipe, "episodes": corpus.episodes, **figures}]).save(out)
+                (out / CHECKPOINT).unlink(missing_ok=True)
+        (out / "tune.lock").unlink(missing_ok=True)
+    except Timeout as error:
+        raise SetupError(f"another `rci tune` is writing to {out}") from error
+    except OSError as error:
+        raise SetupError(f"cannot write to {out}: {error.strerror}") from error
+    rounds = read_adapter(out).rounds
+    if not (rounds and recipe.items() <= rounds[-1].items()):
+        raise SetupError(f"{out} already holds an adapter: choose another --out, and go on from it with --from")
+    return rounds[-1]
+
+
+def learning_rate(peak: float, before: float, after: float) -> float:
+    """For the step that takes a run from one fraction of its length to another: up quickly, then down to 0."""
+    return peak * min(after / WARM_UP, 1) * (1 - before)
+
+
+@dataclass(frozen=True)
+class _Checkpoint:
+    path: Path
+    recipe: dict[str, Any]
+
+    def save(self, network: Network, optimizer: torch.optim.Optimizer, progress: Progress) -> None:
+        state = {"parameters": network.parameters, "optimizer": optimizer.state_dict(), "progress": vars(progress)}
+        partial = self.path.with_suffix(".partial")
+        with partial.open("wb") as file:
+            torch.save({"format": CHECKPOINT_FORMAT, "recipe": self.recipe, **state}, file)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(self.path)
+
+    def restore(self, network: Network, optimizer: torch.optim.Optimizer) -> Progress:
+        if not self.path.exists():
+            return Progress()
+        saved = None
+        with suppress(Exception):  # torch.load has many ways to say that a file is damaged
+            saved = torch.load(self.path, map_location="cpu", weights_only=True)
+        if not isinstance(saved, dict) or saved.get("format") != CHECKPOINT_FORMAT:
+            raise SetupError(f"{self.path} is damaged or from another version: delete it to start again")
+        for name, value in self.recipe.items():
+            if name not in LIMITS and saved["recipe"][name] != value:
+                what = "set of episodes" if name == "data" else f"--{name.replace('_', '-')}"
+                raise SetupError(f"{self.path} was made with another {what}: restore that, or change --out")
+        for name, parameter in network.parameters.items():
+            parameter.detach().copy_(saved["parameters"][name].detach())
+        optimizer.load_state_dict(saved["optimizer"])
+        return Progress(**saved["progress"])
+
+
+def _train(network: Network, corpus: Corpus, settings: Settings, checkpoint: _Checkpoint, watch: Watcher) -> Progress:
+    parameters = list(network.parameters.values())
+    optimizer = torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=0, fused=True)
+    progress = checkpoint.restore(network, optimizer)
+    all_tokens = min(corpus.cost * settings.epochs, settings.max_tokens or math.inf)
+    all_seconds = (settings.minutes or math.inf) * 60
+
+    def fraction(tokens: int) -> float:
+        return min(max(tokens / all_tokens, progress.seconds / all_seconds), 1)
+
+    progress.done = fraction(progress.tokens)
+    watch(progress)
+    batches = (b for epoch in count() for b in corpus.batches(settings.batch_tokens, f"{settings.seed} {epoch}"))
+    origin, cpu_origin = time.monotonic() - progress.seconds, time.process_time() - progress.cpu_seconds
+    saved_at = -math.inf
+    for batch in islice(batches, progress.steps, None):
+        if progress.done >= 1:
+            break
+        optimizer.zero_grad()
+        loss = network.learn(batch)
+        if not math.isfinite(loss + float(torch.nn.utils.clip_grad_norm_(parameters, 1.0))):
+            raise Fault("training diverged: start again in another --out, with a lower --learning-rate")
+        progress.steps += 1
+        progress.tokens += sum(example.cost for example in batch)
+        progress.seconds, progress.cpu_seconds = time.monotonic() - origin, time.process_time() - cpu_origin
+        progress.loss += (loss - progress.loss) / min(progress.steps, 10)
+        before, progress.done = progress.done, fraction(progress.tokens)
+        optimizer.param_groups[0]["lr"] = learning_rate(settings.learning_rate, before, progress.done)
+        optimizer.step()
+        if progress.seconds - saved_at >= CHECKPOINT_SECONDS and progress.done < 1:
+            checkpoint.save(network, optimizer, progress)
+            saved_at = progress.seconds
+        watch(progress)
+    return progress
+
+
+def _hardware() -> tuple[torch.device, torch.dtype]:
+    """bfloat16 where there are instructions for it: emulated, it is slower than float32."""
+    if torch.cuda.is_available():
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.device("cuda"), torch.bfloat16 if native else torch.float32
+    if torch.backends.mps.is_available():
+        return torch.device("mps"), torch.float32
+    return torch.device("cpu"), torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+
+
+def keep_freed_memory() -> None:
+    """For the whole process. glibc returns each large tensor's pages, and the next one faults them in again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max = -1, -4
+        libc = ctypes.CDLL(None)
+        libc.mallopt(trim_threshold, -1)
+        libc.mallopt(mmap_max, 0)
