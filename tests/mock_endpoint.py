@@ -55,6 +55,7 @@ class MockEndpoint:
     def __init__(self, *answers):
         self.answers = list(answers)
         self.requests = []
+        self.fetched = []  # the paths of GET and HEAD requests, which all get a 404
         self.lock = threading.Lock()
         self.stopped = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -84,7 +85,11 @@ class MockEndpoint:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
+        self.server.endpoint.fetched.append(self.path)
         self.send_error(404)
+
+    def do_HEAD(self):
+        self.do_GET()
 
     def do_POST(self):
         endpoint = self.server.endpoint

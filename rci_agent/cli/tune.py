@@ -29,7 +29,12 @@ LOG_SECONDS = 30
 @click.option("--threads", type=POSITIVE, help="By default, one a core.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and progress on stderr.")
 def command(
-    run_dirs: tuple[Path, ...], out: Path, start: str | None, threads: int | None, as_json: bool, **settings: Any
+    run_dirs: tuple[Path, ...],
+    out: Path,
+    start: str | None,
+    threads: int | None,
+    as_json: bool,
+    **settings: Any,
 ) -> int:
     """Train the embedded model's adapter on the solved episodes in run folders."""
     if find_spec("torch") is None:
@@ -78,6 +83,8 @@ def command(
         click.echo(json.dumps({**record, "adapter": str(out.resolve())}))
     else:
         speed = record["tokens"] / record["cpu_seconds"]
-        click.echo(f"Trained on {record['tokens']:,} tokens ({speed:.0f} a CPU-second); loss {record['loss']:.3f}.")
+        click.echo(
+            f"Trained on {record['tokens']:,} tokens ({speed:.0f} a CPU-second); loss {record['loss']:.3f}."
+        )
         click.echo(plain(f"Use it with: --model embedded --adapter {out}").plain)
     return 0

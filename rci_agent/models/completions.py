@@ -46,7 +46,7 @@ def read_completion(body: Any) -> Reply | None:
     if finish == "error":
         return None
     text = without_reasoning(_text(message.get("content")))
-    return Reply(text, read_usage(body), cut_off=finish in ("length", "max_tokens"))
+    return Reply(text, _usage(body), cut_off=finish in ("length", "max_tokens"))
 
 
 def _text(content: Any) -> str:
@@ -58,7 +58,7 @@ def _text(content: Any) -> str:
     return ""
 
 
-def read_usage(body: dict[str, Any]) -> Usage | None:
+def _usage(body: dict[str, Any]) -> Usage | None:
     match body.get("usage"):
         case {"prompt_tokens": int(prompt), "completion_tokens": int(completion)} if prompt > 0:
             return Usage(prompt, completion, min(_cached_tokens(body), prompt))

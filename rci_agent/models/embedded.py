@@ -20,6 +20,7 @@ FILES_KEPT = 4
 class EmbeddedModel:
     def __init__(self, adapter: str | Path | None, timeout: float) -> None:
         path = cached_gguf(choose_adapter(adapter))
+        self.identity = path.stem  # changes with the adapter's weights, wherever they lie
         self._tokens = ChatTokens()
         self.engine = Engine(path, WINDOW, timeout)
 

@@ -1,8 +1,9 @@
 """A user's own .gguf file, prompted through the chat template that it holds."""
 
+import hashlib
 import re
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import httpx2
@@ -25,10 +26,16 @@ class GgufModel:
                     raise SetupError(f"{path} is no GGUF file: download it again")
         except OSError as error:
             raise SetupError(f"cannot read the model {path}: {error.strerror}") from error
+        self._path = path
         self.engine = Engine(path, WINDOW, timeout)
         headers = {"Authorization": f"Bearer {self.engine.key}"}
         self._http = httpx2.Client(base_url=self.engine.address, headers=headers, timeout=60, trust_env=False)
         self._as_text = lru_cache(maxsize=4096)(self._defused)
+
+    @cached_property
+    def identity(self) -> str:
+        with self._path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
     def complete(self, request: Request) -> Reply:
         messages = []

@@ -1,21 +1,25 @@
 """llama.cpp, running inside this process."""
 
 import os
+import re
 import secrets
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from rci_agent.errors import ContextOverflow, Fault, SetupError
-from rci_agent.models.base import Reply, Request
-from rci_agent.models.completions import read_usage
+from rci_agent.models.base import Reply, Request, Usage
 
 # Conversations that take turns keep their prefixes here.
 PROMPT_CACHE_MIB = 256
 _GREEDY = {"temperature": 0, "samplers": ["top_k"], "top_k": 1}
+_STREAMED = {"stream": True, "return_progress": True, "timings_per_token": True}
+# A reply pauses where a tool's result belongs. Inside an instruction, the same shape is only text.
+_TOOL_CALL = re.compile(r"^(?!Do:|[a-z]).*?\[\w+\(.*?\) ->", re.MULTILINE)
 
 
 class Engine:
@@ -33,14 +37,7 @@ class Engine:
         """`prompt` holds either "messages", or token ids as "prompt"."""
         if self._closed:
             raise Fault("the model was closed")
-        body = {
-            **prompt,
-            **_GREEDY,
-            "max_tokens": request.max_tokens,
-            "stream": True,
-            "return_progress": True,
-        }
-        body["stream_options"] = {"include_usage": True}
+        body = {**prompt, **_GREEDY, **_STREAMED, "max_tokens": request.max_tokens}
         if request.grammar:
             body["grammar"] = request.grammar
         abandoned = threading.Event()
@@ -56,27 +53,47 @@ class Engine:
 
     def _stream(self, body: dict[str, Any], queued: float, abandoned: threading.Event) -> Reply:
         started = time.monotonic()
-        chunks: list[dict[str, Any]] = []
+        stream = _Stream()
 
-        def must_stop(chunk: dict[str, Any] | list[dict[str, Any]]) -> bool:
-            chunks.extend(chunk if isinstance(chunk, list) else [chunk])
-            return self._closed or abandoned.is_set() or time.monotonic() - started > self._timeout
+        def must_stop(chunks: dict[str, Any] | list[dict[str, Any]]) -> bool:
+            for chunk in chunks if isinstance(chunks, list) else [chunks]:
+                stream.add(chunk)
+            late = time.monotonic() - started > self._timeout
+            return stream.finish == "call" or late or self._closed or abandoned.is_set()
 
         chat = "messages" in body
         (self._server.handle_chat_completions if chat else self._server.handle_completions)(body, must_stop)
-        for error in (chunk.get("error", chunk) for chunk in chunks if "choices" not in chunk):
-            kind = ContextOverflow if error.get("type") == "exceed_context_size_error" else Fault
-            raise kind(f"llama.cpp refused the request: {' '.join(str(error.get('message')).split())[:200]}")
-        choices = [choice for chunk in chunks for choice in chunk["choices"]]
-        finish = choices[-1].get("finish_reason") if choices else None
-        if not finish:
-            late = f"the model timed out after {self._timeout:g} s: allow more with --model-timeout"
-            raise Fault("the model was closed" if self._closed else late)
-        usage = read_usage(chunks[-1])
-        if finish == "length" and usage and usage.completion_tokens < body["max_tokens"]:
+        if stream.error:
+            kind = ContextOverflow if stream.error.get("type") == "exceed_context_size_error" else Fault
+            reason = " ".join(str(stream.error.get("message")).split())[:200]
+            raise kind(f"llama.cpp refused the request: {reason}")
+        if not stream.finish:
+            reason = f"the model timed out after {self._timeout:g} s: allow more with --model-timeout"
+            raise Fault("the model was closed" if self._closed else reason)
+        cut_off = stream.finish == "length"
+        if cut_off and stream.usage.completion_tokens < body["max_tokens"]:
             raise ContextOverflow("the prompt leaves no room for the reply in the model's window")
-        text = "".join((c["delta"].get("content") if chat else c["text"]) or "" for c in choices)
-        return Reply(text, usage, cut_off=finish == "length", waited=started - queued)
+        return Reply(stream.text, stream.usage, cut_off, waited=started - queued)
+
+
+@dataclass
+class _Stream:
+    text: str = ""
+    usage: Usage = field(default_factory=lambda: Usage(0, 0))
+    finish: str | None = None
+    error: dict[str, Any] | None = None
+
+    def add(self, chunk: dict[str, Any]) -> None:
+        if "choices" not in chunk:
+            self.error = chunk.get("error", chunk)
+        if counts := chunk.get("timings"):
+            cached = counts["cache_n"]
+            self.usage = Usage(cached + counts["prompt_n"], counts["predicted_n"], cached)
+        for choice in chunk.get("choices", []):
+            self.text += choice.get("text") or choice.get("delta", {}).get("content") or ""
+            self.finish = choice.get("finish_reason")
+            if call := _TOOL_CALL.search(self.text):
+                self.text, self.finish = self.text[: call.end()], "call"
 
 
 def _start(path: Path, window: int, key: str) -> Any:
@@ -87,7 +104,7 @@ def _start(path: Path, window: int, key: str) -> Any:
     params.n_ctx = window
     # A timeout or Ctrl-C is noticed between batches. Small ones also keep attention in the CPU's cache.
     params.n_batch = params.n_ubatch = 128
-    # Writing is hundreds of tiny steps a token, each as slow as the slowest thread: leave room for the browser.
+    # Writing is hundreds of tiny steps a token, each as slow as its slowest thread: leave cores free.
     params.cpuparams.n_threads = min(max(cores // 2, 1), 8)
     params.cpuparams_batch.n_threads = min(cores, 16)
     params.flash_attn_type = llama.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED

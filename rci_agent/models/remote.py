@@ -178,6 +178,6 @@ def _warn_if_cut(request: Request, reply: Reply) -> None:
     size = sum(len(" ".join(message["content"].split())) for message in request.messages)
     if reply.usage and size > max(reply.usage.prompt_tokens * CUT_CHARS_PER_TOKEN, SMALLEST_WINDOW_CHARS):
         request.notify(
-            f"The server seems to have cut the prompt: it counted {reply.usage.prompt_tokens:,} tokens of about "
-            f"{size // 4:,}. Give it a larger context window (for Ollama, set OLLAMA_CONTEXT_LENGTH)."
+            f"The server seems to have cut the prompt: it counted {reply.usage.prompt_tokens:,} tokens "
+            f"of about {size // 4:,}. Give it a larger context window (for Ollama, OLLAMA_CONTEXT_LENGTH)."
         )

@@ -1,4 +1,4 @@
-"""The embedded model's files, and the one way in which a chat becomes its tokens, for use and for training."""
+"""The embedded model's files, and the one way in which a chat becomes its tokens, in use and in training."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache

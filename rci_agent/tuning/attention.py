@@ -5,13 +5,14 @@ keys begin with a shared prefix.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import torch
 from torch import Tensor
 
 QUERIES_PER_KEY = 3  # query heads that share one key head
-CPU_BLOCK, GPU_BLOCK = 96, 512
+CPU_BLOCK, GPU_BLOCK = 128, 512
 # Above this many query-key pairs (540 bytes each), weights are computed again rather than kept.
 KEPT_PAIRS = 4_000_000
 
@@ -31,13 +32,17 @@ class Block:
 def blocks_for(positions: Tensor, dtype: torch.dtype) -> list[Block]:
     """For queries at these rising positions."""
     size = CPU_BLOCK if positions.device.type == "cpu" else GPU_BLOCK
+    # Blocks end at round positions: such products are faster, and all examples reuse their compiled kernels.
+    starts = sorted({0, *range(-int(positions[0]) % size, len(positions), size)})
     blocks = []
-    for start in range(0, len(positions), size):
-        rows = positions[start : start + size].repeat_interleave(QUERIES_PER_KEY)
+    for start, end in pairwise([*starts, len(positions)]):
+        rows = positions[start:end].repeat_interleave(QUERIES_PER_KEY)
         keys = int(rows[-1]) + 1
         hidden = torch.arange(int(rows[0]), keys, device=rows.device) > rows[:, None]
         first = start * QUERIES_PER_KEY
-        blocks.append(Block(slice(first, first + len(rows)), keys, torch.where(hidden, -torch.inf, 0).to(dtype)))
+        blocks.append(
+            Block(slice(first, first + len(rows)), keys, torch.where(hidden, -torch.inf, 0).to(dtype))
+        )
     return blocks
 
 

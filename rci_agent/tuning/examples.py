@@ -77,7 +77,9 @@ def read_corpus(folders: Sequence[Path]) -> Corpus:
             raise SetupError(f"cannot read the trace {path} ({error!r}): move it away") from error
     if not examples:
         fitting = f" within the model's {WINDOW:,} tokens" if too_long else ""
-        raise SetupError(f"no solved episode with a model's replies{fitting} in {', '.join(map(str, folders))}")
+        raise SetupError(
+            f"no solved episode with a model's replies{fitting} in {', '.join(map(str, folders))}"
+        )
     return Corpus(examples, episodes, too_long)
 
 
@@ -108,26 +110,33 @@ def _solved_episodes(events: Iterable[Event]) -> Iterator[list[Event]]:
             running[node].append(event)
 
 
-def _worth_learning(events: Iterable[Event]) -> list[bool]:
-    """For each call, whether nothing before the next one shows that its reply was wrong."""
-    verdicts: list[bool] = []
+def _lessons(events: Iterable[Event]) -> list[str]:
+    """For each call, the part of its reply to learn: none, if what follows shows that it was wrong."""
+    lessons: list[str] = []
+    first_part = 0  # a reply that calls a tool goes on in further turns
     for event in events:
-        if event["type"] == "call":
-            verdicts.append(bool(event["reply"]) and not event["cut_off"])
-        elif verdicts and (event["type"] in ("rejected", "planted") or (event["type"] == "step" and not event["ok"])):
-            verdicts[-1] = False
-    return verdicts
+        match event:
+            case {"type": "call"}:
+                first_part = first_part if event["stage"] == "continue" else len(lessons)
+                lessons.append("" if event["cut_off"] else event["reply"])
+            case {"type": "tool", "output": str(output)} if lessons:
+                # The tool wrote the result, not the model.
+                lessons[-1] = "" if output.startswith("error:") else lessons[-1].removesuffix(f" {output}]")
+            case {"type": "rejected" | "planted"} | {"type": "step", "ok": False}:
+                lessons[first_part:] = [""] * len(lessons[first_part:])
+    return lessons
 
 
 def _examples_of(events: list[Event], chat: ChatTokens) -> tuple[list[Example], int]:
     """One example for each conversation. A wrong reply stays in it as context, as it did in the run."""
     examples: list[Example] = []
     too_long = 0
-    for (messages, call), good in zip(prompts_of(events), _worth_learning(events), strict=True):
-        if not good:
+    for (messages, call), lesson in zip(prompts_of(events), _lessons(events), strict=True):
+        if not lesson:
             continue
         prompt = chat.prompt(messages)
-        tokens = np.array(prompt + chat.reply(call["reply"]), np.int32)
+        reply = chat.reply(lesson)
+        tokens = np.array(prompt + (reply if lesson == call["reply"] else reply[:-1]), np.int32)
         if len(tokens) > WINDOW:
             too_long += 1
             continue

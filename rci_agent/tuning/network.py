@@ -90,7 +90,9 @@ class Network:
         for layer in range(LAYERS):
             heads = self._project(f"{layer}.qkv", self._norm(f"layers.{layer}.input_layernorm", state))
             turning, values = heads.view(len(tokens), -1, HEAD).split([QUERY_HEADS + KEY_HEADS, KEY_HEADS], 1)
-            turned = torch.addcmul(turning * self._cos[start:end], turning.roll(HEAD // 2, -1), self._sin[start:end])
+            turned = torch.addcmul(
+                turning * self._cos[start:end], turning.roll(HEAD // 2, -1), self._sin[start:end]
+            )
             queries, keys = turned.split([QUERY_HEADS, KEY_HEADS], 1)
             memory = torch.cat([keys.transpose(0, 1), values.transpose(0, 1)])
             memories.append(memory)
@@ -177,7 +179,9 @@ def _apply(function: Any, *arguments: Any) -> Tensor:
 
 
 def _attend(queries: Tensor, memory: Tensor, blocks: list[Block]) -> Tensor:
-    grouped = (queries * HEAD**-0.5).view(len(queries), KEY_HEADS, -1).transpose(0, 1).reshape(KEY_HEADS, -1, HEAD)
+    grouped = (
+        (queries * HEAD**-0.5).view(len(queries), KEY_HEADS, -1).transpose(0, 1).reshape(KEY_HEADS, -1, HEAD)
+    )
     mixed = _apply(Attention, grouped, *memory.chunk(2), blocks)
     return mixed.view(KEY_HEADS, len(queries), -1).transpose(0, 1).flatten(1)
 

@@ -54,12 +54,19 @@ class Progress:
 Watcher = Callable[[Progress], None]
 
 
-def tune(corpus: Corpus, out: Path, start: Adapter | None, settings: Settings, watch: Watcher) -> dict[str, Any]:
+def tune(
+    corpus: Corpus, out: Path, start: Adapter | None, settings: Settings, watch: Watcher
+) -> dict[str, Any]:
     """Train, or go on from the checkpoint in `out`. Returns the adapter's record of this round."""
     if start and settings.rank not in (None, start.rank):
         raise SetupError(f"the --from adapter has rank {start.rank}: leave --rank out")
     rank = start.rank if start else settings.rank or DEFAULT_RANK
-    recipe = {**asdict(settings), "rank": rank, "data": corpus.digest, "from": start.digest if start else None}
+    recipe = {
+        **asdict(settings),
+        "rank": rank,
+        "data": corpus.digest,
+        "from": start.digest if start else None,
+    }
     try:
         out.mkdir(parents=True, exist_ok=True)
         with FileLock(out / "tune.lock", timeout=0):
@@ -67,7 +74,9 @@ def tune(corpus: Corpus, out: Path, start: Adapter | None, settings: Settings, w
                 start = start or blank_adapter(rank, settings.seed)
                 network = Network(start, *_hardware())
                 progress = _train(network, corpus, settings, _Checkpoint(out / CHECKPOINT, recipe), watch)
-                figures = {name: round(value, 4) for name, value in asdict(progress).items() if name != "done"}
+                figures = {
+                    name: round(value, 4) for name, value in asdict(progress).items() if name != "done"
+                }
                 network.adapter([*start.rounds, {**recipe, "episodes": corpus.episodes, **figures}]).save(out)
                 (out / CHECKPOINT).unlink(missing_ok=True)
         (out / "tune.lock").unlink(missing_ok=True)
@@ -77,12 +86,14 @@ def tune(corpus: Corpus, out: Path, start: Adapter | None, settings: Settings, w
         raise SetupError(f"cannot write to {out}: {error.strerror}") from error
     rounds = read_adapter(out).rounds
     if not (rounds and recipe.items() <= rounds[-1].items()):
-        raise SetupError(f"{out} already holds an adapter: choose another --out, and go on from it with --from")
+        raise SetupError(
+            f"{out} already holds an adapter: choose another --out, and go on from it with --from"
+        )
     return rounds[-1]
 
 
 def learning_rate(peak: float, before: float, after: float) -> float:
-    """For the step that takes a run from one fraction of its length to another: up quickly, then down to 0."""
+    """For the step from one fraction of a run to another: up quickly, then down to 0."""
     return peak * min(after / WARM_UP, 1) * (1 - before)
 
 
@@ -92,7 +103,11 @@ class _Checkpoint:
     recipe: dict[str, Any]
 
     def save(self, network: Network, optimizer: torch.optim.Optimizer, progress: Progress) -> None:
-        state = {"parameters": network.parameters, "optimizer": optimizer.state_dict(), "progress": vars(progress)}
+        state = {
+            "parameters": network.parameters,
+            "optimizer": optimizer.state_dict(),
+            "progress": vars(progress),
+        }
         partial = self.path.with_suffix(".partial")
         with partial.open("wb") as file:
             torch.save({"format": CHECKPOINT_FORMAT, "recipe": self.recipe, **state}, file)
@@ -118,7 +133,9 @@ class _Checkpoint:
         return Progress(**saved["progress"])
 
 
-def _train(network: Network, corpus: Corpus, settings: Settings, checkpoint: _Checkpoint, watch: Watcher) -> Progress:
+def _train(
+    network: Network, corpus: Corpus, settings: Settings, checkpoint: _Checkpoint, watch: Watcher
+) -> Progress:
     parameters = list(network.parameters.values())
     optimizer = torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=0, fused=True)
     progress = checkpoint.restore(network, optimizer)
@@ -130,7 +147,9 @@ def _train(network: Network, corpus: Corpus, settings: Settings, checkpoint: _Ch
 
     progress.done = fraction(progress.tokens)
     watch(progress)
-    batches = (b for epoch in count() for b in corpus.batches(settings.batch_tokens, f"{settings.seed} {epoch}"))
+    batches = (
+        b for epoch in count() for b in corpus.batches(settings.batch_tokens, f"{settings.seed} {epoch}")
+    )
     origin, cpu_origin = time.monotonic() - progress.seconds, time.process_time() - progress.cpu_seconds
     saved_at = -math.inf
     for batch in islice(batches, progress.steps, None):
@@ -165,7 +184,7 @@ def _hardware() -> tuple[torch.device, torch.dtype]:
 
 
 def keep_freed_memory() -> None:
-    """For the whole process. glibc returns each large tensor's pages, and the next one faults them in again."""
+    """For the whole process. By default glibc gives a large tensor's pages back, to fault them in again."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_max = -1, -4
         libc = ctypes.CDLL(None)
