@@ -180,7 +180,7 @@ BROWSER_VERBS = (
 )
 TERMINAL_VERBS = (Verb("run", (TEXT,), "type a command, press enter, and wait until it ends or wants input"),)
 COMMON_VERBS = (
-    Verb("type", (TEXT,), "type where the focus is"),
+    Verb("type", (TEXT,), "type where the focus is; \\n is the enter key"),
     Verb("press", (KEY, _maybe(NUMBER)), "such as enter, arrowdown or ctrl+a, N times"),
     Verb("wait", (), "until something changes"),
     Verb("done", (_maybe(TEXT),), "the goal is reached; TEXT is the answer, if it was a question"),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 
 from rci_agent.budget import Budget
 from rci_agent.errors import SetupError
@@ -13,6 +14,8 @@ from rci_agent.methods.rci import rci
 from rci_agent.models.base import Model
 from rci_agent.models.connect import connect
 from rci_agent.session import Session
+from rci_agent.tools import Tool, toolbox
+from rci_agent.tools.registry import ToolSource
 
 Method = Callable[[Session], None]
 
@@ -24,11 +27,16 @@ class Agent:
     model: str | Model | None = None
     base_url: str | None = None
     model_timeout: float = 120
+    adapter: str | Path | None = (
+        None  # for `embedded`: a folder from `rci tune`, or "none" for the untuned model
+    )
     method: str = "rci"
     switches: Switches = field(default_factory=Switches)
     max_steps: int | None = None  # by default the task's own budget
     max_calls: int | None = None  # by default five a step, and ten more
     max_seconds: float = 1800
+    documents: Path | None = None  # a folder for the search tool
+    tools: tuple[ToolSource, ...] = ()  # the user's own: typed functions, or Python files of them
 
     def __post_init__(self) -> None:
         self.work()
@@ -49,11 +57,14 @@ class Agent:
         steps = self.max_steps or default_steps
         return Budget(steps, self.max_calls or 5 * steps + 10, self.max_seconds)
 
+    def toolbox(self, *, with_experts: bool) -> dict[str, Tool]:
+        return toolbox(self.documents, self.tools, with_experts=with_experts)
+
     @contextmanager
     def connected(self) -> Iterator[Model | None]:
         """The model, ready for calls. One that the caller made is left open."""
         if isinstance(self.model, str):
-            with closing(connect(self.model, self.base_url, self.model_timeout)) as model:
+            with closing(connect(self.model, self.base_url, self.model_timeout, self.adapter)) as model:
                 yield model
         else:
             yield self.model

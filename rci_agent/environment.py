@@ -8,6 +8,7 @@ from typing import Any
 import gymnasium
 
 from rci_agent.actions import Control, Instruction, Place, Verb, parse
+from rci_agent.approval import Question
 from rci_agent.errors import ActionError
 
 VIEW_LIMIT = 12_000
@@ -49,6 +50,8 @@ class Environment(gymnasium.Env[str, str]):
     view_limit = VIEW_LIMIT
     # The session puts its own here, so that a secret is masked before a view is cut to size.
     redact: Callable[[str], str] = staticmethod(str)
+    # Likewise, for a question that comes up in the middle of a step.
+    ask: Callable[[Question], bool] = staticmethod(lambda question: False)
 
     @abstractmethod
     def begin(self, seed: int) -> str:

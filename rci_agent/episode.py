@@ -1,7 +1,7 @@
 """One attempt at one goal, from the first view to a result."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -13,6 +13,7 @@ from rci_agent.errors import SOLVED, Fault, LastingFault, Status, Stop
 from rci_agent.models.base import Model
 from rci_agent.secrets import Secrets
 from rci_agent.session import Session
+from rci_agent.tools import Tool, toolbox
 from rci_agent.trace import Trace
 
 
@@ -49,6 +50,7 @@ def run_episode(
     budget: Budget,
     trace: Trace,
     secrets: Secrets | None = None,
+    tools: Mapping[str, Tool] | None = None,
     goal: str = "",
     seed: int | None = None,
     notes: Sequence[str] = (),
@@ -56,7 +58,8 @@ def run_episode(
     """Reset the environment and work until something stops the method. A fault is the status `error`."""
     started = time.monotonic()
     secrets = secrets or Secrets()
-    session = Session(env, model, approver=approver, budget=budget, trace=trace, secrets=secrets)
+    tools = toolbox(with_experts=False) if tools is None else tools
+    session = Session(env, model, approver=approver, budget=budget, trace=trace, secrets=secrets, tools=tools)
     lasting = False
     try:
         session.begin(goal, seed, notes)

@@ -12,19 +12,24 @@ _SHAPES = {
     "plan": _PLAN,
     "revise": _PLAN,
     "critique": 'root ::= "No problems." | "Problem: " line',
-    "task_grounding": "root ::= line",
     "step": 'root ::= "Next: " line "\\nHere: " line "\\nDo: " instruction',
     "state_grounding": "root ::= instruction",
     "agent_grounding": "root ::= instruction",
-    "direct": "root ::= instruction",
+    "direct": 'root ::= instruction | "[Calculator(" line',
+}
+# What is left of a reply after a tool call, which ends its line.
+_RESTS = {
+    "step": 'root ::= ("Here: " line "\\n")? "Do: " instruction',
+    "direct": _SHAPES["direct"],
 }
 _LABEL = r"^[\s*#>-]*(?:{})\**\s*:[\s*]*"
 
 
-def reply_grammar(stage: str, verbs: Sequence[Verb], controls: Sequence[Control]) -> str | None:
-    if stage not in _SHAPES:
-        return None
-    return f"{_SHAPES[stage]}\nline ::= [^\\n]{{1,120}}\n{grammar(verbs, controls)}"
+def reply_grammar(
+    stage: str, verbs: Sequence[Verb], controls: Sequence[Control], *, rest: bool = False
+) -> str:
+    root = (_RESTS if rest else _SHAPES).get(stage, "root ::= line")
+    return f"{root}\nline ::= [^\\n]{{1,120}}\n{grammar(verbs, controls)}"
 
 
 def finds_problem(critique: str) -> bool:

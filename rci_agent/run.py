@@ -3,7 +3,7 @@
 import json
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -22,6 +22,7 @@ from rci_agent.methods.script import Line, read_script, replay, script_of
 from rci_agent.models.base import Model
 from rci_agent.placeholders import Values, fill_text, names_in
 from rci_agent.secrets import Secrets
+from rci_agent.tools import Tool
 from rci_agent.trace import FORMAT, Listener, Trace, read_trace
 
 
@@ -32,6 +33,10 @@ class Chore:
     goal: str = ""
     script: Sequence[Line] = ()
     variables: Values = field(default_factory=dict)
+
+    @property
+    def default_steps(self) -> int:
+        return DEFAULT_STEPS + len(self.script)
 
     @classmethod
     def of(
@@ -64,6 +69,7 @@ class Run:
     budget: Budget
     trace: Trace
     secrets: Secrets
+    tools: Mapping[str, Tool]
 
     def attempt(self, env: Environment, chore: Chore, notes: Sequence[str] = ()) -> Result:
         """Work on the chore. If that solves it, write `script.txt`."""
@@ -79,6 +85,7 @@ class Run:
             budget=self.budget,
             trace=self.trace,
             secrets=self.secrets,
+            tools=self.tools,
             goal=chore.goal,
             notes=notes,
         )
@@ -121,6 +128,7 @@ def open_run(
     default_steps: int = DEFAULT_STEPS,
     resumable: bool = False,
 ) -> Iterator[Run]:
+    tools = agent.toolbox(with_experts=agent.model != "embedded")
     if out is None:
         prefix = f"{time.strftime('%Y%m%d-%H%M%S')}-{command}-"
         out = Path(tempfile.mkdtemp(prefix=prefix, dir=private_folder(runs_home())))
@@ -129,4 +137,4 @@ def open_run(
     with agent.connected() as model:
         folder = private_folder(out)
         trace = Trace(folder / "trace.jsonl", listener)
-        yield Run(folder, model, agent.work(), approver, agent.budget(default_steps), trace, secrets)
+        yield Run(folder, model, agent.work(), approver, agent.budget(default_steps), trace, secrets, tools)

@@ -4,8 +4,9 @@ A method holds nothing but its session, so it cannot skip approval, redaction, l
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from rci_agent.actions import Instruction, help_text
@@ -20,6 +21,7 @@ from rci_agent.placeholders import fill, names_in
 from rci_agent.prompting import render
 from rci_agent.replies import read_instruction, reply_grammar
 from rci_agent.secrets import Secrets
+from rci_agent.tools import Tool
 from rci_agent.trace import Trace
 
 GROUNDING_RETRIES = 3
@@ -48,16 +50,19 @@ class Session:
         budget: Budget,
         trace: Trace,
         secrets: Secrets,
+        tools: Mapping[str, Tool],
     ) -> None:
         self._env, self._approver, self._budget, self._trace = env, approver, budget, trace
         self._secrets = secrets
-        env.redact = secrets.redact
-        system = render("system", place=env.place, verbs=help_text(env.verbs))
-        self._chat = Conversation(model, system, budget, trace, secrets) if model else None
+        env.redact, env.ask = secrets.redact, self._asked_mid_step
+        system = render("system", place=env.place, verbs=help_text(env.verbs), tools=tools.values())
+        self._chat = Conversation(model, system, budget, trace, secrets, tools) if model else None
         self._briefing = Briefing("", env.place, [])
         self._view = ""
         self._seen: Counter[tuple[Instruction, str]] = Counter()
         self._false_claims = 0
+        self._scripted = False
+        self._declined = ""
         self.answer = ""
         self.reward: float | None = None
 
@@ -81,13 +86,14 @@ class Session:
         if self._chat is None:
             raise SetupError("this needs a model: name one with --model")
         self._check_time()
+        self._chat.tools.distrust("\n".join([self._view, *self._briefing.history]))
         if self._chat.size > CONVERSATION_LIMIT:
             self._chat.forget()
         while True:
             message = self._briefing.message(stage, self._view, self._chat.is_new, **values)
-            grammar = reply_grammar(stage, self._env.verbs, self._env.controls())
+            shape = partial(reply_grammar, stage, self._env.verbs, self._env.controls())
             try:
-                return self._chat.ask(stage, message, grammar)
+                return self._chat.ask(stage, message, shape(), shape(rest=True))
             except ContextOverflow:
                 if self._chat.is_new and not self._shrink_view():
                     raise
@@ -111,7 +117,7 @@ class Session:
         return review
 
     def ground(self, reply: str, retries: int = GROUNDING_RETRIES) -> Instruction:
-        """Agent grounding: a reply goes back, with the reason, until it is one instruction that can be done."""
+        """Agent grounding: a reply goes back, with the reason, until it is a usable instruction."""
         while True:
             try:
                 instruction = read_instruction(reply, self._env.verbs)
@@ -128,6 +134,7 @@ class Session:
 
     def act(self, instruction: Instruction, *, scripted: bool = False) -> Outcome:
         """Take one step. Raises `Stop` when the episode is over. A user's own script needs no approval."""
+        self._scripted = scripted
         ending = instruction.verb in ("done", "fail")
         if not ending:
             self._check_time()
@@ -153,6 +160,8 @@ class Session:
         replay = str(preview.lasting) if outcome.ok and not ending else info["replay"]
         self._record_step(instruction, outcome, replay)
 
+        if self._declined:
+            raise Stop("declined", self._declined)
         if terminated:
             raise self._ending(instruction, verdict)
         self._false_claims += refuted
@@ -176,7 +185,14 @@ class Session:
     def _approve(self, instruction: Instruction, preview: Preview) -> None:
         detail = ": ".join(filter(None, [preview.risk, preview.touches]))
         if not self._allowed(Question("risk" if preview.risk else "step", str(instruction), detail)):
-            raise Stop("declined", f"`{instruction}` was not approved ({detail or 'a step'})")
+            raise Stop("declined", f"`{instruction}` needs approval or --yes ({detail or 'a step'})")
+
+    def _asked_mid_step(self, question: Question) -> bool:
+        """Some risks show only as they happen, such as a list that sends its form."""
+        allowed = (self._scripted and question.kind == "risk") or self._allowed(question)
+        if not allowed and question.kind == "risk":
+            self._declined = f"{question.detail} was not approved"
+        return allowed
 
     def _allowed(self, question: Question) -> bool:
         with self._budget.paused():

@@ -55,7 +55,8 @@ class DevTools:
     def send(self, method: str, session: str | None = None, /, **params: Any) -> Future[Params]:
         """Returns at once. Handlers must use this: they run on the thread that reads the replies."""
         message = {"id": (number := next(self._ids)), "method": method, "params": params}
-        self._replies[number] = reply = Future()
+        reply: Future[Params] = Future()
+        self._replies[number] = reply
         try:
             self._socket.send(json.dumps(message | ({"sessionId": session} if session else {})))
         except (OSError, websocket.WebSocketException) as error:

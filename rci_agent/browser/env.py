@@ -38,7 +38,6 @@ class BrowserEnv(Environment):
 
     def __init__(self, browser: Browser) -> None:
         self.browser, self.driver = browser, browser.driver
-        self.tab = browser.tab
         self.page = Page(self.driver, lambda text: self.redact(text), self.leave_out)
         self.gestures = Gestures(self.page)
         self.window = Window()
@@ -52,6 +51,10 @@ class BrowserEnv(Environment):
             yield
         except DRIVER_ERRORS as error:
             raise Fault(f"the browser broke: {first_line(error)}") from error
+
+    @property
+    def tab(self) -> str:
+        return self.browser.tab
 
     @property
     def dialog(self) -> dict[str, str] | None:
@@ -138,9 +141,8 @@ class BrowserEnv(Environment):
         return Preview(instruction)
 
     def _targets(self, step: Instruction) -> tuple[Node | None, Node | None]:
-        return step.target and self.find(step.target, step.verb), step.onto and self.find(
-            step.onto, step.verb
-        )
+        node, onto = (self.find(target, step.verb) if target else None for target in (step.target, step.onto))
+        return node, onto
 
     def perform(self, instruction: Instruction) -> str:
         with self.driving():

@@ -1,7 +1,10 @@
 """Holds each navigation before its request leaves: to another site, or with a form that nobody approved."""
 
+import base64
+import mimetypes
 import threading
 from collections.abc import Callable
+from pathlib import Path
 
 from rci_agent.approval import Question
 from rci_agent.browser.devtools import Params
@@ -10,20 +13,39 @@ from rci_agent.browser.sites import Sites, site_of
 
 
 class Guard:
-    def __init__(self, browser: Browser, sites: Sites, ask: Callable[[Question], bool]) -> None:
-        self._browser, self._devtools, self._ask = browser, browser.devtools, ask
+    def __init__(
+        self,
+        browser: Browser,
+        sites: Sites,
+        ask: Callable[[Question], bool],
+        stand_in: Callable[[str], Path | None] | None = None,
+    ) -> None:
+        """`stand_in` gives a file to load in place of a local one that is missing."""
+        self._stand_in = stand_in
+        self._browser, self._devtools, self._approver = browser, browser.devtools, ask
         self.sites = sites
         self.submit_approved = True
         self._deciding = threading.Lock()
         self._refusals: list[str] = []
+        self._disowned: set[str] = set()
+        self._asked = self.has_refused = False
         self._devtools.handlers["Fetch.requestPaused"] = self._decide
-        self._devtools.call("Fetch.enable", patterns=[{"resourceType": "Document"}])
+        patterns = [{"resourceType": "Document"}, *([{"urlPattern": "file:*"}] if stand_in else [])]
+        self._devtools.call("Fetch.enable", patterns=patterns)
 
     def owns(self, tab: str | None) -> bool:
         """In the user's own Chrome, only our tab and those that it opened are ours."""
         while tab and tab != self._browser.tab and self._browser.attached:
             tab = self._devtools.openers.get(tab)
-        return bool(tab)
+        return bool(tab) and tab not in self._disowned
+
+    def disown(self, tab: str) -> None:
+        """It is closing, but may still be listed."""
+        self._disowned.add(tab)
+
+    def take_asked(self) -> bool:
+        asked, self._asked = self._asked, False
+        return asked
 
     def take_refusals(self) -> list[str]:
         """Waits for any question that is being asked."""
@@ -40,7 +62,14 @@ class Guard:
             return ""
         return f"{site or url[:40]} is not an allowed site, so it was not opened (the user can give --allow)"
 
+    def _ask(self, question: Question) -> bool:
+        self._asked = True
+        return self._approver(question)
+
     def _decide(self, paused: Params) -> None:
+        if paused["resourceType"] != "Document":
+            self._supply(paused)
+            return
         refusal = "the navigation was interrupted"
         with self._deciding:
             try:
@@ -48,15 +77,31 @@ class Guard:
             finally:
                 if refusal:
                     self._refusals.append(refusal)
+                    self.has_refused = True
                     self._devtools.send(
                         "Fetch.failRequest", requestId=paused["requestId"], errorReason="Aborted"
                     )
                 else:
                     self._devtools.send("Fetch.continueRequest", requestId=paused["requestId"])
 
+    def _supply(self, paused: Params) -> None:
+        file = self._stand_in(paused["request"]["url"]) if self._stand_in else None
+        if file is None:
+            self._devtools.send("Fetch.continueRequest", requestId=paused["requestId"])
+            return
+        self._devtools.send(
+            "Fetch.fulfillRequest",
+            requestId=paused["requestId"],
+            responseCode=200,
+            responseHeaders=[
+                {"name": "Content-Type", "value": mimetypes.guess_type(file)[0] or "text/plain"}
+            ],
+            body=base64.b64encode(file.read_bytes()).decode(),
+        )
+
     def _refusal(self, request: Params, frame: str) -> str:
         url, is_tab = request["url"], frame in self._devtools.openers
-        if is_tab and not self.owns(frame):
+        if is_tab and not self.owns(frame) and frame not in self._disowned:
             return ""
         if is_tab and (refusal := self.site_refusal(url)):
             return refusal

@@ -16,7 +16,7 @@ SELECT_ALL = "meta+a" if sys.platform == "darwin" else "ctrl+a"
 KEYS_TYPED_SINGLY = 200
 _MODIFIERS = {"ctrl": Keys.CONTROL, "control": Keys.CONTROL, "shift": Keys.SHIFT, "alt": Keys.ALT}
 _MODIFIERS |= {"meta": Keys.META, "cmd": Keys.META}
-_KEYS = {
+_KEYS: dict[str, str] = {
     **{name: getattr(Keys, name.upper()) for name in ("tab", "escape", "backspace", "delete", "home", "end")},
     **{f"f{number}": getattr(Keys, f"F{number}") for number in range(1, 13)},
     **{f"arrow{way}": getattr(Keys, way.upper()) for way in ("up", "down", "left", "right")},

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -44,6 +45,13 @@ _PREFERENCES = {
 }
 # Leads the browser's process group. Its input ends when we do, even by SIGKILL.
 _WATCHDOG = 'trap "" TERM HUP INT; read _; kill -TERM 0; sleep 1; rm -rf "$0"; kill -KILL 0'
+
+
+@dataclass(frozen=True)
+class Launch:
+    headed: bool = False
+    profile: Path | None = None  # a folder that keeps logins between runs
+    attach: str = ""  # HOST:PORT of a running Chrome's debugging port
 
 
 class Browser:
@@ -147,6 +155,6 @@ def first_line(error: Exception) -> str:
 
 def _launch_fault(error: Exception, profile: Path | None, attach: str) -> str:
     if attach:
-        return f"no Chrome answers at {attach}: start it with --remote-debugging-port and its own --user-data-dir"
+        return f"no Chrome answers at {attach}: start it with --remote-debugging-port and --user-data-dir"
     fix = f"close any Chrome that is using {profile}, or {INSTALL_HINT}" if profile else INSTALL_HINT
     return f"the browser did not start ({first_line(error)[:120]}): {fix}"

@@ -1,10 +1,13 @@
 """MiniWoB++ as an environment: the miniwob package's own pages and rewards, in a shared browser."""
 
 import base64
+import re
 import threading
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import gymnasium
 from bs4 import BeautifulSoup
@@ -18,19 +21,22 @@ from rci_agent.browser.guard import Guard
 from rci_agent.browser.launch import PAGE_LOAD_S, Browser, first_line
 from rci_agent.browser.sites import Sites
 from rci_agent.environment import Verdict
-from rci_agent.errors import Fault
+from rci_agent.errors import Fault, SetupError
 
 _HARNESS = "#reward-display, #click-canvas, #sync-task-cover, #query-wrap"
 # A larger limit overflows the page's timer. A click on the cover would start again and erase the reward.
 _PREPARE = """
-if (document.readyState !== "complete") await new Promise((done) => addEventListener("load", () => setTimeout(done)));
+if (document.readyState !== "complete") {
+  await new Promise((done) => addEventListener("load", () => setTimeout(done)));
+}
 core.EPISODE_MAX_TIME = 1e9;
 core.cover_div.onclick = null;
 """
 # The goal as a person reads it. A swatch stands where the colour's name would.
 _GOAL = """
 const swatches = [...document.querySelectorAll("#query *")]
-  .filter((part) => !part.textContent && part.offsetWidth).map((part) => getComputedStyle(part).backgroundColor);
+  .filter((part) => !part.textContent && part.offsetWidth)
+  .map((part) => getComputedStyle(part).backgroundColor);
 const utterance = core.getUtterance();
 return [utterance.utterance ?? utterance, swatches.filter((colour) => colour.startsWith("rgb("))];
 """
@@ -55,6 +61,14 @@ def _served_pages() -> str:
     return f"http://127.0.0.1:{server.server_port}/"
 
 
+def _package_file(url: str) -> Path | None:
+    """A user's page asks for `../core/core.js` as the package's pages do, wherever it lies."""
+    wanted = Path(url2pathname(urlsplit(url).path))
+    part = re.search(r"/((?:core|common)/.+|core\.(?:js|css))$", wanted.as_posix())
+    ours = part and HTML_DIR / (part[1] if "/" in part[1] else f"core/{part[1]}")
+    return ours if ours and ours.is_file() and not wanted.exists() else None
+
+
 class MiniWoBEnv(BrowserEnv):
     """`page` is a registered task's name, or the path of a page written against MiniWoB's `core.js`."""
 
@@ -72,13 +86,14 @@ class MiniWoBEnv(BrowserEnv):
             0, str(page), base_url=base_url, field_extractor=lambda _: [], block_on_reset=False
         )
         self._task.driver = self.driver
+        self._stand_in = _package_file if isinstance(page, Path) else None
         if isinstance(page, Path):
             self._task.url = page.resolve().as_uri()
 
     def begin(self, seed: int) -> str:
         with self.driving():
             self.clear_tab()
-            Guard(self.browser, Sites([self._task.url]), lambda question: False)
+            Guard(self.browser, Sites([self._task.url]), lambda question: False, self._stand_in)
             self.browser.devtools.call("Browser.setDownloadBehavior", behavior="deny")
             # A page that is used again keeps text and scroll positions from the episode before.
             self.driver.get(self._task.url)
@@ -89,7 +104,7 @@ class MiniWoBEnv(BrowserEnv):
                 ready.until(lambda driver: driver.execute_script("return WOB_TASK_READY"))
                 goal, swatches = self.driver.execute_script(_GOAL)
             except JavascriptException as error:
-                raise Fault(
+                raise (SetupError if self._stand_in else Fault)(
                     f"{self._task.url} does not run as a MiniWoB page: {first_line(error)}"
                 ) from error
         unnamed = [name for name in map(colour_name, swatches) if name not in goal]

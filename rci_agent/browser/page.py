@@ -1,6 +1,8 @@
 """The current tab: reads it through all its frames, and finds the element that a target names."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,6 +19,7 @@ from selenium.webdriver.remote.webdriver import WebDriver
 
 from rci_agent.actions import Point, Target, quote
 from rci_agent.browser.devtools import page_script
+from rci_agent.browser.launch import first_line
 from rci_agent.browser.names import Names, NotFound
 from rci_agent.browser.tree import Frame, Node, read_tree
 from rci_agent.browser.view import Line, describe, lines_of
@@ -68,23 +71,25 @@ class Page:
     def call(self, frame: Frame, function: str, *args: Any) -> Any:
         """Run one of our functions (see `js/`) in a frame's document."""
         try:
-            try:
-                self.enter(frame)
+            with self.inside(frame):
                 return self._call_here(function, *args)
-            finally:
-                if frame:
-                    self.driver.switch_to.default_content()
         except WebDriverException as error:
-            if isinstance(error, _REPLACED) or "navigat" in str(error.msg) or "context" in str(error.msg):
-                raise Replaced(f"the page changed meanwhile ({str(error.msg).splitlines()[0]})") from error
+            if isinstance(error, _REPLACED) or re.search("navigat|context|frame detached", str(error.msg)):
+                raise Replaced(f"the page changed meanwhile ({first_line(error)})") from error
             raise
 
     def is_secret(self, text: str) -> bool:
         return self._redact(text) != text
 
-    def enter(self, frame: Frame) -> None:
-        for number in frame:
-            self.driver.switch_to.frame(self._call_here("element", number))
+    @contextmanager
+    def inside(self, frame: Frame) -> Iterator[None]:
+        try:
+            for number in frame:
+                self.driver.switch_to.frame(self._call_here("element", number))
+            yield
+        finally:
+            if frame:
+                self.driver.switch_to.default_content()
 
     def _call_here(self, function: str, *args: Any) -> Any:
         reply = self.driver.execute_script(_CALL, function, args)
@@ -111,7 +116,8 @@ class Page:
     def _read_frames(self) -> Snapshot:
         top = self.call((), "snapshot", None, self._leave_out)
         root = read_tree(top["html"], (), None, self._redact)
-        addresses, next_ref = {(): top["address"]}, top["nextRef"]
+        addresses: dict[Frame, str] = {(): top["address"]}
+        next_ref = top["nextRef"]
         holders = [node for node in root.walk() if node["frame"]] if ' frame="1"' in top["html"] else []
         while holders and len(addresses) <= MOST_FRAMES:
             holder = holders.pop(0)

@@ -16,6 +16,7 @@ STAGE_LABELS = {
     "critique": "Critique",
     "revise": "Revised",
     "step": "Ground",
+    "continue": "",
     "task_grounding": "Next",
     "state_grounding": "Here",
 }

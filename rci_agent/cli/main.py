@@ -8,7 +8,7 @@ import click
 
 from rci_agent.errors import Fault, SetupError
 
-COMMANDS = ("bench", "report", "browse", "look", "shell", "undo", "do", "doctor")
+COMMANDS = ("bench", "report", "browse", "look", "shell", "undo", "do", "tune", "doctor")
 
 
 class Commands(click.Group):

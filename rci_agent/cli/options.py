@@ -27,6 +27,9 @@ model_options = together(
         "--model", envvar="RCI_MODEL", help="`embedded`, a .gguf file, or a model that the endpoint serves."
     ),
     click.option("--base-url", help="An OpenAI-compatible endpoint, such as http://localhost:11434/v1."),
+    click.option(
+        "--adapter", help="For `embedded`: a folder from `rci tune`, or `none` for the untuned model."
+    ),
     click.option("--model-timeout", type=SECONDS, default=120, help="The longest wait for one reply."),
 )
 output_options = together(
@@ -55,7 +58,18 @@ script_options = together(
     ),
 )
 
-_SETTINGS = ("model", "base_url", "model_timeout", "method", "max_steps", "max_calls", "max_seconds")
+_SETTINGS = (
+    "model",
+    "base_url",
+    "adapter",
+    "model_timeout",
+    "method",
+    "max_steps",
+    "max_calls",
+    "max_seconds",
+    "documents",
+    "tools",
+)
 _SWITCHES = ("critique_rounds", "task_grounding", "state_grounding", "agent_grounding")
 
 
@@ -71,6 +85,10 @@ def agent_options(command: Command) -> Command:
     @click.option("--max-steps", type=POSITIVE, help="The step budget of an episode.")
     @click.option("--max-calls", type=POSITIVE, help="Its budget of model calls.")
     @click.option("--max-seconds", type=SECONDS, default=1800, help="Its time budget.")
+    @click.option("--documents", type=PATH, help="A folder of text documents for the search tool.")
+    @click.option(
+        "--tools", type=PATH, multiple=True, help="A Python file of typed functions to use as tools."
+    )
     @wraps(command)
     def with_agent(**options: Any) -> Any:
         from rci_agent.agent import Agent
@@ -81,3 +99,19 @@ def agent_options(command: Command) -> Command:
         return command(agent=agent, **options)
 
     return with_agent
+
+
+def browser_options(command: Command) -> Command:
+    """Adds --allow, and hands the command one `launch` for the options that say which browser to use."""
+
+    @click.option("--allow", multiple=True, metavar="SITE", help="Another site that may be opened.")
+    @click.option("--headed", is_flag=True, help="Show the browser's window.")
+    @click.option("--profile", type=PATH, help="A folder that keeps logins between runs.")
+    @click.option("--attach", default="", metavar="HOST:PORT", help="Use a running Chrome's debugging port.")
+    @wraps(command)
+    def with_launch(*, headed: bool, profile: Path | None, attach: str, **options: Any) -> Any:
+        from rci_agent.browser.launch import Launch
+
+        return command(launch=Launch(headed, profile, attach), **options)
+
+    return with_launch

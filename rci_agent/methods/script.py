@@ -21,8 +21,13 @@ class Line:
     instruction: Instruction
 
 
-def read_script(path: Path, place: Place, variables: Values, secrets: Collection[str] = ()) -> list[Line]:
-    """Every line parsed and filled, or a `SetupError` that names the first bad one."""
+def read_script(
+    path: Path, place: Place, variables: Values | None, secrets: Collection[str] = ()
+) -> list[Line]:
+    """Every line parsed and filled, or a `SetupError` that names the first bad one.
+
+    With no `variables` at all, placeholders are left for the caller to fill.
+    """
     try:
         if path.stat().st_size > MAX_BYTES:
             raise SetupError(f"{path} is too large: a script has at most {MAX_BYTES:,} bytes")
@@ -38,10 +43,10 @@ def read_script(path: Path, place: Place, variables: Values, secrets: Collection
         if not line or line.startswith("#"):
             continue
         try:
-            if missing := sorted(names_in(line) - {*variables, *secrets}):
+            if variables is not None and (missing := sorted(names_in(line) - {*variables, *secrets})):
                 name = missing[0]
                 raise ActionError(f"{{{{{name}}}}} has no value: give --var {name}=VALUE or --secret {name}")
-            lines.append(Line(number, fill(parse(line, verbs_of(place)), variables)))
+            lines.append(Line(number, fill(parse(line, verbs_of(place)), variables or {})))
         except ActionError as error:
             raise SetupError(f"{path}, line {number}: {error}") from error
     if not lines:

@@ -1,0 +1,58 @@
+"""`rci doctor`."""
+
+import json
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+
+import click
+
+from rci_agent.cli import options
+from rci_agent.errors import Fault, SetupError
+
+
+@click.command()
+@options.model_options
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def command(
+    *, model: str | None, base_url: str | None, adapter: str | None, model_timeout: float, as_json: bool
+) -> int:
+    """Check browser, sandbox and model, and name the fix for each fault."""
+    from rci_agent.terminal.probe import probe_sandbox
+
+    checks: dict[str, Callable[[], str]] = {
+        "browser": _browser,
+        "sandbox": probe_sandbox,
+        "model": partial(_model, model or "embedded", base_url, model_timeout, adapter),
+    }
+    found = {}
+    for part, check in checks.items():
+        try:
+            found[part] = {"ok": True, "detail": check()}
+        except (SetupError, Fault) as fault:
+            found[part] = {"ok": False, "detail": " ".join(str(fault).split())}
+        if not as_json:
+            mark = click.style("ok   ", fg="green") if found[part]["ok"] else click.style("FAULT", fg="red")
+            click.echo(f"{mark} {part}: {found[part]['detail']}")
+    if as_json:
+        click.echo(json.dumps(found))
+    return 0 if all(each["ok"] for each in found.values()) else 2
+
+
+def _browser() -> str:
+    from rci_agent.browser.launch import Browser
+    from rci_agent.browser.miniwob import MiniWoBEnv, registered_tasks
+
+    with Browser() as browser:
+        MiniWoBEnv(browser, registered_tasks()[0]).reset(seed=0)
+        return f"Chrome {browser.version} runs MiniWoB++"
+
+
+def _model(name: str, base_url: str | None, timeout: float, adapter: str | None) -> str:
+    from rci_agent.models.base import Request
+    from rci_agent.models.connect import connect
+
+    with closing(connect(name, base_url, timeout, adapter)) as model:
+        notify = partial(click.echo, err=True)
+        model.complete(Request([{"role": "user", "content": "Say OK."}], "doctor", 16, None, notify))
+    return f"{name} answers"

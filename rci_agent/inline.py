@@ -1,0 +1,59 @@
+"""Toolformer's inline calls: `[Calculator(17 * 3)]` in a reply becomes `[Calculator(17 * 3) -> 51]`."""
+
+import html
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from rci_agent.tools import Tool, ToolError
+
+CALLS_PER_REPLY = 4
+LONGEST_RESULT = 1500
+_CALL = re.compile(r"\[(\w+)\((.{0,2000}?)\)(?:\]| ?(?:->|→))")
+_INSTRUCTION_LINE = re.compile(r"\W*(do\W*:|(fill|type|run|done|select|find)\s)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    input: str
+    output: str
+
+    def __str__(self) -> str:
+        return f"[{self.name}({self.input}) -> {self.output}]"
+
+
+class InlineTools:
+    def __init__(self, tools: Mapping[str, Tool], redact: Callable[[str], str]) -> None:
+        self._tools, self._redact = tools, redact
+        self._foreign: set[tuple[str, str]] = set()
+
+    def distrust(self, text: str) -> None:
+        """A call that a page, a command or a tool wrote is never run, even if the model repeats it."""
+        self._foreign |= {_key(found) for found in _CALL.finditer(html.unescape(text))}
+
+    def run_first(self, reply: str, done: list[Call]) -> tuple[str, Call | None]:
+        """The reply up to its first new call, with the real result in place. The rest was written blind."""
+        for found in _CALL.finditer(reply):
+            before = reply[: found.start()]
+            tool = self._tools.get(found[1].lower())
+            is_text = _key(found) in self._foreign or _INSTRUCTION_LINE.match(before.rpartition("\n")[2])
+            if tool is None or is_text or any(reply.startswith(str(call), found.start()) for call in done):
+                continue
+            call = Call(found[1], found[2], self._run(tool, found[2], len(done)))
+            self.distrust(call.output)
+            return before + str(call), call
+        return reply, None
+
+    def _run(self, tool: Tool, text: str, calls_made: int) -> str:
+        if calls_made >= CALLS_PER_REPLY:
+            return f"error: a reply may make {CALLS_PER_REPLY} calls at most"
+        try:
+            output = tool.run(text)
+        except ToolError as error:
+            output = f"error: {error}"
+        return " ".join(self._redact(output).split())[:LONGEST_RESULT]
+
+
+def _key(found: re.Match[str]) -> tuple[str, str]:
+    return found[1].lower(), "".join(found[2].split())
