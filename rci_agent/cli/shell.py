@@ -1,0 +1,105 @@
+"""`rci shell`."""
+
+import re
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rci_agent.cli import options
+from rci_agent.terminal.limits import Limits
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from rci_agent.agent import Agent
+    from rci_agent.trace import Event, Listener
+
+OUTPUT_LINES = 12
+NOT_OUTPUT = re.compile(r"~?$|(\S+ )?\$( |$)|\[exit status |\[waiting for input")
+DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@click.command()
+@click.argument("goal", default="")
+@click.option("--dir", "folder", type=options.PATH, default=".", help="The folder to work on.")
+@click.option("--check", metavar="COMMAND", help="Success means that this exits 0 in a fresh shell.")
+@click.option("--network", is_flag=True, help="Let the sandbox reach the network. Every step is then risky.")
+@click.option("--allow-git-setup", is_flag=True, help="Also apply git hooks and git configuration.")
+@click.option(
+    "--command-timeout", type=options.SECONDS, default=Limits.command_seconds, help="Seconds for one command."
+)
+@click.option("--max-memory", type=click.IntRange(min=32), default=Limits.memory_mb, help="In megabytes.")
+@click.option("--max-disk", type=options.POSITIVE, default=Limits.disk_mb, help="Megabytes of changes.")
+@click.option("--max-processes", type=click.IntRange(min=8), default=Limits.processes, help="And threads.")
+@options.script_options
+@options.approval_options
+@options.output_options
+@options.agent_options
+def command(
+    *,
+    goal: str,
+    folder: Path,
+    check: str | None,
+    network: bool,
+    allow_git_setup: bool,
+    command_timeout: float,
+    max_memory: int,
+    max_disk: int,
+    max_processes: int,
+    script: Path | None,
+    variables: dict[str, str],
+    yes: bool,
+    step: bool,
+    secrets: tuple[str, ...],
+    out: Path | None,
+    as_json: bool,
+    agent: "Agent",
+) -> int:
+    """Work in a sandboxed terminal on a folder, then preview and apply the changes."""
+    from rci_agent.cli.approver import approver_for
+    from rci_agent.cli.console import plain, progress_console, show_result
+    from rci_agent.secrets import Secrets
+    from rci_agent.terminal.chore import shell
+
+    console = progress_console()
+    result = shell(
+        goal,
+        folder,
+        agent=agent,
+        approver=approver_for(console, yes=yes, every_step=step),
+        script=script,
+        variables=variables,
+        secrets=Secrets.from_environment(secrets),
+        check=check,
+        network=network,
+        limits=Limits(max_memory, max_disk, max_processes, command_timeout),
+        git_setup=allow_git_setup,
+        out=out,
+        listener=_listener(console, person_is_asked=not yes and bool(sys.stdin and sys.stdin.isatty())),
+    )
+    if result.details["applied"]:
+        console.print(plain(f"To take it back: rci undo {shlex.quote(result.run_dir)}"), soft_wrap=True)
+    return show_result(result, as_json)
+
+
+def _listener(console: "Console", person_is_asked: bool) -> "Listener":
+    """Narrates, and adds each step's output and the changes."""
+    from rci_agent.cli.console import Narrator, plain
+
+    narrator = Narrator(console)
+
+    def listen(event: "Event") -> None:
+        narrator(event)
+        if event["type"] == "step" and not event["instruction"].startswith(("done", "fail")):
+            lines = [line[:200] for line in event["view"].split("\n") if not NOT_OUTPUT.match(line)]
+            if output := lines[-OUTPUT_LINES:]:
+                narrator.say("", "\n".join(output), "dim")
+        elif event["type"] == "changes" and not (event["asking"] and person_is_asked):
+            narrator.say("Changes", event["folder"], "bold")
+            for line in event["preview"].split("\n"):
+                console.print(plain(line, DIFF_STYLES.get(line[:1], "")), soft_wrap=True)
+
+    return listen

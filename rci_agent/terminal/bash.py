@@ -1,0 +1,157 @@
+"""An interactive bash in a sandbox: type, then wait until a command has ended or wants input."""
+
+import re
+import termios
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from rci_agent.errors import ActionError, LastingFault
+from rci_agent.terminal.jail import Jail
+from rci_agent.terminal.limits import DiskMeter
+from rci_agent.terminal.readers import Wait, wait_for_keys
+from rci_agent.terminal.sandbox import Sandbox
+from rci_agent.terminal.screen import Screen
+
+START_SECONDS = 30
+# A program may watch the keyboard during a short pause and then go on, as vim does when it quits.
+SETTLE_SECONDS = {"endless": 0.04, "timed": 0.4}
+# It is a .bashrc so that a nested bash reports exit statuses too. All is set again at every prompt.
+BASHRC = r"""
+__rci_home=${__rci_home:-$PWD}
+export __rci_home
+__rci_prompt() {
+    local status=$?
+    set +H +o history
+    bind 'set enable-bracketed-paste on'
+    __rci_place=${PWD#"$__rci_home"/}' '
+    [[ $PWD != "$__rci_home" ]] || __rci_place=
+    PS0='\e]777;busy\a' PS1='${__rci_place}$ ' PS2='\[\e]777;more\a\]> '
+    printf '\e]777;%d\a' "$status" > /dev/tty
+}
+readonly PROMPT_COMMAND='{ __rci_prompt; } 2> /dev/null'
+"""
+PASTE_ON, PASTE_OFF = "\x1b[?2004h", "\x1b[?2004l"
+SIGNAL = re.compile(r"(\x1b\]777;(?:\d{1,3}|busy|more)\x07|\x1b\[\?2004[hl])")
+UNFINISHED_SIGNAL = re.compile(r"\x1b(?:\][0-9;a-z]{0,8}|\[\??\d{0,4})?\Z")
+UNTYPABLE = re.compile("[\0\x03\x11\x13\x1a\x1c]")  # the terminal acts on these before bash can see them
+
+
+@dataclass(frozen=True)
+class Rest:
+    """How things stand once the terminal has come to rest."""
+
+    state: Literal["prompt", "waiting", "running", "exited"]
+    status: int | None = None  # of the command that has just ended, or of the shell
+
+
+class Bash:
+    def __init__(self, jail: Jail, disk: DiskMeter, screen: Screen) -> None:
+        self.at_prompt = False
+        self.fresh = True  # nothing was typed since the last command ended
+        self._screen = screen
+        self._held = ""
+        self._status: int | None = None
+        self._started = self._takes_paste = self._hiding_echo = False
+        # Through `env`, because a signal that the caller ignores would be ignored by every command.
+        program = ["env", "--default-signal", "bash", "--noprofile", "-i"]
+        self.sandbox = Sandbox(jail, program, disk, {".bashrc": BASHRC})
+        try:
+            if self.send("", START_SECONDS).state != "prompt":
+                said = self.sandbox.breach or " ".join(screen.text(500).split())
+                raise LastingFault(f"the sandbox did not start: {said or 'no prompt was seen'}")
+        except BaseException:
+            self.sandbox.close()
+            raise
+
+    def run(self, line: str, seconds: float) -> Rest:
+        """Type a line so that it arrives as written, and press enter."""
+        if self.at_prompt and self._takes_paste:
+            if found := UNTYPABLE.search(line):
+                raise ActionError(
+                    f"a command cannot hold this control character: write $'\\x{ord(found[0]):02x}'"
+                )
+            # The line editor's own echo is full of cursor movements.
+            self._screen.add(re.sub(r"[\x00-\x08\x0b-\x1f]", "\ufffd", line).replace("\n", "\r\n") + "\r\n")
+            self._hiding_echo = True
+            # Pasted, a tab completes nothing. Only ctrl+v gets a return or an escape through.
+            pasted = re.sub("[\r\x1b]", "\x1b[201~\x16\\g<0>\x1b[200~", line)
+            return self.send(f"\x1b[200~{pasted}\x1b[201~\r", seconds)
+        if termios.tcgetattr(self.sandbox.tty)[3] & termios.ICANON:
+            # The terminal drops what is past 4,095 bytes of a line, unless ctrl+d hands it over in parts.
+            line = re.sub(r"[^\r\n]{1000}(?=[^\r\n])", "\\g<0>\x04", line)
+        return self.send(line.replace("\n", "\r") + "\r", seconds)
+
+    def send(self, keys: str, seconds: float) -> Rest:
+        """Type, then wait until the terminal is at rest or the time is up."""
+        try:
+            unsent = keys.encode(errors="surrogateescape")
+        except UnicodeEncodeError as error:
+            self._hiding_echo = False
+            raise ActionError("the text holds half of a surrogate pair, which cannot be typed") from error
+        self._status = None
+        self.fresh &= not keys
+        started = time.monotonic()
+        next_look, waiting_since = 0.0, None
+        while (elapsed := time.monotonic() - started) < seconds:
+            if sent := unsent and self.sandbox.write(unsent[:4096]):
+                unsent = unsent[sent:]
+            pause = 0.001 if self.at_prompt and elapsed < 1 else min(0.002 + elapsed / 10, 0.05)
+            if self._take(0 if sent else pause) and elapsed < next_look:
+                continue
+            next_look = elapsed + 0.05
+            if (status := self.sandbox.exit_status) is not None:
+                self.catch_up()
+                return Rest("exited", status)
+            if unsent or not (wait := self._wait()):
+                waiting_since = None
+                continue
+            self.catch_up()
+            if self.at_prompt and self.fresh:
+                return Rest("prompt", self._status)
+            waiting_since = elapsed if waiting_since is None else waiting_since
+            if elapsed - waiting_since >= SETTLE_SECONDS[wait]:
+                return Rest("waiting")
+        self._hiding_echo = False
+        return Rest("running")
+
+    def catch_up(self, seconds: float = 0) -> None:
+        """Take in the output that is there, after waiting this long for some."""
+        for _ in range(64):  # a background job may never stop writing
+            if not self._take(seconds):
+                break
+            seconds = 0
+
+    def _wait(self) -> Wait | None:
+        with suppress(OSError):  # the sandbox is starting or ending
+            return wait_for_keys(self.sandbox.root, self.sandbox.tty)
+        return None
+
+    def _take(self, seconds: float) -> bool:
+        """Pass output on to the screen, and follow the shell's signals in it."""
+        data = self.sandbox.read(seconds)
+        text, self._held = self._held + data, ""
+        if unfinished := UNFINISHED_SIGNAL.search(text, max(len(text) - 10, 0)):
+            text, self._held = text[: unfinished.start()], unfinished[0]
+        for index, part in enumerate(SIGNAL.split(text)):
+            if index % 2:
+                self._follow(part)
+            elif not self._hiding_echo:
+                self._screen.add(part)
+        return bool(data)
+
+    def _follow(self, signal: str) -> None:
+        word = signal.partition(";")[2].rstrip("\a")
+        if signal == PASTE_ON:
+            self._takes_paste = True
+        elif signal == PASTE_OFF or word == "busy":
+            self.at_prompt = self.fresh = self._takes_paste = self._hiding_echo = False
+        elif word == "more":
+            self.at_prompt = True
+        else:
+            self.at_prompt = self.fresh = True
+            self._status, self._hiding_echo = int(word), False
+            if self._started:
+                self._screen.add(f"\r\n[exit status {word}]\r\n")
+            self._started = True

@@ -1,0 +1,204 @@
+"""The terminal as an environment. Its view is the latest command, with its output and exit status."""
+
+import re
+import signal
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from rci_agent.actions import Instruction, verbs_of
+from rci_agent.environment import Environment, Preview, Verdict
+from rci_agent.errors import ActionError, Stop
+from rci_agent.terminal.bash import Bash, Rest
+from rci_agent.terminal.jail import Jail
+from rci_agent.terminal.keys import key_code
+from rci_agent.terminal.layer import Layer, file_clock
+from rci_agent.terminal.limits import DiskMeter, Limits
+from rci_agent.terminal.masking import FileSecrets
+from rci_agent.terminal.sandbox import Sandbox
+from rci_agent.terminal.screen import Screen
+from rci_agent.terminal.tree import remove_tree
+
+WAIT_SECONDS = 5
+INTERRUPT_SECONDS = 2
+EVIDENCE_LIMIT = 2_000
+NEW_SHELL = "background jobs have ended, and the next command gets a new shell in the starting folder"
+
+
+class Terminal(Environment):
+    place = "terminal"
+    verbs = verbs_of("terminal")
+
+    def __init__(
+        self, layer: Layer, *, check: str | None = None, network: bool = False, limits: Limits | None = None
+    ) -> None:
+        self.layer = layer
+        self._check = check
+        self._jail = Jail(layer.folder.root, layer.mount, network, limits or Limits())
+        self._disk = DiskMeter(layer.home, self._jail.limits)
+        self._file_secrets = FileSecrets(layer.folder.root)
+        self._screen = Screen(self.mask)
+        self._bash: Bash | None = None
+        self._waiting = False
+        self.overfilled = False
+        self._steps_seen: set[Instruction] = set()
+        self._digests: list[str] = []
+
+    def mask(self, text: str) -> str:
+        return self._file_secrets.mask(self.redact(text))
+
+    def begin(self, seed: int) -> str:
+        """A new shell. The layer keeps its files."""
+        self.close()
+        self._shell()
+        return ""
+
+    def close(self) -> None:
+        if self._bash:
+            self._bash.sandbox.close()
+        self._bash, self._waiting = None, False
+
+    def observe(self) -> str:
+        note = ""
+        if self._waiting:
+            cursor = self._screen.cursor_away()
+            where = "; the cursor is at row {}, column {}".format(*cursor) if cursor else ""
+            note = f"\n[waiting for input{where}]"
+        return (
+            self._screen.text(self.view_limit - len(note)).replace("\n\n[exit status", "\n[exit status")
+            + note
+        )
+
+    def preview(self, instruction: Instruction) -> Preview:
+        if instruction.key:
+            key_code(instruction.key)
+        # Nothing else leaves the sandbox before the changes are applied.
+        risky = self._jail.network and instruction.verb in ("run", "type", "press")
+        return Preview(instruction, risk="the sandbox can reach the network" if risky else "")
+
+    def fingerprint(self, view: str) -> str:
+        return view + "".join(digest for digest in self._digests[-1:] if digest != self._digests[0])
+
+    def perform(self, instruction: Instruction) -> str:
+        bash, text = self._shell(), instruction.text or ""
+        if instruction.verb != "wait":
+            self._prepare_screen(bash)
+        seconds, started, is_command = self._jail.limits.command_seconds, file_clock(), bash.at_prompt
+        if instruction.verb == "run":
+            rest = bash.run(text.removesuffix("\n"), seconds)
+        elif instruction.verb == "type":
+            rest = bash.send(re.sub("\r?\n", "\r", text), seconds)
+        elif instruction.verb == "press":
+            rest = bash.send(key_code(instruction.key or "") * (instruction.number or 1), seconds)
+        else:
+            bash.catch_up(WAIT_SECONDS)
+            rest = bash.send("", seconds)
+        report = self._report(bash, rest)
+        # Only a step that is repeated can be a loop, so only then is the layer read for progress.
+        if instruction in self._steps_seen:
+            self._digests = [*self._digests[:1], self.layer.digest()]
+        self._steps_seen.add(instruction)
+        if instruction.verb != "run" or not rest.status:
+            return report
+        if not is_command:
+            raise ActionError(report, replay=str(Instruction("type", text=text + "\n")))
+        if re.fullmatch(r"\s*(#.*)?", text):
+            return ""  # the status is still that of the command before
+        raise ActionError(report, replay=self._without_failing(text, rest, started))
+
+    def check(self, answer: str) -> Verdict | None:
+        if self._bash and self._bash.sandbox.breach:  # by a background job, since the last step
+            self._report(self._bash, Rest("exited"))
+        if self._check is None:
+            return None
+        started = file_clock()
+        verdict = self.judge(self._check)
+        if verdict.passed:
+            self.close()
+            if self.layer.written_since(started):  # by a background job, so the check saw something else
+                return self.judge(self._check)
+        return verdict
+
+    def judge(self, command: str) -> Verdict:
+        """Run a command in a sandbox of its own, which sees the layer's files and leaves no trace in them."""
+        home = Path(tempfile.mkdtemp(prefix="check-", dir=self.layer.home.parent))
+        screen = Screen(self.mask)
+        try:
+            jail = replace(self._jail, mount=self.layer.branch(home / "layer").mount)
+            program = ["bash", "-c", 'exec bash -c "$0" < /dev/null', command]
+            ending, passed = _run_to_end(Sandbox(jail, program, DiskMeter(home, jail.limits)), jail, screen)
+        finally:
+            remove_tree(home)
+        output = "" if passed else screen.text(EVIDENCE_LIMIT)
+        return Verdict(passed, self.mask(f"the check `{command}` {ending}") + (output and f":\n{output}"))
+
+    def _shell(self) -> Bash:
+        if self._bash is None:
+            self._screen.clear()
+            self._bash = Bash(self._jail, self._disk, self._screen)
+        return self._bash
+
+    def _prepare_screen(self, bash: Bash) -> None:
+        """A new command starts on an empty screen, under what background jobs have written since."""
+        if not bash.fresh:
+            bash.catch_up()
+            return
+        prompt = self._screen.cursor_line
+        self._screen.clear()
+        bash.catch_up()
+        self._screen.add(f"{prompt} " if prompt.endswith("$") else "$ ")
+
+    def _report(self, bash: Bash, rest: Rest) -> str:
+        self._waiting = rest.state == "waiting"
+        if full := self._disk.overuse():
+            self.close()
+            self.overfilled = True
+            raise Stop("failed", f"{full}, so its changes were dropped")
+        if rest.state == "running":
+            problem = (
+                f"stopped at the time limit of {self._jail.limits.command_seconds:g} s (--command-timeout)"
+            )
+            advice = "end a command with & to leave it running"
+            if bash.send("\x03", INTERRUPT_SECONDS).state == "prompt":
+                raise ActionError(f"{problem}; {advice}")
+            self.close()
+            raise ActionError(f"{problem}; {advice}; {NEW_SHELL}")
+        if rest.state == "exited":
+            self.close()
+            if bash.sandbox.breach:
+                raise ActionError(f"{bash.sandbox.breach}; {NEW_SHELL}")
+            return f"the shell exited with status {rest.status}; {NEW_SHELL}"
+        if rest.status == 128 + signal.SIGXFSZ:
+            return f"exit status {rest.status}: a file reached the disk limit (--max-disk)"
+        return (
+            "waiting for input"
+            if self._waiting
+            else ""
+            if rest.status is None
+            else f"exit status {rest.status}"
+        )
+
+    def _without_failing(self, command: str, rest: Rest, started: int) -> str | None:
+        """A line that does again what a failed command did, if it may have done anything."""
+        if rest.state == "exited":
+            return str(Instruction("run", text=f"trap 'exit 0' EXIT\n{command}"))
+        if not (re.search(r"[;&|\n=>]", command) or self._jail.network or self.layer.written_since(started)):
+            return None
+        simple = not re.search(r"[#\n]|[;&]\s*$", command) and rest.status != 2  # 2 may be a syntax error
+        return str(Instruction("run", text=f"{command} || true" if simple else f"{command}\ntrue"))
+
+
+def _run_to_end(sandbox: Sandbox, jail: Jail, screen: Screen) -> tuple[str, bool]:
+    """How the program ended, and whether that was well."""
+    deadline = time.monotonic() + jail.limits.command_seconds
+    try:
+        while time.monotonic() < deadline:
+            status = sandbox.exit_status
+            if text := sandbox.read(0.01 if status is None else 0):
+                screen.add(text)
+            elif status is not None:
+                return f"was stopped: {sandbox.breach}" if sandbox.breach else f"exited {status}", status == 0
+        return f"did not end within {jail.limits.command_seconds:g} s (--command-timeout)", False
+    finally:
+        sandbox.close()
