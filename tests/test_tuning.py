@@ -19,6 +19,7 @@ from rci_agent.models.base import Reply, Request
 from rci_agent.models.connect import connect
 from rci_agent.models.smollm import ChatTokens, model_file
 from rci_agent.secrets import Secrets
+from rci_agent.tools import Tool
 from rci_agent.trace import Trace
 from rci_agent.tuning import attention, training
 from rci_agent.tuning.examples import read_corpus

@@ -44,7 +44,7 @@ class Adapter:
 
     def change(self, layer: int, group: str) -> NDArray[np.float32]:
         a, b = (self.tensors[f"{layer}.{group}.{part}"].astype(np.float32) for part in "ab")
-        return np.matmul(b, a, dtype=np.float32)
+        return np.asarray(b @ a, np.float32)
 
     def save(self, folder: Path) -> None:
         halves = {name: tensor.astype(np.float16) for name, tensor in self.tensors.items()}

@@ -76,7 +76,7 @@ class Network:
             total, gradient = self._loss(hidden.detach(), self._indices(example.tokens[example.targets]))
             torch.autograd.backward(hidden, gradient / count)
             loss += total / count
-        torch.autograd.backward(prefix, [memory.grad for memory in past])  # type: ignore[arg-type]
+        torch.autograd.backward(prefix, [memory.grad for memory in past])
         return loss
 
     def _run(self, tokens: Any, wanted: Any, past: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
@@ -89,11 +89,13 @@ class Network:
         memories = []
         for layer in range(LAYERS):
             heads = self._project(f"{layer}.qkv", self._norm(f"layers.{layer}.input_layernorm", state))
-            turning, values = heads.view(len(tokens), -1, HEAD).split([QUERY_HEADS + KEY_HEADS, KEY_HEADS], 1)
+            turning, values = heads.view(len(tokens), -1, HEAD).split_with_sizes(
+                [QUERY_HEADS + KEY_HEADS, KEY_HEADS], 1
+            )
             turned = torch.addcmul(
                 turning * self._cos[start:end], turning.roll(HEAD // 2, -1), self._sin[start:end]
             )
-            queries, keys = turned.split([QUERY_HEADS, KEY_HEADS], 1)
+            queries, keys = turned.split_with_sizes([QUERY_HEADS, KEY_HEADS], 1)
             memory = torch.cat([keys.transpose(0, 1), values.transpose(0, 1)])
             memories.append(memory)
             if layer == LAYERS - 1:  # from here on, no position affects another
@@ -114,7 +116,9 @@ class Network:
         """The summed cross-entropy and its gradient, without keeping 49,152 logits for each token."""
         vocabulary = self._weights["embed_tokens"]
         total, gradients = 0.0, []
-        for rows, right in zip(hidden.split(LOGIT_ROWS), answers.split(LOGIT_ROWS), strict=True):
+        for rows, right in zip(
+            torch.split(hidden, LOGIT_ROWS), torch.split(answers, LOGIT_ROWS), strict=True
+        ):
             chances = (rows @ vocabulary.T).softmax(-1, dtype=torch.float32)
             at = torch.arange(len(right), device=self._device), right
             total -= float(chances[at].clamp(min=1e-30).log().sum())
@@ -161,9 +165,11 @@ class _Norm(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, state: Tensor, gain: Tensor, epsilon: float) -> Tensor:
-        factor = (state.norm(dim=-1, keepdim=True).square() / len(gain) + epsilon).rsqrt()  # type: ignore[no-untyped-call]
+        factor = (
+            torch.linalg.vector_norm(state, dim=-1, keepdim=True).square() / len(gain) + epsilon
+        ).rsqrt()
         ctx.save_for_backward(state, gain, factor)
-        return (state * factor).to(gain.dtype).mul_(gain)
+        return torch.mul(state, factor).to(gain.dtype).mul_(gain)
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
