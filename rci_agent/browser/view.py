@@ -144,7 +144,7 @@ def _attributes(node: Node) -> dict[str, str]:
     if node.text:
         # Only a short run of words is coloured for a reason; a large area is just the site's design.
         colour = (hue_word(node["paint"]) or hue_word(node["ink"])) if len(node.text) < 120 else ""
-        placed = node["floating"] and node["paint"] and node["outlined"] and len(node.text) < 40
+        placed = node["floating"] and node["paint"] and (node["outlined"] or colour) and len(node.text) < 40
         return {} if node.holds_controls else _present(color=colour, box=node["box"] if placed else "")
     if node.elements or not node["box"] or min(map(int, node["box"].split(",")[2:])) < 5:
         return {}
@@ -177,7 +177,9 @@ def _control_attributes(node: Node) -> dict[str, str]:
         else hue_word(node["paint"])
     )
     nameless = swatch and not colour
-    placed = (act == "grab" or node["shape"] or nameless) and not node["scroll"]
+    # Blocks of words lie in reading order, and a dialog is over everything, so their boxes would add nothing.
+    stacked = not wordless and ((node["block"] and not node["floating"]) or tag == "dialog")
+    placed = ((act == "grab" and not stacked) or node["shape"] or nameless) and not node["scroll"]
     chosen = [option.text for option in node.elements if option["selected"]] if act == "list" else []
     attributes = _present(
         ref=node["ref"],
@@ -190,7 +192,7 @@ def _control_attributes(node: Node) -> dict[str, str]:
         color=colour,
         box=node["box"] if placed else "",
     )
-    states = {state: "" for state in (*STATES, "editable") if node[state]}
+    states = {state: "" for state in (*STATES, "editable", "hollow") if node[state]}
     if node["role"] == "tab" and (tag == "a" or node["selected"]):
         states.pop("expanded", "")
     elif node["expanded"] == "false":

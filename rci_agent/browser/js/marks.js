@@ -15,6 +15,7 @@ const squeeze = (text) => (text ?? "").replace(/\s+/g, " ").trim();
 const rootOf = (element) => element.shadowRoot ?? shadowRoots.get(element);
 const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
 const isToggle = (element) => element.localName === "input" && ["checkbox", "radio"].includes(element.type);
+const isSlider = (element) => element.matches("[role=slider], [class*=slider]");
 
 function focused() {
   let element = document.activeElement;
@@ -81,7 +82,7 @@ function stateMarks(element, act) {
     expanded: element.localName === "summary" ? String(element.parentElement.open) : aria("expanded"),
     disabled: element.matches(":disabled") || aria("disabled") === "true" || styled("disabled"),
     readonly: act === "field" && element.readOnly,
-    focused: (act === "field" || act === "list") && element === focused(),
+    focused: element === focused() && (act === "field" || act === "list" || isSlider(element)),
     popup: aria("haspopup") && aria("haspopup") !== "false" && act !== "field",
   };
 }
@@ -125,7 +126,7 @@ function pictureOf(element, style) {
     sources.push(...[each.content, each.backgroundImage].map((value) => /url\("(.*?)"\)/.exec(value)?.[1]));
   }
   const source = sources.find((url) => typeof url === "string" && url && !/^(data|blob):/.test(url));
-  return source?.split(/[?#]/)[0].split("/").pop().replace(/\.\w+$/, "");
+  return source?.split(/[?#]/)[0].split("/").pop().replace(/([-_]hover)?\.\w+$/, "");
 }
 
 function scrollMark(element, style) {
@@ -149,7 +150,11 @@ function shapeMarks(element, style, rect) {
   else if (element.localName === "circle") {
     marks.center = place({ x: element.cx.baseVal.value, y: element.cy.baseVal.value });
     marks.r = String(Math.round(rect.width / 2));
+  } else if (element.localName === "text") {
+    marks.center = [rect.x + rect.width / 2 - origin.x, rect.y + rect.height / 2 - origin.y].map(Math.round).join(",");
   } else marks.box = boxText(rect, -origin.x, -origin.y);
+  marks.hollow = style.fill === "none" && !["line", "polyline", "path"].includes(element.localName);
+  if (element.localName === "polygon") marks.size = String(Math.round(Math.max(rect.width, rect.height)));
   if (element.localName === "text") marks.size = String(Math.round(parseFloat(style.fontSize)));
   return marks;
 }
