@@ -35,7 +35,7 @@ def test_strict_and_lenient_come_from_the_raw_reward():
     summary = bench(task(), agent(WIN, "type 0.1", "type -1", "fail no"), episodes=4, seed=7, out="run")
 
     assert (summary.success_rate, summary.success_rate_lenient) == (0.25, 0.5)
-    assert summary.failures == {"wrong or gave up": 2, "partial credit": 1}
+    assert summary.failures == {"wrong result": 1, "stopped short": 1, "partial credit": 1}
     assert [(line["goal"], line["status"], line["raw_reward"]) for line in lines()] == [
         ("Goal 7", "verified", 1),
         ("Goal 8", "failed", 0.1),
@@ -156,6 +156,24 @@ def test_changed_prompts_view_or_task_are_refused(monkeypatch):
     monkeypatch.setattr("rci_agent.bench.settings.prompts_hash", lambda: "edited")
     with pytest.raises(SetupError, match="prompts"):
         bench(task(), agent(WIN), out="run")
+
+
+def test_a_run_with_own_tools_resumes_until_their_file_is_edited():
+    def with_tools():
+        def shout(text: str) -> str:
+            """Makes it loud."""
+            return text.upper()
+
+        return agent(WIN, tools=(shout, Path("mine.py")))
+
+    Path("mine.py").write_text('def echo(text: str) -> str:\n    """Repeats."""\n    return text\n')
+    first, second = with_tools(), with_tools()
+    bench(task(), first, out="run")
+    assert "Makes it loud" in first.model.everything_sent
+    assert bench(task(), second, episodes=2, out="run").episodes == 2
+    Path("mine.py").write_text(Path("mine.py").read_text().replace("return text", "return text * 2"))
+    with pytest.raises(SetupError, match="tools"):
+        bench(task(), second, out="run")
 
 
 def test_settings_that_gave_only_errors_can_be_corrected():

@@ -15,7 +15,8 @@ def run(results, task="a"):
     """`+` is solved, `-` failed and `!` an error."""
     statuses = [{"+": "verified", "-": "failed", "!": "error"}[mark] for mark in results]
     episodes = [
-        Episode(task, n, "", status, 0, "", 1, Spend(model_calls=1)) for n, status in enumerate(statuses)
+        Episode(task, n, "", status, 0, True, "", 1, Spend(model_calls=1))
+        for n, status in enumerate(statuses)
     ]
     return {episode.key: episode for episode in episodes}
 

@@ -23,6 +23,7 @@ MARKUP = '"><u class=leak>x</u></pre></dd><script>document.title="ran"</script><
 
 @pytest.fixture(scope="module")
 def driver():
+    """Its own browser: the shared one may be left with a guard that allows no file."""
     with Browser() as browser:
         yield browser.driver
 
@@ -48,7 +49,7 @@ def test_scores_chart_and_a_failure_step_by_step(driver, tmp_path):
     assert "click-test-2\n50% 50% 100% 99% 2 8 880" in shown(driver, "#tasks tbody")
     track, bar = (driver.find_element("css selector", f"#tasks td {part}") for part in (".track", ".strict"))
     assert bar.rect["width"] == pytest.approx(track.rect["width"] / 2, abs=1)
-    assert "Wrong or gave up" in shown(driver, "#failures")
+    assert "Wrong result" in shown(driver, "#failures")
 
     click(driver, "#unsolved")
     assert "seed 0" not in shown(driver, "#episodes")
@@ -106,7 +107,7 @@ def test_two_runs_are_compared_on_the_same_seeds(driver, tmp_path):
         assert part in compared
     assert "even" not in compared
     click(driver, ".seeds a")
-    assert "Other run: wrong or gave up" in shown(driver, ".episode[open]")
+    assert "Other run: wrong result" in shown(driver, ".episode[open]")
 
 
 def test_runs_that_cannot_be_read_or_paired_are_refused(tmp_path):

@@ -4,10 +4,11 @@ import logging
 import os
 import queue
 import socket
+import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -116,6 +117,9 @@ def ray_workers(
     """`address` is `HOST:PORT`, `auto` for the cluster on this machine, or `local` for a new one."""
     with ExitStack() as stack:
         if not ray.is_initialized():
+            stack.enter_context(
+                redirect_stdout(sys.stderr)
+            )  # Ray prints its own news, which would spoil --json
             _connect(address)
             stack.callback(ray.shutdown)
         # A worker holds one CPU until the run ends, so any more would wait for ever with an episode in hand.

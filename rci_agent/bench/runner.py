@@ -99,10 +99,13 @@ def bench(
             team = stack.enter_context(ray_workers(ray, count, agent, screenshots))
         else:
             team = [LocalWorker(agent, screenshots, headed) for _ in range(count)]
-        if model is not None:
-            model_for = lambda *_: (model, None)  # noqa: E731
-        assert model_for
-        return _Run(folder, tasks, model_for, watcher or Watcher(), max_tokens).complete(team)
+        run = _Run(folder, tasks, model_for or _always(model), watcher or Watcher(), max_tokens)
+        return run.complete(team)
+
+
+def _always(model: Model | None) -> ModelFor:
+    assert model is not None
+    return lambda task, seed, trace: (model, None)
 
 
 class _Run:
@@ -213,9 +216,9 @@ class _Run:
 
     def _record(self, key: Key, played: Played) -> None:
         result = played.result
-        reward = float(result.raw_reward or 0)
+        reward = float(result.raw_reward or 0), result.raw_reward is not None
         episode = Episode(
-            *key, result.goal, result.status, reward, result.reason, result.seconds, result.spent
+            *key, result.goal, result.status, *reward, result.reason, result.seconds, result.spent
         )
         with self._lock:
             if self._abandoned:

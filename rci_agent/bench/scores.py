@@ -26,6 +26,7 @@ class Episode:
     goal: str
     status: Status
     raw_reward: float
+    rewarded: bool  # whether the task gave that reward; without one, `raw_reward` is 0
     reason: str
     seconds: float
     spent: Spend
@@ -53,9 +54,9 @@ class Episode:
             return {"verified": "solved", "claimed": "unchecked claim"}.get(
                 self.status, self.status.replace("_", " ")
             )
-        if self.raw_reward > 0:
-            return "partial credit"
-        return "no usable instruction" if "no usable instruction" in self.reason else "wrong or gave up"
+        if self.rewarded:
+            return "partial credit" if self.raw_reward > 0 else "wrong result"
+        return "no usable instruction" if "no usable instruction" in self.reason else "stopped short"
 
     def to_json(self) -> dict[str, Any]:
         line = asdict(self)

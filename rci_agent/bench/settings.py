@@ -1,8 +1,10 @@
 """Everything that decides a run's results. A folder is resumed only while all of it stays the same."""
 
+import hashlib
 import os
 from dataclasses import asdict, fields, is_dataclass
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -25,7 +27,7 @@ def settings_of(agent: Agent, model: Model | None, view: str, label: str) -> Set
         elif is_dataclass(value) and not isinstance(value, type):
             settings |= asdict(value)
         elif field.name not in FREE_TO_CHANGE:
-            settings[field.name] = value if isinstance(value, int | float | None) else str(value)
+            settings[field.name] = _stable(value)
     # A model that runs here names its weights. One that is served is known by its name and address.
     weights = getattr(model, "identity", None)
     served = isinstance(agent.model, str) and agent.model != "embedded" and weights is None
@@ -35,6 +37,22 @@ def settings_of(agent: Agent, model: Model | None, view: str, label: str) -> Set
         "view": view,
         **code_versions(),
     }
+
+
+def _stable(value: Any) -> Any:
+    """As JSON that is the same in the next process. A function's `repr`, for one, holds its address."""
+    if isinstance(value, tuple | list):
+        return [_stable(item) for item in value] or None
+    if isinstance(value, Path):
+        return f"{value.name} ({digest(value)})" if value.is_file() else str(value.resolve())
+    if isinstance(value, str | int | float | None):
+        return value
+    return getattr(value, "__name__", None) or getattr(value, "name", None) or str(value)
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
 def code_versions() -> dict[str, str]:

@@ -52,7 +52,12 @@ def _tell(event: Event, step: int) -> tuple[str, str, str, str] | None:
                 return "note", label, reply, "Empty or cut off, so not used."
             return "think", label, reply, ""
         case {"type": "step"}:
-            return "act" if event["ok"] else "bad", f"Step {step}", event["instruction"], event["report"]
+            went_well = event["ok"] and not event["instruction"].startswith("fail")
+            return "act" if went_well else "bad", f"Step {step}", event["instruction"], event["report"]
+        case {"type": "graph", "tree": tree}:
+            return "data", "Graph", tree, ""
+        case {"type": "node"}:
+            return None  # the node's own section says how it ended
         case {"type": "rejected"}:
             return "note", "Rejected", event["reason"], ""
         case {"type": "notice"}:
@@ -61,7 +66,7 @@ def _tell(event: Event, step: int) -> tuple[str, str, str, str] | None:
             reward = "" if event.get("raw_reward") is None else f", reward {event['raw_reward']:g}"
             kind = "act" if event["status"] in ("verified", "claimed") else "bad"
             return kind, "End", f"{event['status']}{reward}", event.get("reason", "")
-    shown = {name: value for name, value in event.items() if name not in _ON_EVERY_EVENT}
+    shown = {name: value for name, value in event.items() if name not in _ON_EVERY_EVENT and value != ""}
     return "data", _words(event["type"]), "\n".join(f"{k}: {as_text(v)}" for k, v in shown.items()), ""
 
 

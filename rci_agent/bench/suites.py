@@ -2,7 +2,6 @@
 
 import csv
 import difflib
-import hashlib
 import tomllib
 from collections.abc import Sequence
 from contextlib import closing
@@ -13,6 +12,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from rci_agent.bench.settings import digest
 from rci_agent.bench.task import Task, Workplace
 from rci_agent.browser.miniwob import MiniWoBEnv, registered_tasks
 from rci_agent.errors import SetupError
@@ -91,13 +91,13 @@ def _miniwob_task(name: str, raw_view: bool) -> Task:
 
 def _page_task(path: Path, raw_view: bool) -> Task:
     try:
-        digest = hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+        content = digest(path)
     except OSError as error:
         raise SetupError(f"cannot read the page {path}: {error.strerror}") from error
     # A copy of a built-in task must not be set beside that task's published scores.
     taken = path.stem in registered_tasks() or path.stem in published() or path.stem.startswith(".")
     opener = partial(_open, path.resolve(), 1.0, raw_view)
-    return PageTask(path.name if taken else path.stem, _catalogue()["default_steps"], opener, digest)
+    return PageTask(path.name if taken else path.stem, _catalogue()["default_steps"], opener, content)
 
 
 def _open(page: str | Path, solved_from: float, raw_view: bool, place: Workplace) -> "closing[MiniWoBEnv]":

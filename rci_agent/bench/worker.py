@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -16,6 +17,7 @@ from rci_agent.environment import Environment
 from rci_agent.episode import Result, run_episode
 from rci_agent.errors import Fault, LastingFault, SetupError
 from rci_agent.models.base import Model, Reply, Request
+from rci_agent.tools import Tool
 from rci_agent.trace import Event, Trace
 
 Screenshots = Literal["failures", "all", "none"]
@@ -75,6 +77,8 @@ class LocalWorker:
             trace.write("end", **result.to_json(), traceback=traceback.format_exc())
         browser = self._browser
         crashed = result.status == "error" and browser is not None and not browser.alive
+        if crashed:
+            self.close()
         return Played(result, screens, crashed, browser.version if browser else "")
 
     def close(self) -> None:
@@ -82,9 +86,13 @@ class LocalWorker:
         if browser:
             browser.close()
 
+    @cached_property
+    def _tools(self) -> dict[str, Tool]:
+        # No expert models: a score must not depend on which extras happen to be installed.
+        return self._agent.toolbox(with_experts=False)
+
     def _live_browser(self) -> Browser:
-        if self._browser is None or not self._browser.alive:
-            self.close()
+        if self._browser is None:
             self._browser = Browser(headed=self._headed)
         return self._browser
 
@@ -113,6 +121,7 @@ class LocalWorker:
             approver=Unattended(yes=True),
             budget=self._agent.budget(task.max_steps),
             trace=replace(trace, listener=listen),
+            tools=self._tools,
             seed=seed,
         )
         if self._screenshots == "failures" and result.status not in ("verified", "error"):
