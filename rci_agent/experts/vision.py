@@ -77,7 +77,7 @@ def _detector(expert: Expert) -> Any:
     backbone = getattr(getattr(config, "backbone_config", None), "backbone", None)
     if config.model_type != "detr" or backbone != "resnet50" or config.dilation:
         return weights(expert, "AutoModelForObjectDetection")
-    config.backbone_config = transformers.ResNetConfig(out_features=[f"stage{n}" for n in (1, 2, 3, 4)])
+    config.backbone_config = transformers.AutoConfig.for_model("resnet", out_indices=[1, 2, 3, 4])
     with safetensors.safe_open(folder_of(expert) / "model.safetensors", "pt") as file:
         names = {re.escape(key): _without_timm(key) for key in file.keys() if ".backbone." in key}  # noqa: SIM118
     return load_weights(expert, "AutoModelForObjectDetection", config=config, key_mapping=names)

@@ -73,4 +73,5 @@ CALENDAR = Tool(
     "or a count of days (`days between DATE and DATE`, `days until DATE`).",
     "today + 30 days",
     consult,
+    input_is_optional=True,
 )

@@ -49,7 +49,8 @@ def tool_from(function: Callable[..., Any]) -> Tool:
         return "" if result is None else str(result)
 
     takes = f" Input: {usage}." if len(readers) > 1 else ""
-    return Tool(name.lower(), " ".join(description.split()) + takes, example.strip() or usage, run)
+    optional = all(each.default is not each.empty for each in signature.parameters.values())
+    return Tool(name.lower(), " ".join(description.split()) + takes, example.strip() or usage, run, optional)
 
 
 def tools_in(path: Path) -> list[Tool]:

@@ -14,3 +14,4 @@ class Tool:
     description: str
     example: str  # an input
     run: Callable[[str], str]  # raises `ToolError`
+    input_is_optional: bool = False

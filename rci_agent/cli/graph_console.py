@@ -1,0 +1,96 @@
+"""Shows a task graph as it runs, and lets the person at the terminal change it first."""
+
+from contextlib import nullcontext
+
+import click
+from rich.console import Console
+from rich.panel import Panel
+
+from rci_agent.approval import Approver, Review
+from rci_agent.cli.approver import TerminalApprover, approver_for
+from rci_agent.cli.console import Narrator, plain
+from rci_agent.errors import SOLVED
+from rci_agent.graph.nodes import GraphError, Node, shape_faults
+from rci_agent.graph.tree import draw, read_tree, reworded, without
+from rci_agent.trace import Event
+
+OUTPUT_SHOWN = 400
+
+
+class GraphApprover(TerminalApprover):
+    def review(self, plan: str) -> Review | None:
+        try:
+            nodes = read_tree(plan)
+        except GraphError:
+            return super().review(plan)  # the numbered steps of one node's agent
+        with self.turn:
+            while nodes and not self.yes:
+                self.console.print(Panel(plain(plan), title="Task graph", expand=False))
+                choices = "[y]es, [d]rop a node, [r]eword one, [e]dit, send back with a [c]omment, or [n]o"
+                answer = self.choose(choices, "ydrecn")
+                if answer == "y":
+                    break
+                if answer in "nc":
+                    return Review(plan, self.read("Comment")) if answer == "c" else None
+                try:
+                    nodes = self._changed(nodes, answer)
+                    plan = draw(nodes)
+                except GraphError as error:
+                    self.console.print(plain(str(error), "red"))
+            return Review(plan)
+
+    def _changed(self, nodes: list[Node], how: str) -> list[Node]:
+        if how == "e":
+            new = read_tree(click.edit(draw(nodes)) or draw(nodes))
+            new = without(new, {node.id for node in nodes} - {node.id for node in new})
+        else:
+            wanted = self.read("Which node").strip("[]")
+            if (node := next((each for each in nodes if str(each.id) == wanted), None)) is None:
+                raise GraphError(f"there is no node {wanted}")
+            if how == "d":
+                return without(nodes, {node.id})
+            key = next((k for k in ("goal", "question", "text", *node.args) if k in node.args), "text")
+            mended = reworded(node, key, self.read(f"New {key}"))
+            new = [mended if each is node else each for each in nodes]
+        if faults := set(shape_faults(new)) - set(shape_faults(nodes)):
+            raise GraphError(min(faults))
+        return new
+
+
+def graph_approver(console: Console, *, yes: bool, every_step: bool) -> Approver:
+    approver = approver_for(console, yes=yes, every_step=every_step)
+    if isinstance(approver, TerminalApprover):
+        return GraphApprover(console, yes=yes, every_step=every_step)
+    return approver
+
+
+class GraphNarrator(Narrator):
+    def __init__(self, console: Console, approver: Approver) -> None:
+        super().__init__(console)
+        # While one node asks, the others' lines wait, so that the question stays in sight.
+        self._turn = approver.turn if isinstance(approver, TerminalApprover) else nullcontext()
+        self._asks = isinstance(approver, TerminalApprover) and not approver.yes
+
+    def __call__(self, event: Event) -> None:
+        node = f"[{event['node']}] " if "node" in event else ""
+        with self._turn:
+            match event:
+                case {"type": "graph"}:
+                    self.say("Graph", event["tree"])
+                    if event["resumed"]:
+                        self.say("Resumed", f"already finished: {', '.join(map(str, event['resumed']))}")
+                case {"type": "call", "stage": "graph_critique"}:
+                    self.say("Critique", event["reply"])
+                case {"type": "node", "status": "running"}:
+                    self.say(f"{node}Start", event["task"], "dim")
+                case {"type": "node", "status": status}:
+                    told = event["output"] if status in SOLVED else event["reason"]
+                    where = f" on {event['ran_on']}" if event["ran_on"] not in ("", event["task"]) else ""
+                    text = (
+                        f"{event['task']}{where}: {told[:OUTPUT_SHOWN]}{'...' * (len(told) > OUTPUT_SHOWN)}"
+                    )
+                    self.say(node + status.title(), text, "green" if status in SOLVED else "red")
+                case {"type": "changes"} if not (event["asking"] and self._asks):
+                    self.say(f"{node}Changes", f"{event['folder']}\n{event['preview']}")
+                case _:
+                    super().__call__(event)

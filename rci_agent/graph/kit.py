@@ -1,0 +1,158 @@
+"""What a graph can be made of, and what is wrong with one that cannot run."""
+
+import difflib
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from rci_agent import experts
+from rci_agent.actions import Place as Where
+from rci_agent.browser.launch import Launch
+from rci_agent.errors import SetupError
+from rci_agent.graph.nodes import RESOURCE, Node, resources_in, shape_faults
+from rci_agent.graph.scope import AGENTS, Place, Scope, exists, place_args, places_of, real
+from rci_agent.graph.scripts import Script
+from rci_agent.placeholders import names_in
+from rci_agent.tools import Tool
+
+AGENT_ARGS = {
+    "browser": ("url", "goal", "script", "expect"),
+    "terminal": ("dir", "goal", "script", "check"),
+}
+
+
+@dataclass(frozen=True)
+class Kit:
+    scope: Scope
+    tools: Mapping[str, Tool]
+    catalogue: experts.Catalogue = field(default_factory=experts.Catalogue)
+    secrets: Collection[str] = ()  # their names
+    has_model: bool = True
+    launch: Launch = field(default_factory=Launch)
+    has_experts: bool = field(default_factory=experts.installed)
+
+    def __post_init__(self) -> None:
+        if taken := self.tools.keys() & {*AGENTS, *experts.TASKS}:
+            raise SetupError(f"a tool cannot be named {min(taken)}: rename yours")
+
+    @property
+    def tasks(self) -> list[str]:
+        return [*AGENTS, *self.tools, *(experts.TASKS if self.has_experts else ())]
+
+    def script_of(self, node: Node) -> Script | None:
+        """None too for a script that is not allowed, which must not be opened: its faults would quote it."""
+        for place in places_of(node):
+            if place.kind == "script" and self.scope.allows(place):
+                where: Where = "browser" if node.task == "browser" else "terminal"
+                return Script.read(Path(place.name), where)
+        return None
+
+    def linked(self, node: Node) -> Node:
+        """The node, depending also on every node whose output its script uses."""
+        try:
+            script = self.script_of(node)
+        except SetupError:
+            return node  # `faults` tells of it
+        return replace(node, dep=tuple(sorted({*node.dep, *script.resources}))) if script else node
+
+    def faults(self, nodes: Sequence[Node], finished: Collection[int] = ()) -> list[str]:
+        """Why the graph cannot run. What a finished node once used need not be there any more."""
+        todo = [node for node in nodes if node.id not in finished]
+        return shape_faults(nodes) + [f"{node}: {fault}" for node in todo for fault in self._faults(node)]
+
+    def doubts(self, nodes: Sequence[Node]) -> list[str]:
+        """What could run, but is likely a mistake."""
+        doubts: list[str] = []
+        seen: dict[object, int] = {}
+        for node in nodes:
+            work = (node.task, node.dep, *sorted(node.args.items()))
+            if (first := seen.setdefault(work, node.id)) != node.id:
+                doubts.append(f"{node} is a duplicate of node {first}")
+            unnamed = (place for place in places_of(node) if not self.scope.allows(place))
+            doubts += [
+                f"{node} uses {place}, which the user did not name and may refuse" for place in unnamed
+            ]
+        return doubts
+
+    def _faults(self, node: Node) -> Iterator[str]:
+        if node.task in experts.TASKS and not self.has_experts:
+            yield experts.INSTALL_HINT
+        elif node.task == "search" and node.task not in self.tools:
+            yield "name the folder to search with --documents"
+        elif node.task not in self.tasks:
+            near = difflib.get_close_matches(node.task[:100], self.tasks, 1)
+            yield f"unknown task; {f'did you mean {near[0]}?' if near else 'use ' + ', '.join(self.tasks)}"
+        else:
+            yield from self._agent_faults(node) if node.task in AGENTS else self._argument_faults(node)
+            for place in places_of(node):
+                may_be_made = bool(node.dep) or place.kind == "script"
+                if (
+                    place.kind != "site"
+                    and not may_be_made
+                    and self.scope.allows(place)
+                    and not exists(place)
+                ):
+                    yield f"there is no {place.kind} at {place.name}"
+
+    def _argument_faults(self, node: Node) -> Iterator[str]:
+        task = experts.TASKS.get(node.task)
+        needs, may_have = (task.needs, task.may_have) if task else (("text",), ())
+        given = {key for key, value in node.args.items() if value.strip()}
+        if "text" in needs:
+            may_have = (*may_have, "file")
+            if given >= {"text", "file"}:
+                yield "give `text` or `file`, not both"
+            if "file" in given or (not task and self.tools[node.task].input_is_optional):
+                given.add("text")
+        yield from (f"missing argument `{key}`" for key in needs if key not in given)
+        yield from _strange(node, (*needs, *may_have))
+        if node.task in self.tools:
+            return
+        yield from (
+            f"`{key}` is a local file, not an address" for key in place_args(node) if "://" in node.args[key]
+        )
+
+    def _agent_faults(self, node: Node) -> Iterator[str]:
+        known = AGENT_ARGS[node.task]
+        given = {key for key, value in node.args.items() if value.strip()}
+        if known[0] not in given:
+            yield f"missing argument `{known[0]}`"
+        if missing := names_in(node.args.get("goal", "")) - {*self.secrets, *node.args}:
+            yield f"the goal's {{{{{min(missing)}}}}} has no value: give --secret {min(missing)}"
+        if "script" not in given:
+            if "goal" not in given:
+                yield "missing argument `goal` or `script`"
+            elif not self.has_model:
+                yield "a goal needs a model: name one with --model or RCI_MODEL"
+            yield from _strange(node, known)
+        elif resources_in(node.args["script"]):
+            yield "a script is a file that the user wrote, never another node's output"
+        else:
+            try:
+                script = self.script_of(node)
+            except SetupError as error:
+                yield str(error)
+                return
+            if script:
+                variables = sorted(script.names - {*self.secrets})
+                yield from (
+                    f"missing argument `{v}`, for the script" for v in variables if v not in node.args
+                )
+                yield from _strange(node, (*known, *variables))
+
+
+def _strange(node: Node, known: Sequence[str]) -> Iterator[str]:
+    return (f"unknown argument `{key}`; it takes {', '.join(known)}" for key in node.args if key not in known)
+
+
+def anchored(node: Node, beside: Path | None = None) -> Node:
+    """With whole paths, so that a saved plan runs from anywhere.
+
+    A path is taken from the working folder, unless it is found only `beside` the plan's file.
+    """
+    args = dict(node.args)
+    for key, kind in place_args(node).items():
+        if kind != "site" and not RESOURCE.search(args[key]) and "://" not in args[key]:
+            here, there = Place.of(kind, args[key]), Place.of(kind, real(beside or ".") / args[key])
+            args[key] = (there if exists(there) and not exists(here) else here).name
+    return replace(node, args=args)

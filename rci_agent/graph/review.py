@@ -1,0 +1,42 @@
+"""The person's say over a graph: approve it, edit it or send it back."""
+
+from collections.abc import Sequence
+
+from rci_agent.errors import Stop
+from rci_agent.graph.drafts import Draft, Gap
+from rci_agent.graph.nodes import GraphError, Node
+from rci_agent.graph.planner import Planner
+from rci_agent.graph.tree import draw, read_tree, without
+from rci_agent.run import Run
+
+
+def agree(run: Run, planner: Planner, nodes: list[Node]) -> list[Node]:
+    """The nodes as the person approved them. An edit or a revision that cannot run is set aside."""
+    redact = run.secrets.redact
+    while True:
+        tree = redact(draw(nodes))
+        with run.budget.paused():
+            review = run.approver.review(tree)
+        if review is None or not review.plan.strip():
+            raise Stop("declined", "the plan was declined")
+        if review.plan == tree and not review.comment:
+            return nodes
+        run.trace.write("review", plan=redact(review.plan), comment=redact(review.comment))
+        draft = _edited(review.plan, nodes, planner.gap)
+        if not draft.objection:
+            if not review.comment:
+                return draft.nodes
+            nodes = draft.nodes
+            draft = planner.send_back(nodes, review.comment)
+        if draft.objection:
+            run.trace.write("notice", text=redact(f"That graph cannot run: {draft.objection}"))
+        else:
+            nodes = draft.nodes
+
+
+def _edited(tree: str, before: Sequence[Node], gap: Gap) -> Draft:
+    try:
+        nodes = sorted(read_tree(tree), key=lambda node: node.id)
+    except GraphError as error:
+        return Draft([], [str(error)])
+    return gap.inspect(without(nodes, {node.id for node in before} - {node.id for node in nodes}))
