@@ -144,6 +144,7 @@ def _maybe(arg: Arg) -> Arg:
 
 TARGET = Arg("target", "TARGET", rf"[0-9]{{1,9}}|{_STRING}|{_XPATH}", _read_target, str, "target")
 FIELD = replace(TARGET, rule="field")
+PASSAGE = replace(TARGET, rule="passage")  # plain text goes by its own words
 ONTO = replace(TARGET, field="onto")
 XPATH = Arg("target", "XPATH", r"[./(].*", _read_target, str, "target")
 TEXT = Arg("text", "TEXT", f"{_STRING}|{_BARE}", _read_text, quote, "text")
@@ -164,7 +165,7 @@ BROWSER_VERBS = (
     Verb("drag", (TARGET, AT, ONTO, replace(AT, field="onto_at")), "drop the first on the second"),
     Verb("drag", (TARGET, AT, _point_after("by")), "move it by an offset"),
     Verb("draw", (TARGET, PATH), "hold the button down through these points"),
-    Verb("highlight", (TARGET, _maybe(TEXT)), "select its text, or just that part"),
+    Verb("highlight", (PASSAGE, _maybe(TEXT)), "select its text, or just that part"),
     Verb("scroll down", (_maybe(TARGET),), "the page by one view, or a scrolling area to its end"),
     Verb("scroll up", (_maybe(TARGET),), "likewise"),
     Verb("find", (TEXT,), "jump to this text on a long page"),
@@ -218,8 +219,8 @@ def help_text(verbs: Sequence[Verb]) -> str:
 
 _FIXED_RULES = r"""
 text ::= "\"" ([^"\\\x00-\x1f] | "\\" ["\\n]){0,200} "\""
-key ::= ("ctrl+" [a-z]) | "enter" | "tab" | "escape" | "backspace" | "space" | "home" | "end" | arrow
-arrow ::= "arrow" ("up" | "down" | "left" | "right")
+key ::= ("ctrl+" [a-z]) | "enter" | "tab" | "escape" | "backspace" | "space" | "home" | "end" | move
+move ::= "arrow" ("up" | "down" | "left" | "right") | "page" ("up" | "down")
 number ::= [1-9] [0-9]{0,2}
 point ::= "-"? [0-9]{1,4} "," "-"? [0-9]{1,4}
 """
@@ -236,6 +237,7 @@ def grammar(verbs: Sequence[Verb], controls: Sequence[Control]) -> str:
 
     rules = {
         "target": naming(controls),
+        "passage": "target | text" if controls else "text",
         "field": naming(c for c in controls if c.kind == "field"),
         "choice": " | ".join(
             f'({naming([c])}) " " ({any_of(map(quote, c.options))})' for c in controls if c.options

@@ -1,7 +1,7 @@
-"""A side channel to the browser, for the events that WebDriver does not give.
+"""A side channel to the browser, for what WebDriver does not give.
 
-It puts our script into every tab and frame before the page's own, and can hold a navigation before
-its request leaves.
+It puts our script into every tab and frame before the page's own, calls it there without switching frames,
+and can hold a navigation before its request leaves.
 """
 
 import itertools
@@ -16,19 +16,28 @@ from importlib.resources import files
 from typing import Any
 
 import websocket
+from selenium.common import JavascriptException, NoSuchWindowException, UnexpectedAlertPresentException
 
-from rci_agent.errors import Fault
+from rci_agent.errors import ActionError, Fault
 
 Params = dict[str, Any]
 
-REPLY_WAIT_S = 60
+REPLY_WAIT_S = 90
+_POLL_S = 0.05
 _AUTO_ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 
 
+class DocumentGone(ActionError):
+    """The document or element went away while we were working in it."""
+
+
 @cache
+def script_named(name: str) -> str:
+    return (files("rci_agent.browser") / "js" / f"{name}.js").read_text("utf-8").strip()
+
+
 def page_script() -> str:
-    folder = files("rci_agent.browser") / "js"
-    parts = [(folder / f"{name}.js").read_text("utf-8") for name in ("watch", "marks", "snapshot", "touch")]
+    parts = map(script_named, ("watch", "marks", "snapshot", "touch"))
     return "if (!window.__rci) (() => {\n" + "\n".join(parts) + "})();"
 
 
@@ -37,11 +46,16 @@ class DevTools:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with direct.open(f"http://{address}/json/version", timeout=REPLY_WAIT_S) as reply:
             url = json.load(reply)["webSocketDebuggerUrl"]
-        self._socket = websocket.create_connection(url, suppress_origin=True, http_no_proxy=["*"])
+        self._socket = websocket.create_connection(
+            url, suppress_origin=True, http_no_proxy=["*"], skip_utf8_validation=True
+        )
         self._ids = itertools.count(1)
         self._replies: dict[int, Future[Params]] = {}
-        self._tab_of_session: dict[str, str] = {}
+        self._contexts: dict[str, tuple[str, int]] = {}  # where each frame's scripts run
+        self._handling = False
+        self.sessions: dict[str, str] = {}  # by tab, or by frame in a process of its own
         self.openers: dict[str, str | None] = {}  # every tab, and the tab that opened it
+        self.loaded: set[str] = set()  # the tabs that have got a page
         self.dialogs: dict[str, Params] = {}  # by tab
         self.handlers: dict[str, Callable[[Params], None]] = {}
         self._reader = threading.Thread(target=self._read, daemon=True)
@@ -57,47 +71,110 @@ class DevTools:
         message = {"id": (number := next(self._ids)), "method": method, "params": params}
         reply: Future[Params] = Future()
         self._replies[number] = reply
-        try:
+        with suppress(OSError, websocket.WebSocketException):  # whoever waits sees that the reader has ended
             self._socket.send(json.dumps(message | ({"sessionId": session} if session else {})))
-        except (OSError, websocket.WebSocketException) as error:
-            reply.set_exception(Fault(f"the browser has gone: {error}"))
         return reply
 
     def call(self, method: str, /, **params: Any) -> Params:
-        try:
-            return self.send(method, **params).result(REPLY_WAIT_S)
-        except TimeoutError as error:
-            raise Fault("the browser does not answer") from error
+        return self._await(self.send(method, **params), lambda: None)
+
+    def call_in(self, tab: str, session: str, method: str, /, **params: Any) -> Params:
+        """A command for a page, which a dialog would block for ever."""
+
+        def give_up_if_blocked() -> None:
+            if tab in self.dialogs:
+                raise UnexpectedAlertPresentException
+            if tab not in self.sessions:
+                raise NoSuchWindowException
+            if session not in self.sessions.values():
+                raise DocumentGone("the frame has gone")
+
+        give_up_if_blocked()
+        reply = self._await(self.send(method, session, **params), give_up_if_blocked)
+        if "error" in reply:
+            give_up_if_blocked()
+            raise (Fault if "crashed" in reply["error"] else DocumentGone)(reply["error"])
+        return reply
+
+    def evaluate(self, tab: str, frame: str, script: str, *, by_value: bool = True) -> Any:
+        """The value of a script in a tab or frame, or else a handle to it: its session and object id."""
+        session, context = (
+            (self.sessions.get(tab, ""), None) if frame == tab else self._contexts.get(frame, ("", None))
+        )
+        where = {"contextId": context} if context else {}
+        reply = self.call_in(
+            tab,
+            session,
+            "Runtime.evaluate",
+            expression=script,
+            awaitPromise=True,
+            returnByValue=by_value,
+            **where,
+        )
+        if thrown := reply.get("exceptionDetails"):
+            raise JavascriptException(thrown.get("exception", {}).get("description", thrown["text"]))
+        return reply["result"].get("value") if by_value else (session, reply["result"].get("objectId"))
 
     def close(self) -> None:
         self._socket.abort()
         self._socket.shutdown()
+
+    def _await(self, reply: Future[Params], check: Callable[[], None]) -> Params:
+        waited = 0.0
+        while waited < REPLY_WAIT_S:
+            with suppress(TimeoutError):
+                return reply.result(_POLL_S)
+            if not self.connected:
+                raise Fault("the browser has gone")
+            check()
+            waited += 0 if self._handling else _POLL_S  # a handler may be waiting for the user
+        raise Fault(f"the page has not answered for {REPLY_WAIT_S} s")
 
     def _read(self) -> None:
         with suppress(OSError, websocket.WebSocketException):
             while text := self._socket.recv():
                 message = json.loads(text)
                 if "id" in message:
-                    self._replies.pop(message["id"]).set_result(message.get("result", {}))
+                    result = (
+                        {"error": message["error"]["message"]} if "error" in message else message["result"]
+                    )
+                    self._replies.pop(message["id"]).set_result(result)
                 else:
+                    self._handling = True
                     self._on_event(message["method"], message["params"], message.get("sessionId", ""))
+                    self._handling = False
 
     def _on_event(self, method: str, params: Params, session: str) -> None:
-        if method == "Target.attachedToTarget":
-            self._prepare(params["sessionId"], params["targetInfo"])
-        elif method == "Page.javascriptDialogOpening" and params["type"] != "beforeunload":
-            self.dialogs[self._tab_of_session.get(session, "")] = params
-        elif method == "Page.javascriptDialogClosed":
-            self.dialogs.pop(self._tab_of_session.get(session, ""), None)
-        elif handler := self.handlers.get(method):
-            handler(params)
+        target = next((target for target, its in self.sessions.items() if its == session), "")
+        match method:
+            case "Target.attachedToTarget":
+                self._prepare(params["sessionId"], params["targetInfo"])
+            case "Target.detachedFromTarget":
+                self.sessions = {key: its for key, its in self.sessions.items() if its != params["sessionId"]}
+            case "Runtime.executionContextCreated" if params["context"].get("auxData", {}).get("isDefault"):
+                self._contexts[params["context"]["auxData"]["frameId"]] = (session, params["context"]["id"])
+            case "Page.frameNavigated" if (
+                params["frame"]["id"] == target and params["frame"]["url"] != "about:blank"
+            ):
+                self.loaded.add(target)
+            case "Page.javascriptDialogOpening" if params["type"] == "beforeunload":
+                self.send("Page.handleJavaScriptDialog", session, accept=True)
+            case "Page.javascriptDialogOpening":
+                self.dialogs[target] = params
+            case "Page.javascriptDialogClosed":
+                self.dialogs.pop(target, None)
+            case _ if method in self.handlers:
+                self.handlers[method](params)
 
     def _prepare(self, session: str, target: Params) -> None:
         if target["type"] == "page":
-            self._tab_of_session[session] = target["targetId"]
             self.openers[target["targetId"]] = target.get("openerId")
         if target["type"] in ("page", "iframe"):
+            self.sessions = self.sessions | {target["targetId"]: session}  # a copy, for other threads' sake
             self.send("Page.enable", session)
-            self.send("Page.addScriptToEvaluateOnNewDocument", session, source=page_script())
+            self.send("Runtime.enable", session)
+            self.send(
+                "Page.addScriptToEvaluateOnNewDocument", session, source=page_script(), runImmediately=True
+            )
             self.send("Target.setAutoAttach", session, **_AUTO_ATTACH)
         self.send("Runtime.runIfWaitingForDebugger", session)

@@ -15,11 +15,12 @@ from selenium.common import (
 )
 
 from rci_agent.actions import Control, Instruction, Target, quote, verbs_of
+from rci_agent.browser.devtools import DocumentGone
 from rci_agent.browser.gestures import Gestures
-from rci_agent.browser.hands import chord
+from rci_agent.browser.hands import Hands, chord
 from rci_agent.browser.launch import DRIVER_ERRORS, Browser, first_line
 from rci_agent.browser.names import NotFound
-from rci_agent.browser.page import Page, Replaced
+from rci_agent.browser.page import Page
 from rci_agent.browser.tree import Node
 from rci_agent.browser.view import MOST_OPTIONS
 from rci_agent.browser.window import Window
@@ -38,8 +39,8 @@ class BrowserEnv(Environment):
 
     def __init__(self, browser: Browser) -> None:
         self.browser, self.driver = browser, browser.driver
-        self.page = Page(self.driver, lambda text: self.redact(text), self.leave_out)
-        self.gestures = Gestures(self.page)
+        self.page = Page(browser.devtools, lambda: self.tab, lambda text: self.redact(text), self.leave_out)
+        self.gestures = Gestures(self.page, Hands(self.driver))
         self.window = Window()
         self._document = ""
         self._just_read = False
@@ -64,7 +65,6 @@ class BrowserEnv(Environment):
         """Undo what an earlier episode in this browser may have left."""
         if self.dialog:
             self._answer_dialog(Instruction("dialog dismiss"))
-        self.gestures.hands.let_go()
 
     def refresh(self) -> None:
         if self.dialog:
@@ -72,7 +72,6 @@ class BrowserEnv(Environment):
         try:
             snapshot = self.page.read()
         except UnexpectedAlertPresentException:
-            self.browser.devtools.call("Browser.getVersion")  # its event arrives before this reply
             return
         if snapshot.document != self._document:
             self._document, self.window = snapshot.document, Window()
@@ -114,20 +113,15 @@ class BrowserEnv(Environment):
         while True:
             try:
                 return self.page.find(target, verb)
-            except (NotFound, Replaced):
+            except (NotFound, DocumentGone):
                 if time.monotonic() > deadline or self.dialog:
                     raise
             self._await_change(250)
             self.refresh()
 
     def preview(self, instruction: Instruction) -> Preview:
-        verb = instruction.verb
-        if verb in ("done", "fail"):
+        if instruction.verb in ("done", "fail"):
             return Preview(instruction)
-        if bool(self.dialog) != verb.startswith("dialog"):
-            raise ActionError(
-                "a dialog is open: accept or dismiss it first" if self.dialog else "no dialog is open"
-            )
         if instruction.key:
             chord(instruction.key)
         with self.driving():
@@ -141,6 +135,10 @@ class BrowserEnv(Environment):
         return Preview(instruction)
 
     def _targets(self, step: Instruction) -> tuple[Node | None, Node | None]:
+        if self.dialog and not step.verb.startswith("dialog"):
+            raise ActionError("a dialog is open: accept or dismiss it first")
+        if step.verb.startswith("dialog") and not self.dialog:
+            raise ActionError("no dialog is open")
         node, onto = (self.find(target, step.verb) if target else None for target in (step.target, step.onto))
         return node, onto
 
@@ -152,8 +150,9 @@ class BrowserEnv(Environment):
                 with suppress(UnexpectedAlertPresentException, NoSuchWindowException, TimeoutException):
                     report = self._act_afresh(instruction)
             except MoveTargetOutOfBoundsException as error:
-                self.gestures.hands.let_go()
                 raise ActionError("that point is outside the window") from error
+            finally:
+                self.gestures.hands.let_go()
             report = "; ".join(filter(None, [report, *self.aftermath()]))
             self._just_read = True
             return report
@@ -161,7 +160,7 @@ class BrowserEnv(Environment):
     def _act_afresh(self, step: Instruction) -> str:
         try:
             return self.act(step, *self._targets(step))
-        except Replaced:
+        except DocumentGone:
             # The page drew itself anew between the look and the touch, so nothing was done yet.
             if step.target is None or step.target.by == "ref":
                 raise
@@ -223,7 +222,7 @@ class BrowserEnv(Environment):
             self.page.call(node.frame, "reveal", node.id)
 
     def _await_change(self, milliseconds: int) -> None:
-        with suppress(Replaced, UnexpectedAlertPresentException, NoSuchWindowException):
+        with suppress(DocumentGone, UnexpectedAlertPresentException, NoSuchWindowException):
             self.page.call((), "awaitChange", milliseconds)
 
     def _answer_dialog(self, step: Instruction) -> None:

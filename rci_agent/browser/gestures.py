@@ -4,9 +4,10 @@ import difflib
 import re
 from contextlib import suppress
 
-from rci_agent.actions import Instruction, quote
+from rci_agent.actions import Instruction, Point, quote
+from rci_agent.browser.devtools import DocumentGone
 from rci_agent.browser.hands import SELECT_ALL, Hands
-from rci_agent.browser.page import SETTLE_MS, Page, Replaced
+from rci_agent.browser.page import SETTLE_MS, Page
 from rci_agent.browser.tree import Node
 from rci_agent.browser.view import describe
 from rci_agent.errors import ActionError
@@ -26,9 +27,9 @@ PICKER_FORMS = {
 
 
 class Gestures:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, hands: Hands) -> None:
         self._page = page
-        self.hands = Hands(page.driver)
+        self.hands = hands
 
     def perform(self, step: Instruction, node: Node, onto: Node | None) -> str:
         text = step.text or ""
@@ -40,9 +41,9 @@ class Gestures:
             case "click" | "clickxpath" | "clickoption":
                 return self._click(node, step)
             case "doubleclick":
-                self.hands.click(self._page.point(node, step.at), times=2)
+                self.hands.click(self._aim(node, step.at), times=2)
             case "rightclick":
-                self.hands.click(self._page.point(node, step.at), button=2)
+                self.hands.click(self._aim(node, step.at), button=2)
             case "hover" | "movemouse":
                 self.hands.click(self._page.point(node, step.at), times=0)
             case "fill":
@@ -60,14 +61,19 @@ class Gestures:
         return ""
 
     def settle(self, node: Node | None) -> None:
-        with suppress(Replaced):
+        with suppress(DocumentGone):
             if refusal := self._page.call(node.frame if node else (), "settle", SETTLE_MS):
                 raise ActionError(f"the form was not sent. {refusal}")
+
+    def _aim(self, node: Node, at: Point | None = None) -> Point:
+        """Move there and look again: the move may close a hover menu, and so shift the page."""
+        self.hands.click(self._page.point(node, at), times=0)
+        return self._page.point(node, at)
 
     def _state(self, node: Node) -> str | bool | None:
         """Its value once the page has had its say. None if it has left the page."""
         self.settle(node)
-        with suppress(Replaced):
+        with suppress(DocumentGone):
             return self._page.call(node.frame, "stateOf", node.id)  # type: ignore[no-any-return]
         return None
 
@@ -76,7 +82,7 @@ class Gestures:
             return self._choose(node)
         if node["act"] == "file":
             raise ActionError("that is a file field: use `upload`")
-        point = self._page.point(node, step.at)
+        point = self._aim(node, step.at)
         if node["act"] == "list":
             # The browser's own drop-down is outside the page, and would swallow the next click.
             self._page.call(node.frame, "focusOn", node.id)
@@ -93,7 +99,7 @@ class Gestures:
             raise ActionError(f"{describe(node)} is not a field that takes text")
         if node["readonly"]:
             raise ActionError(f"{describe(node)} is read-only; a click on it may open a picker")
-        point = self._page.point(node)
+        point = self._aim(node)
         if form := PICKER_FORMS.get(node["type"]):
             if not self._page.call(node.frame, "setValue", node.id, text):
                 raise ActionError(f"a {node['type']} field takes a value such as {form}")
@@ -141,9 +147,9 @@ class Gestures:
         return ""
 
     def _drag(self, step: Instruction, node: Node, onto: Node | None) -> None:
-        start = self._page.point(node, step.at)
-        self.hands.hold(start)
+        start = self._aim(node, step.at)
         dx, dy = step.by or (0, 0)
+        self.hands.hold(start)
         # Found with the button down, because reaching it may scroll the page.
         end = (
             self._page.point(onto, step.onto_at, must_reach=False) if onto else (start[0] + dx, start[1] + dy)

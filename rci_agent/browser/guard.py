@@ -27,7 +27,7 @@ class Guard:
         self.submit_approved = True
         self._deciding = threading.Lock()
         self._refusals: list[str] = []
-        self._disowned: set[str] = set()
+        self.let_through: dict[str, bool] = {}  # the last decision for each tab or frame
         self._asked = self.has_refused = False
         self._devtools.handlers["Fetch.requestPaused"] = self._decide
         patterns = [{"resourceType": "Document"}, *([{"urlPattern": "file:*"}] if stand_in else [])]
@@ -37,11 +37,7 @@ class Guard:
         """In the user's own Chrome, only our tab and those that it opened are ours."""
         while tab and tab != self._browser.tab and self._browser.attached:
             tab = self._devtools.openers.get(tab)
-        return bool(tab) and tab not in self._disowned
-
-    def disown(self, tab: str) -> None:
-        """It is closing, but may still be listed."""
-        self._disowned.add(tab)
+        return bool(tab)
 
     def take_asked(self) -> bool:
         asked, self._asked = self._asked, False
@@ -75,6 +71,7 @@ class Guard:
             try:
                 refusal = self._refusal(paused["request"], paused["frameId"])
             finally:
+                self.let_through[paused["frameId"]] = not refusal
                 if refusal:
                     self._refusals.append(refusal)
                     self.has_refused = True
@@ -101,7 +98,7 @@ class Guard:
 
     def _refusal(self, request: Params, frame: str) -> str:
         url, is_tab = request["url"], frame in self._devtools.openers
-        if is_tab and not self.owns(frame) and frame not in self._disowned:
+        if is_tab and not self.owns(frame):
             return ""
         if is_tab and (refusal := self.site_refusal(url)):
             return refusal

@@ -3,8 +3,10 @@
 import re
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import pairwise
 
+from selenium.common import UnexpectedAlertPresentException
 from selenium.webdriver import Keys
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.remote.webdriver import WebDriver
@@ -41,6 +43,7 @@ def chord(key: str) -> list[str]:
 class Hands:
     def __init__(self, driver: WebDriver) -> None:
         self._driver = driver
+        self._holding = False
 
     def _actions(self) -> ActionBuilder:
         return ActionBuilder(self._driver, duration=0)
@@ -55,6 +58,7 @@ class Hands:
     def hold(self, point: Point) -> None:
         actions = self._actions()
         actions.pointer_action.move_to_location(*point).pointer_down()
+        self._holding = True
         actions.perform()
 
     def release_along(self, path: Iterable[Point], moves: int) -> None:
@@ -64,11 +68,18 @@ class Hands:
             for step in range(1, moves + 1):
                 x, y = x0 + (x1 - x0) * step / moves, y0 + (y1 - y0) * step / moves
                 actions.pointer_action.move_to_location(max(round(x), 0), max(round(y), 0))
-        actions.pointer_action.pointer_up()
         actions.perform()
+        # Apart from the moves, since the browser starts a native drag only once it has handled them.
+        actions.pointer_action.move_to_location(max(x1, 0), max(y1, 0)).pointer_up()
+        actions.perform()
+        self._holding = False
 
     def let_go(self) -> None:
-        self._actions().clear_actions()
+        """After a drag that was cut short."""
+        if self._holding:
+            self._holding = False
+            with suppress(UnexpectedAlertPresentException):
+                self._actions().clear_actions()
 
     def press(self, key: str, times: int = 1) -> None:
         *modifiers, last = chord(key)

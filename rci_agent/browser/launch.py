@@ -12,17 +12,16 @@ from pathlib import Path
 from typing import Self
 
 from selenium import webdriver
-from selenium.common import WebDriverException
+from selenium.common import UnexpectedAlertPresentException, WebDriverException
 from selenium.webdriver.chrome.service import Service
 from urllib3.exceptions import HTTPError
 
-from rci_agent.browser.devtools import DevTools
-from rci_agent.errors import SetupError
+from rci_agent.browser.devtools import DevTools, DocumentGone
+from rci_agent.errors import Fault, SetupError
 
 # What Selenium raises when the browser or its driver has died.
 DRIVER_ERRORS = (WebDriverException, HTTPError, ConnectionError)
 PAGE_LOAD_S = 30
-SCRIPT_S = 90
 INSTALL_HINT = (
     "install Chrome or Chromium (Debian: apt-get install chromium chromium-driver), "
     "or name it in RCI_CHROME and its driver in RCI_CHROMEDRIVER"
@@ -58,7 +57,7 @@ class Browser:
     """A Chromium of our own or, with `attach`, a new tab in one that runs with a debugging port."""
 
     def __init__(self, *, headed: bool = False, profile: Path | None = None, attach: str = "") -> None:
-        if headed and sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
+        if headed and sys.platform == "linux" and not any(map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY"))):
             raise SetupError("--headed needs a display: leave it out, or run under xvfb-run")
         self.attached = bool(attach)
         with ExitStack() as cleanup:
@@ -102,11 +101,12 @@ class Browser:
     @property
     def alive(self) -> bool:
         try:
-            return self.devtools.connected and bool(
-                self.devtools.dialogs or self.driver.execute_script("return 1")
-            )
-        except DRIVER_ERRORS:
+            self.devtools.evaluate(self.tab, self.tab, "1")
+        except UnexpectedAlertPresentException:
+            pass
+        except (Fault, DocumentGone, WebDriverException):
             return False
+        return self.driver.service.process.poll() is None
 
     def close(self) -> None:
         self._cleanup.close()
@@ -131,7 +131,7 @@ def _options(headed: bool, profile: Path | None, attach: str) -> webdriver.Chrom
     options = webdriver.ChromeOptions()
     options.page_load_strategy = "eager"
     options.unhandled_prompt_behavior = "ignore"
-    options.timeouts = {"pageLoad": PAGE_LOAD_S * 1000, "script": SCRIPT_S * 1000}
+    options.timeouts = {"pageLoad": PAGE_LOAD_S * 1000}
     if attach:
         options.debugger_address = attach.removeprefix("http://").rstrip("/")
         return options

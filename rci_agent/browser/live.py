@@ -72,7 +72,7 @@ class LiveEnv(BrowserEnv):
         with suppress(Fault):
             for tab in self._tabs.open:
                 if tab != self.browser.tab or self.browser.attached:
-                    self.browser.devtools.call("Target.closeTarget", targetId=tab)
+                    self._tabs.close(tab)
             if self.tab != self.browser.tab and not self.browser.attached:
                 with self.driving():
                     self.driver.switch_to.window(self.browser.tab)
@@ -171,17 +171,8 @@ class LiveEnv(BrowserEnv):
             reports = super().aftermath()
         saved, failed = self.downloads.finish()
         news, self._news = self._news, []
-        if not self.dialog:
-            if (
-                self.page.snapshot.addresses[()] == "about:blank"
-                and (problems or saved)
-                and len(self._tabs.open) > 1
-            ):
-                self._tabs.close_current()  # it was opened only for what never loaded
-                news, before = [], self._document
-                self.refresh()
-            elif self._document != before:
-                problems += self._arrival_problems()
+        if not self.dialog and self._document != before:
+            problems += self._arrival_problems()
         if problems or failed:
             raise ActionError("; ".join(dict.fromkeys([*problems, *failed, *news, *saved])))
         return [*news, *reports, *saved]
@@ -195,7 +186,7 @@ class LiveEnv(BrowserEnv):
             return ["the page could not be loaded"]
         # The guard sees no request for a page that a service worker or the history supplies.
         if refusal := self._guard.site_refusal(address):
-            self._tabs.close_current() if len(self._tabs.open) > 1 else self._open(self._url)
+            self._tabs.close(self.tab) if len(self._tabs.open) > 1 else self._open(self._url)
             self.refresh()
             return [refusal]
         return []
@@ -228,12 +219,14 @@ class LiveEnv(BrowserEnv):
         (field,) = fields
         if not is_accepted(file, field["accept"]):
             raise ActionError(f"{file.name} is not accepted: the field takes only {field['accept']}")
-        with self.page.inside(field.frame):
-            self.page.call((), "element", field.id).send_keys(str(file))
+        self.page.call(field.frame, "awaitChange", 0)
+        self.page.command_on(field, "DOM.setFileInputFiles", files=[str(file)])
         self.gestures.settle(field)
         return f"attached {file.name}"
 
     def check(self, answer: str) -> Verdict | None:
+        if failed := self.downloads.finish()[1]:
+            return Verdict(False, "; ".join(failed))
         if not self._expect:
             return None
         deadline = time.monotonic() + self.target_wait_s

@@ -6,40 +6,29 @@ import threading
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import gymnasium
 from bs4 import BeautifulSoup
-from miniwob.selenium_instance import HTML_DIR, SeleniumInstance
-from selenium.common import JavascriptException
-from selenium.webdriver.support.wait import WebDriverWait
+from miniwob.constants import FLIGHT_TASK_HEIGHT, FLIGHT_TASK_WIDTH, TASK_HEIGHT, TASK_WIDTH
+from miniwob.selenium_instance import HTML_DIR
+from selenium.common import JavascriptException, UnexpectedAlertPresentException
 
 from rci_agent.browser.colours import colour_name
+from rci_agent.browser.devtools import DocumentGone, script_named
 from rci_agent.browser.env import BrowserEnv
 from rci_agent.browser.guard import Guard
-from rci_agent.browser.launch import PAGE_LOAD_S, Browser, first_line
+from rci_agent.browser.launch import Browser, first_line
 from rci_agent.browser.sites import Sites
 from rci_agent.environment import Verdict
 from rci_agent.errors import Fault, SetupError
 
 _HARNESS = "#reward-display, #click-canvas, #sync-task-cover, #query-wrap"
-# A larger limit overflows the page's timer. A click on the cover would start again and erase the reward.
-_PREPARE = """
-if (document.readyState !== "complete") {
-  await new Promise((done) => addEventListener("load", () => setTimeout(done)));
-}
-core.EPISODE_MAX_TIME = 1e9;
-core.cover_div.onclick = null;
-"""
-# The goal as a person reads it. A swatch stands where the colour's name would.
-_GOAL = """
-const swatches = [...document.querySelectorAll("#query *")]
-  .filter((part) => !part.textContent && part.offsetWidth)
-  .map((part) => getComputedStyle(part).backgroundColor);
-const utterance = core.getUtterance();
-return [utterance.utterance ?? utterance, swatches.filter((colour) => colour.startsWith("rgb("))];
-"""
+_ENDED = "[WOB_DONE_GLOBAL, WOB_RAW_REWARD_GLOBAL]"
+_RAW_BODY = "(document.querySelector('iframe#wrap')?.contentDocument ?? document).body.innerHTML"
+_UNCOVER = "if (window.core?.cover_div) core.cover_div.style.display = 'none'"
 
 
 def registered_tasks() -> list[str]:
@@ -81,43 +70,43 @@ class MiniWoBEnv(BrowserEnv):
     ) -> None:
         super().__init__(browser)
         self._solved_from, self._raw_view = solved_from, raw_view
-        base_url = _served_pages() if str(page).startswith("flight.") else None
-        self._task = SeleniumInstance(
-            0, str(page), base_url=base_url, field_extractor=lambda _: [], block_on_reset=False
-        )
-        self._task.driver = self.driver
         self._stand_in = _package_file if isinstance(page, Path) else None
+        self._size = TASK_WIDTH, TASK_HEIGHT
         if isinstance(page, Path):
-            self._task.url = page.resolve().as_uri()
+            self._url = page.resolve().as_uri()
+        elif page.startswith("flight."):
+            self._url = f"{_served_pages()}{page.replace('.', '/')}/wrapper.html"
+            self._size = FLIGHT_TASK_WIDTH, FLIGHT_TASK_HEIGHT
+        else:
+            self._url = (HTML_DIR / "miniwob" / f"{page}.html").as_uri()
+
+    def _run(self, script: str) -> Any:
+        return self.browser.devtools.evaluate(self.tab, self.tab, script)
 
     def begin(self, seed: int) -> str:
+        devtools = self.browser.devtools
         with self.driving():
             self.clear_tab()
-            Guard(self.browser, Sites([self._task.url]), lambda question: False, self._stand_in)
-            self.browser.devtools.call("Browser.setDownloadBehavior", behavior="deny")
-            # A page that is used again keeps text and scroll positions from the episode before.
-            self.driver.get(self._task.url)
+            Guard(self.browser, Sites([self._url]), lambda question: False, self._stand_in)
+            devtools.send("Browser.setDownloadBehavior", behavior="deny")
             try:
-                self.driver.execute_script(_PREPARE)
-                self._task.begin_task(seed)
-                ready = WebDriverWait(self.driver, PAGE_LOAD_S, poll_frequency=0.02)
-                ready.until(lambda driver: driver.execute_script("return WOB_TASK_READY"))
-                goal, swatches = self.driver.execute_script(_GOAL)
-            except JavascriptException as error:
-                raise (SetupError if self._stand_in else Fault)(
-                    f"{self._task.url} does not run as a MiniWoB page: {first_line(error)}"
-                ) from error
-        unnamed = [name for name in map(colour_name, swatches) if name not in goal]
-        return " ".join([goal, *(f"(The colour shown is {name}.)" for name in unnamed)])
+                # A page that is used again keeps text and scroll positions from the episode before.
+                devtools.call_in(self.tab, devtools.sessions[self.tab], "Page.navigate", url=self._url)
+                goal, colours, icons = self._run(f"{script_named('miniwob')}({seed})")
+            except (JavascriptException, DocumentGone) as error:
+                kind = SetupError if self._stand_in else Fault
+                raise kind(f"{self._url} does not run as a MiniWoB page: {first_line(error)}") from error
+        pictured = [
+            f"(The colour shown is {name}.)" for name in map(colour_name, colours) if name not in goal
+        ]
+        return " ".join([goal, *pictured, *(f"(The icon shown is {name}.)" for name in icons)])
 
     def observe(self) -> str:
         view = super().observe()
         if not self._raw_view or self.dialog:
             return view
         with self.driving():
-            html = self.driver.execute_script(
-                "return (document.querySelector('iframe#wrap')?.contentDocument ?? document).body.innerHTML"
-            )
+            html = self._run(_RAW_BODY)
         body = BeautifulSoup(html, "html.parser")
         for part in body.select(_HARNESS):
             part.decompose()
@@ -129,12 +118,14 @@ class MiniWoBEnv(BrowserEnv):
             return None
         with self.driving():
             try:
-                outcome = self._task.get_metadata()
-            except JavascriptException:
+                done, reward = self._run(_ENDED)
+            except (JavascriptException, DocumentGone):
                 return Verdict(False, "the agent left the task's page", -1.0)
-        if not outcome["done"]:
+            except UnexpectedAlertPresentException:
+                return None
+        if not done:
             return None
-        reward = float(outcome["raw_reward"] or 0)
+        reward = float(reward or 0)
         return Verdict(reward >= self._solved_from - 1e-9, f"raw reward {reward:g}", reward)
 
     def check(self, answer: str) -> Verdict:
@@ -143,9 +134,9 @@ class MiniWoBEnv(BrowserEnv):
     def screenshot(self) -> bytes | None:
         if self.dialog:
             return None
-        size = {"width": self._task.task_width, "height": self._task.task_height}
+        size = {"width": self._size[0], "height": self._size[1]}
         with self.driving():
-            self.driver.execute_script("if (window.core?.cover_div) core.cover_div.style.display = 'none'")
+            self._run(_UNCOVER)
             shot = self.driver.execute_cdp_cmd(
                 "Page.captureScreenshot", {"clip": {"x": 0, "y": 0, "scale": 1, **size}}
             )

@@ -1,24 +1,15 @@
 """The current tab: reads it through all its frames, and finds the element that a target names."""
 
-import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from selenium.common import (
-    JavascriptException,
-    NoSuchElementException,
-    NoSuchFrameException,
-    StaleElementReferenceException,
-    TimeoutException,
-    WebDriverException,
-)
-from selenium.webdriver.remote.webdriver import WebDriver
+from selenium.common import JavascriptException
 
 from rci_agent.actions import Point, Target, quote
-from rci_agent.browser.devtools import page_script
+from rci_agent.browser.devtools import DevTools, DocumentGone, Params
 from rci_agent.browser.launch import first_line
 from rci_agent.browser.names import Names, NotFound
 from rci_agent.browser.tree import Frame, Node, read_tree
@@ -29,18 +20,6 @@ SETTLE_MS = 3000
 FRAME_SETTLE_MS = 1000
 MOST_FRAMES = 25
 READ_TRIES = 4
-_CALL = "return window.__rci ? __rci(arguments[0], arguments[1]) : null"
-_REPLACED = (
-    JavascriptException,
-    NoSuchElementException,
-    NoSuchFrameException,
-    StaleElementReferenceException,
-    TimeoutException,
-)
-
-
-class Replaced(ActionError):
-    """The document went away while we were working in it."""
 
 
 @dataclass
@@ -63,43 +42,38 @@ class Snapshot:
 class Page:
     snapshot: Snapshot
 
-    def __init__(self, driver: WebDriver, redact: Callable[[str], str], leave_out: str = "") -> None:
-        self.driver = driver
-        self._redact = redact
-        self._leave_out = leave_out
+    def __init__(
+        self, devtools: DevTools, tab: Callable[[], str], redact: Callable[[str], str], leave_out: str = ""
+    ) -> None:
+        self._devtools, self._tab, self._redact, self._leave_out = devtools, tab, redact, leave_out
+        self._frame_ids: dict[Frame, str] = {}
 
     def call(self, frame: Frame, function: str, *args: Any) -> Any:
         """Run one of our functions (see `js/`) in a frame's document."""
-        try:
-            with self.inside(frame):
-                return self._call_here(function, *args)
-        except WebDriverException as error:
-            if isinstance(error, _REPLACED) or re.search("navigat|context|frame detached", str(error.msg)):
-                raise Replaced(f"the page changed meanwhile ({first_line(error)})") from error
-            raise
-
-    def is_secret(self, text: str) -> bool:
-        return self._redact(text) != text
-
-    @contextmanager
-    def inside(self, frame: Frame) -> Iterator[None]:
-        try:
-            for number in frame:
-                self.driver.switch_to.frame(self._call_here("element", number))
-            yield
-        finally:
-            if frame:
-                self.driver.switch_to.default_content()
-
-    def _call_here(self, function: str, *args: Any) -> Any:
-        reply = self.driver.execute_script(_CALL, function, args)
-        if reply is None:  # a document that was there before we were
-            reply = self.driver.execute_script(page_script() + _CALL, function, args)
+        reply = self._evaluate(frame, f"__rci({json.dumps(function)}, {json.dumps(args)})")
         if reply.get("layer"):
             raise _Covered(reply["layer"])
         if "refusal" in reply:
-            raise (Replaced if "left the page" in reply["refusal"] else ActionError)(reply["refusal"])
+            raise (DocumentGone if reply.get("gone") else ActionError)(reply["refusal"])
         return reply.get("value")
+
+    def command_on(self, node: Node, method: str, **params: Any) -> Params:
+        """A DevTools command that takes an element."""
+        script = f"__rci('element', [{node.id}]).then((reply) => reply.value)"
+        session, handle = self._evaluate(node.frame, script, by_value=False)
+        return self._devtools.call_in(self._tab(), session, method, objectId=handle, **params)
+
+    def _evaluate(self, frame: Frame, script: str, *, by_value: bool = True) -> Any:
+        tab = self._tab()
+        try:
+            return self._devtools.evaluate(
+                tab, self._frame_ids[frame] if frame else tab, script, by_value=by_value
+            )
+        except JavascriptException as error:
+            raise DocumentGone(first_line(error)) from error
+
+    def is_secret(self, text: str) -> bool:
+        return self._redact(text) != text
 
     def read(self) -> Snapshot:
         """Wait for the page to settle, then look at all of it."""
@@ -107,7 +81,7 @@ class Page:
             try:
                 self.call((), "settle", SETTLE_MS)
                 self.snapshot = self._read_frames()
-            except Replaced as error:
+            except DocumentGone as error:
                 reason = error
             else:
                 return self.snapshot
@@ -123,9 +97,12 @@ class Page:
             holder = holders.pop(0)
             frame = (*holder.frame, holder.id)
             try:
+                self._frame_ids[frame] = self.command_on(holder, "DOM.describeNode")["node"].get(
+                    "frameId", ""
+                )
                 self.call(frame, "settle", FRAME_SETTLE_MS)
                 inner = self.call(frame, "snapshot", next_ref, "")
-            except Replaced:
+            except DocumentGone:
                 continue
             addresses[frame], next_ref = inner["address"], inner["nextRef"]
             holder.children = [document := read_tree(inner["html"], frame, holder, self._redact)]

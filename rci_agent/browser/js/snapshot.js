@@ -6,7 +6,6 @@ const DEEPEST = 120;
 const FAR_AWAY_PX = 3000;
 const MOST_SHAPES = 150;
 
-const documentId = `${performance.timeOrigin}-${now()}`;
 const ids = new WeakMap();
 const refs = new WeakMap();
 let lastId = 0;
@@ -76,6 +75,7 @@ function childrenOf(element) {
 }
 
 function snapshot(firstRef, leaveOut) {
+  if (!document.documentElement) return { html: "", nextRef: firstRef ?? 1, documentId, status: 0, title: "", address: location.href };
   const skipped = new Set(leaveOut ? document.querySelectorAll(leaveOut) : []);
   const delegated = delegations();
   const range = document.createRange();
@@ -158,7 +158,7 @@ function snapshot(firstRef, leaveOut) {
       anchorClip: position !== "static" || transformed ? innerClip : outer.anchorClip,
       transformed: outer.transformed || transformed,
       // Over a picture or another layer, the colour behind the text is not known.
-      background: style.backgroundImage !== "none" ? "" : painted ? paint : position === "absolute" || position === "fixed" ? "" : outer.background,
+      background: drawing || style.backgroundImage !== "none" ? "" : painted ? paint : position === "absolute" || position === "fixed" ? "" : outer.background,
       inSvg: outer.inSvg ? tag !== "foreignObject" : drawing,
       inRow: display.endsWith("flex") && style.flexDirection.startsWith("row"),
       itemsAct: ["grab", "click"].includes(ownAct) && holdsItems(element) ? ownAct : "",

@@ -7,7 +7,7 @@ class Refusal extends Error {}
 
 function element(id) {
   const found = shown.get(id);
-  if (!found?.isConnected) throw new Refusal("the element has left the page");
+  if (!found?.isConnected) throw Object.assign(new Refusal("the element has left the page"), { gone: true });
   return found;
 }
 
@@ -233,7 +233,7 @@ Object.defineProperty(window, "__rci", {
     try {
       return { value: await calls[name](...args) };
     } catch (error) {
-      if (error instanceof Refusal) return { refusal: error.message, layer: error.layer };
+      if (error instanceof Refusal) return { refusal: error.message, layer: error.layer, gone: error.gone };
       throw error;
     }
   },

@@ -4,6 +4,7 @@
 const SHORT_TIMER_MS = 1000;
 const CAUSE_WINDOW_MS = 60;
 const LONGEST_CHAIN = 3;
+const DOWNLOAD_START_MS = 700;
 
 const listeners = new WeakMap();
 const shadowRoots = new WeakMap();
@@ -30,9 +31,25 @@ function poke() {
 const observer = new MutationObserver(() => changes++);
 const observe = (root) =>
   observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-observe(document);
+let watched, documentId;
 
-for (const type of ["pointerdown", "pointerup", "pointermove", "keydown", "keyup", "input", "load"]) {
+// A new tab or frame keeps its window, and so this script, when its first real document arrives.
+function watchDocument() {
+  if (watched === document) return;
+  [watched, documentId] = [document, `${performance.timeOrigin}-${now()}`];
+  observe(document);
+  poke();
+}
+watchDocument();
+
+// The browser announces a download a moment after the page asks for it.
+window.navigation?.addEventListener("navigate", (event) => {
+  if (event.downloadRequest === null) return;
+  requests++;
+  later(requestEnded, DOWNLOAD_START_MS);
+});
+
+for (const type of ["pointerover", "pointerdown", "pointerup", "pointermove", "keydown", "keyup", "input", "load"]) {
   addEventListener(type, (event) => event.isTrusted && (type !== "load" || event.target === document) && poke(), true);
 }
 addEventListener(
@@ -102,7 +119,9 @@ function busy() {
 
 // Resolves once the page has been still for two frames, or has had `limitMs` since the last input.
 async function settle(limitMs) {
-  for (let still = 0; !quiet && still < 2 && now() - busySince < limitMs; ) {
+  watchDocument();
+  const patient = () => now() - busySince < (document.readyState === "loading" ? 10 * limitMs : limitMs);
+  for (let still = 0; !quiet && still < 2 && patient(); ) {
     const before = changes;
     await tick();
     still = changes === before && !busy() ? still + 1 : 0;

@@ -1,0 +1,18 @@
+// Starts an episode of a MiniWoB page as the miniwob package does, and returns the goal as a person reads it.
+(async (seed) => {
+  const soon = () => new Promise((done) => setTimeout(done, 10));
+  if (document.readyState !== "complete") await new Promise((done) => addEventListener("load", () => setTimeout(done)));
+  core.EPISODE_MAX_TIME = 1e9; // a larger limit overflows the page's timer
+  core.cover_div.onclick = null; // a click after the end would start again and erase the reward
+  Math.seedrandom(seed);
+  core.setDataMode("train");
+  core.startEpisodeReal();
+  while (!WOB_TASK_READY) await soon();
+  await __rci("awaitChange", [0]);
+
+  const utterance = core.getUtterance();
+  const pictured = [...document.querySelectorAll("#query *")].filter((part) => !part.textContent && part.offsetWidth);
+  const colours = pictured.map((part) => getComputedStyle(part).backgroundColor).filter((colour) => colour.startsWith("rgb("));
+  const icons = pictured.flatMap((part) => /ui-icon-(\S+)/.exec(part.className)?.[1] ?? []);
+  return [utterance.utterance ?? utterance, colours, icons];
+})
