@@ -124,7 +124,7 @@ def _opened(entry: Entry | None) -> Entry | None:
 
 
 class _Mover:
-    """Takes each path from `before` to `after`. A careful one notes a problem and goes on, others raise it."""
+    """Takes each path from `before` to `after`. If `careful`, it notes a problem and goes on."""
 
     def __init__(self, folder: Tree, record: Path, source: Source, *, careful: bool) -> None:
         self._folder, self._source, self._careful = folder, source, careful

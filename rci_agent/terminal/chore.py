@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,7 @@ from rci_agent.agent import Agent
 from rci_agent.approval import Approver
 from rci_agent.episode import Result
 from rci_agent.errors import SetupError
-from rci_agent.placeholders import Values
+from rci_agent.placeholders import Values, fill_command
 from rci_agent.run import Chore, Run, open_run, runs_home
 from rci_agent.secrets import Secrets
 from rci_agent.terminal.apply import undo
@@ -45,6 +46,7 @@ def shell(
     """Work on a goal, a script or both in a sandbox over the folder."""
     secrets = secrets or Secrets()
     chore = Chore.of("terminal", goal, script, variables or {}, secrets, agent.model is not None)
+    check = check and fill_command(check, chore.variables)
     folder = check_folder(Path(folder), out or runs_home())
     find_bubblewrap()
     with open_run("shell", agent, approver, secrets, out, listener) as run:
@@ -73,8 +75,12 @@ def shell_in(
     network: bool = False,
     limits: Limits | None = None,
     git_setup: bool = False,
+    inputs: Sequence[Path] = (),
 ) -> Result:
-    """The same within an open run. Calls that go side by side each need their own `run.folder`."""
+    """The same within an open run. Calls that go side by side each need their own `run.folder`.
+
+    `inputs` are files from outside the folder, which the sandbox may read at their own paths.
+    """
     started = time.monotonic()
     folder = check_folder(folder, run.trace.path.parent)
     if check is not None and not check.strip():
@@ -95,7 +101,8 @@ def shell_in(
     except BaseException:
         remove_tree(home)
         raise
-    terminal = Terminal(layer, check=check, network=network, limits=limits)
+    outside = [path.absolute() for path in inputs if not path.absolute().is_relative_to(folder)]
+    terminal = Terminal(layer, check=check, network=network, limits=limits, inputs=outside)
     result = Result("failed", "interrupted")
     try:
         with closing(terminal):

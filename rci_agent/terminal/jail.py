@@ -88,6 +88,7 @@ class Jail:
     mount: Sequence[str]  # bubblewrap's arguments that put the layer in the folder's place
     network: bool = False
     limits: Limits = field(default_factory=Limits)
+    inputs: Sequence[Path] = ()  # files from elsewhere, to be read at their own paths
 
     def command(
         self, program: Sequence[str], home_files: Mapping[str, str], info: int, closing: ExitStack
@@ -110,6 +111,8 @@ class Jail:
             closing.callback(os.close, descriptor)
             os.pwrite(descriptor, text.encode(), 0)
             line += ["--file", str(descriptor), path]
+        for path in map(str, self.inputs):
+            line += ["--ro-bind", path, path]
         line += [*self.mount, "--chdir", str(self.folder)]
         line += ["--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/"]
         return [*line, *self.limits.prlimit(), *program], descriptors
@@ -124,7 +127,7 @@ class Jail:
         for pattern in SYSTEM_SETTINGS + (NETWORK_SETTINGS if self.network else ()):
             for path in Path("/etc").glob(pattern):
                 line += ["--ro-bind-try", str(path), str(path)]
-        home = Path.home().resolve()
+        home = Path(os.environ.get("HOME", "/")).resolve()
         if home.is_relative_to("/usr") and home.is_dir() and len(home.parts) > 3:
             line += ["--tmpfs", str(home)]
         return line

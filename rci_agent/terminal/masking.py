@@ -3,9 +3,10 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 MASK = "[masked]"
@@ -30,16 +31,17 @@ SECRET_NAME = re.compile("pass|pwd|secret|key|token|auth|pin|salt|cred", re.IGNO
 # Known by their shape, whichever file they are in.
 SHAPES = re.compile(
     r"(?<=PRIVATE KEY-----)(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})+"
+    r"|(?<![^\n])[A-Za-z0-9+/=]++(?=\s+-----END [A-Z ]*PRIVATE KEY)"
     r"|\b(?:sk-(?=[\w-]{0,60}\d)[\w-]{20,}|[sr]k_live_\w{16,}|gh[pousr]_\w{30,}|github_pat_\w{30,}"
     r"|AKIA[0-9A-Z]{16}|xox[abpr]-[\w-]{20,}|hf_[A-Za-z0-9]{30,}|AIza[\w-]{35})"
 )
 
 
 class FileSecrets:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, places: Sequence[Path]) -> None:
         # The search goes on beside the sandbox's start, which so does not wait for a large folder.
         pool = ThreadPoolExecutor(1)
-        self._patterns = pool.submit(_patterns, folder)
+        self._patterns = pool.submit(_patterns, places)
         pool.shutdown(wait=False)
 
     def mask(self, text: str) -> str:
@@ -52,10 +54,10 @@ class FileSecrets:
         return SHAPES.sub(lambda found: re.sub(r"\S+", MASK, found[0]), text)
 
 
-def _patterns(folder: Path) -> list[tuple[str, str]]:
+def _patterns(places: Sequence[Path]) -> list[tuple[str, str]]:
     """Each value with the pattern that finds it, the longest first."""
     patterns = set()
-    for text in _secret_files(folder):
+    for text in chain.from_iterable(map(_secret_files, places)):
         for name, value in _settings(text):
             literal = re.escape(value)
             if name:
@@ -77,16 +79,18 @@ def _settings(text: str) -> Iterator[tuple[str, str]]:
                 yield found["name"], line.strip()
     for password in re.findall(r"(?:://[^\s:/@]*:|\bpassword[ \t]+)([^\s@]+)", text):
         yield "password", password
+    for line in re.findall(r"(?m)^[A-Za-z0-9+/]+=*$", text) if "PRIVATE KEY" in text else ():
+        yield "key", line
     # A key on a line of its own. Its last `=` are padding.
     for line in re.findall(r"(?m)^[ \t]*([^\s=#\[-][^\s=]{7,}(?<!:)=*)[ \t]*$", text):
         if not re.fullmatch(r"[A-Z_]+=", line):
             yield "", line
 
 
-def _secret_files(folder: Path) -> Iterator[str]:
+def _secret_files(place: Path) -> Iterator[str]:
     search = 'find "$0" -print0 | grep -zEi -e "$1"'
     found = subprocess.run(
-        ["sh", "-c", search, folder, "|".join(FILE_NAMES)],
+        ["sh", "-c", search, place, "|".join(FILE_NAMES)],
         capture_output=True,
         check=False,
         env={"LC_ALL": "C", "PATH": os.defpath},
@@ -94,7 +98,11 @@ def _secret_files(folder: Path) -> Iterator[str]:
     for name in map(os.fsdecode, found.stdout.split(b"\0")[:-1]):
         with suppress(OSError, RuntimeError):  # the sandbox cannot read it either
             path = Path(name).resolve()
-            readable = path.is_relative_to(folder) and path.is_file() and path.stat().st_size <= LARGEST_FILE
+            readable = (
+                path.is_relative_to(place.resolve())
+                and path.is_file()
+                and path.stat().st_size <= LARGEST_FILE
+            )
             if readable and not NOT_SECRET.search(name):
                 text = path.read_text("utf-8-sig", "replace")
                 if "\0" not in text and ("PRIVATE KEY" in text or "-----BEGIN CERTIFICATE" not in text):

@@ -4,6 +4,7 @@ import re
 import signal
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,13 +32,19 @@ class Terminal(Environment):
     verbs = verbs_of("terminal")
 
     def __init__(
-        self, layer: Layer, *, check: str | None = None, network: bool = False, limits: Limits | None = None
+        self,
+        layer: Layer,
+        *,
+        check: str | None = None,
+        network: bool = False,
+        limits: Limits | None = None,
+        inputs: Sequence[Path] = (),
     ) -> None:
         self.layer = layer
         self._check = check
-        self._jail = Jail(layer.folder.root, layer.mount, network, limits or Limits())
+        self._jail = Jail(layer.folder.root, layer.mount, network, limits or Limits(), inputs)
         self._disk = DiskMeter(layer.home, self._jail.limits)
-        self._file_secrets = FileSecrets(layer.folder.root)
+        self._file_secrets = FileSecrets([layer.folder.root, *inputs])
         self._screen = Screen(self.mask)
         self._bash: Bash | None = None
         self._waiting = False
@@ -101,6 +108,7 @@ class Terminal(Environment):
         self._steps_seen.add(instruction)
         if instruction.verb != "run" or not rest.status:
             return report
+        text = self.redact(text)  # before it is quoted into a line
         if not is_command:
             raise ActionError(report, replay=str(Instruction("type", text=text + "\n")))
         if re.fullmatch(r"\s*(#.*)?", text):

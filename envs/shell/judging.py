@@ -1,0 +1,129 @@
+"""Turns a function that fills a folder into a task. Its check is out of the sandbox's sight."""
+
+import csv
+import io
+import stat
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+from rci_agent.bench.task import Task, Workplace
+from rci_agent.environment import Verdict
+from rci_agent.terminal.apply import apply
+from rci_agent.terminal.probe import make_layer
+from rci_agent.terminal.terminal import Terminal
+from rci_agent.terminal.tree import Tree, remove_tree
+
+MAX_STEPS = 20
+WORDS = (
+    *("alder", "basil", "cedar", "dune", "ember", "fjord", "garnet", "heron", "indigo", "juniper", "kelp"),
+    *(
+        "lotus",
+        "maple",
+        "nectar",
+        "onyx",
+        "pebble",
+        "quartz",
+        "raven",
+        "sorrel",
+        "thistle",
+        "umber",
+        "willow",
+    ),
+)
+
+Files = dict[str, str]
+
+
+@dataclass(frozen=True)
+class End:
+    """What the agent left. Git's own records are in neither `before` nor `files`."""
+
+    answer: str
+    before: Files
+    files: Files  # a link's text is `-> TARGET`
+    modes: dict[str, int]  # of folders too
+    passes: Callable[[str], bool]  # runs a command in a sandbox over the end state
+
+    def only(self, changed: Mapping[str, str | None]) -> bool:
+        """Whether just these files changed, to this text. None stands for a deletion."""
+        return self.files == {p: text for p, text in {**self.before, **changed}.items() if text is not None}
+
+    def touched_only(self, *paths: str) -> bool:
+        return self.only({path: self.files.get(path) for path in paths})
+
+    def moved(self, names: Mapping[str, str]) -> bool:
+        return self.only(dict.fromkeys(names) | {new: self.before[old] for old, new in names.items()})
+
+    def answered(self, right: object) -> bool:
+        return self.answer.strip(" \n.`'\"").casefold() == str(right).casefold() and self.only({})
+
+    def wrote_table(self, path: str, rows: list[list[str]]) -> bool:
+        written = csv.reader(self.files.get(path, "").splitlines())
+        return self.touched_only(path) and list(written) == rows
+
+
+Check = Callable[[End], bool]
+Puzzle = tuple[str, Check]
+Maker = Callable[[Random, Path], Puzzle]
+
+
+def write(folder: Path, files: Mapping[str, str], mode: int = 0o644) -> None:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode())
+        (folder / name).chmod(mode)
+
+
+def sentence(random: Random) -> str:
+    return " ".join(random.choices(WORDS, k=6)) + "\n"
+
+
+def table(rows: list[list[str]]) -> str:
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+class TaskTerminal(Terminal):
+    def __init__(self, maker: Maker, place: Path) -> None:
+        self._maker, self._place = maker, place.resolve() / "shell"
+        self._bash = None  # the terminal is set up by `begin`, once there is a folder
+
+    def begin(self, seed: int) -> str:
+        self.close()
+        remove_tree(self._place)
+        (folder := self._place / "project").mkdir(parents=True)
+        goal, self._is_solved = self._maker(Random(seed), folder)
+        self._before, _ = _contents(folder)
+        super().__init__(make_layer(folder, self._place / "layer"))
+        super().begin(seed)
+        return goal
+
+    def check(self, answer: str) -> Verdict:
+        self.close()
+        apply(self.layer.changes(), self.layer.files, self.layer.folder, self._place)
+        files, modes = _contents(self.layer.folder.root)
+        if self._is_solved(End(answer, self._before, files, modes, lambda line: self.judge(line).passed)):
+            return Verdict(True, reward=1)
+        return Verdict(False, "the answer or the folder is not what the goal asks for", reward=0)
+
+
+def task_of(maker: Maker) -> Task:
+    def open_terminal(place: Workplace) -> closing[TaskTerminal]:
+        return closing(TaskTerminal(maker, place.folder))
+
+    return Task(f"shell-{maker.__name__.replace('_', '-')}", MAX_STEPS, open_terminal)
+
+
+def _contents(folder: Path) -> tuple[Files, dict[str, int]]:
+    tree, files, modes = Tree(folder), {}, {}
+    for path, found in tree.walk():
+        if path.partition("/")[0] != ".git":
+            modes[path] = stat.S_IMODE(found.st_mode)
+            if stat.S_ISREG(found.st_mode):
+                files[path] = tree.read(path).decode(errors="surrogateescape")
+            elif stat.S_ISLNK(found.st_mode):
+                files[path] = f"-> {(folder / path).readlink()}"
+    return files, modes
