@@ -7,6 +7,7 @@ and can hold a navigation before its request leaves.
 import itertools
 import json
 import threading
+import time
 import urllib.request
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -52,6 +53,7 @@ class DevTools:
         self._ids = itertools.count(1)
         self._replies: dict[int, Future[Params]] = {}
         self._contexts: dict[str, tuple[str, int]] = {}  # where each frame's scripts run
+        self._leaving: set[str] = set()  # the frames that wait for their next document
         self._handling = False
         self.sessions: dict[str, str] = {}  # by tab, or by frame in a process of its own
         self.openers: dict[str, str | None] = {}  # every tab, and the tab that opened it
@@ -78,8 +80,9 @@ class DevTools:
     def call(self, method: str, /, **params: Any) -> Params:
         return self._await(self.send(method, **params), lambda: None)
 
-    def call_in(self, tab: str, session: str, method: str, /, **params: Any) -> Params:
-        """A command for a page, which a dialog would block for ever."""
+    def call_in(self, tab: str, method: str, session: str | None = None, /, **params: Any) -> Params:
+        """A command for a tab, or for the session of one of its frames. A dialog would block it for ever."""
+        session = self.sessions.get(tab) if session is None else session
 
         def give_up_if_blocked() -> None:
             if tab in self.dialogs:
@@ -104,8 +107,8 @@ class DevTools:
         where = {"contextId": context} if context else {}
         reply = self.call_in(
             tab,
-            session,
             "Runtime.evaluate",
+            session,
             expression=script,
             awaitPromise=True,
             returnByValue=by_value,
@@ -114,6 +117,14 @@ class DevTools:
         if thrown := reply.get("exceptionDetails"):
             raise JavascriptException(thrown.get("exception", {}).get("description", thrown["text"]))
         return reply["result"].get("value") if by_value else (session, reply["result"].get("objectId"))
+
+    def await_arrival(self, frame: str, limit_s: float) -> bool:
+        """Wait for a navigation that is under way. Returns whether there was one."""
+        was_leaving, deadline = frame in self._leaving, time.monotonic() + limit_s
+        while frame in self._leaving and time.monotonic() < deadline:
+            time.sleep(0.01)
+        self._leaving.discard(frame)
+        return was_leaving
 
     def close(self) -> None:
         self._socket.abort()
@@ -153,10 +164,14 @@ class DevTools:
                 self.sessions = {key: its for key, its in self.sessions.items() if its != params["sessionId"]}
             case "Runtime.executionContextCreated" if params["context"].get("auxData", {}).get("isDefault"):
                 self._contexts[params["context"]["auxData"]["frameId"]] = (session, params["context"]["id"])
-            case "Page.frameNavigated" if (
-                params["frame"]["id"] == target and params["frame"]["url"] != "about:blank"
-            ):
-                self.loaded.add(target)
+            case "Page.frameStartedLoading":
+                self._leaving.add(params["frameId"])
+            case "Page.frameStoppedLoading" | "Page.frameDetached" | "Page.navigatedWithinDocument":
+                self._leaving.discard(params["frameId"])
+            case "Page.frameNavigated":
+                self._leaving.discard(params["frame"]["id"])
+                if params["frame"]["id"] in self.openers and params["frame"]["url"] != "about:blank":
+                    self.loaded.add(target)
             case "Page.javascriptDialogOpening" if params["type"] == "beforeunload":
                 self.send("Page.handleJavaScriptDialog", session, accept=True)
             case "Page.javascriptDialogOpening":

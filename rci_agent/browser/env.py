@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from html import escape
 
 from selenium.common import (
-    MoveTargetOutOfBoundsException,
     NoAlertPresentException,
     NoSuchWindowException,
     TimeoutException,
@@ -40,7 +39,7 @@ class BrowserEnv(Environment):
     def __init__(self, browser: Browser) -> None:
         self.browser, self.driver = browser, browser.driver
         self.page = Page(browser.devtools, lambda: self.tab, lambda text: self.redact(text), self.leave_out)
-        self.gestures = Gestures(self.page, Hands(self.driver))
+        self.gestures = Gestures(self.page, Hands(browser, lambda: self.tab))
         self.window = Window()
         self._document = ""
         self._just_read = False
@@ -145,14 +144,9 @@ class BrowserEnv(Environment):
     def perform(self, instruction: Instruction) -> str:
         with self.driving():
             report = ""
-            try:
-                # A dialog, a closing tab or a slow page cuts the gesture short, after it has had its effect.
-                with suppress(UnexpectedAlertPresentException, NoSuchWindowException, TimeoutException):
-                    report = self._act_afresh(instruction)
-            except MoveTargetOutOfBoundsException as error:
-                raise ActionError("that point is outside the window") from error
-            finally:
-                self.gestures.hands.let_go()
+            # A dialog, a closing tab or a slow page cuts the gesture short, after it has had its effect.
+            with suppress(UnexpectedAlertPresentException, NoSuchWindowException, TimeoutException):
+                report = self._act_afresh(instruction)
             report = "; ".join(filter(None, [report, *self.aftermath()]))
             self._just_read = True
             return report

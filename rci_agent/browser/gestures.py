@@ -43,9 +43,9 @@ class Gestures:
             case "doubleclick":
                 self.hands.click(self._aim(node, step.at), times=2)
             case "rightclick":
-                self.hands.click(self._aim(node, step.at), button=2)
+                self.hands.click(self._aim(node, step.at), button="right")
             case "hover" | "movemouse":
-                self.hands.click(self._page.point(node, step.at), times=0)
+                self.hands.move(self._page.point(node, step.at))
             case "fill":
                 return self._select(node, text) if node["act"] == "list" else self._fill(node, text)
             case "select":
@@ -67,8 +67,10 @@ class Gestures:
 
     def _aim(self, node: Node, at: Point | None = None) -> Point:
         """Move there and look again: the move may close a hover menu, and so shift the page."""
-        self.hands.click(self._page.point(node, at), times=0)
-        return self._page.point(node, at)
+        self.hands.move(first := self._page.point(node, at))
+        if (point := self._page.point(node, at)) != first:
+            self.hands.move(point)
+        return point
 
     def _state(self, node: Node) -> str | bool | None:
         """Its value once the page has had its say. None if it has left the page."""
@@ -147,20 +149,20 @@ class Gestures:
         return ""
 
     def _drag(self, step: Instruction, node: Node, onto: Node | None) -> None:
-        start = self._aim(node, step.at)
+        x, y = self._aim(node, step.at)
         dx, dy = step.by or (0, 0)
-        self.hands.hold(start)
-        # Found with the button down, because reaching it may scroll the page.
-        end = (
-            self._page.point(onto, step.onto_at, must_reach=False) if onto else (start[0] + dx, start[1] + dy)
-        )
-        self.hands.release_along([start, end], DRAG_MOVES)
+        with self.hands.holding((x, y)) as glide:
+            # Found with the button down, because reaching it may scroll the page.
+            end = self._page.point(onto, step.onto_at, must_reach=False) if onto else (x + dx, y + dy)
+            glide(end, DRAG_MOVES)
+            glide(end, 1)  # a drop target must first see the pointer over it
 
     def _draw(self, step: Instruction, node: Node) -> None:
-        path = step.path or ()
-        x, y = self._page.point(node, path[0])
-        self.hands.hold((x, y))
-        self.hands.release_along([(x + px - path[0][0], y + py - path[0][1]) for px, py in path], DRAW_MOVES)
+        first, *rest = step.path or ()
+        x, y = self._aim(node, first)
+        with self.hands.holding((x, y)) as glide:
+            for next_x, next_y in rest:
+                glide((x + next_x - first[0], y + next_y - first[1]), DRAW_MOVES)
 
 
 def _letters(text: str) -> str:

@@ -2,16 +2,15 @@
 
 import re
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
-from itertools import pairwise
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
-from selenium.common import UnexpectedAlertPresentException
 from selenium.webdriver import Keys
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
-from selenium.webdriver.remote.webdriver import WebDriver
 
 from rci_agent.actions import Point
+from rci_agent.browser.devtools import DocumentGone
+from rci_agent.browser.launch import Browser
 from rci_agent.errors import ActionError
 
 SELECT_ALL = "meta+a" if sys.platform == "darwin" else "ctrl+a"
@@ -41,45 +40,45 @@ def chord(key: str) -> list[str]:
 
 
 class Hands:
-    def __init__(self, driver: WebDriver) -> None:
-        self._driver = driver
-        self._holding = False
+    """Keys go through WebDriver, which knows the keyboard. Its mouse cannot start a native drag."""
+
+    def __init__(self, browser: Browser, tab: Callable[[], str]) -> None:
+        self._driver, self._devtools, self._tab = browser.driver, browser.devtools, tab
 
     def _actions(self) -> ActionBuilder:
         return ActionBuilder(self._driver, duration=0)
 
-    def click(self, point: Point, *, times: int = 1, button: int = 0) -> None:
-        actions = self._actions()
-        actions.pointer_action.move_to_location(*point)
-        for _ in range(times):
-            actions.pointer_action.pointer_down(button).pointer_up(button)
-        actions.perform()
+    def _mouse(self, kind: str, point: Point, **details: str | int) -> None:
+        # A click may well take its document with it.
+        with suppress(DocumentGone):
+            event = {"type": f"mouse{kind}", "x": point[0], "y": point[1], **details}
+            self._devtools.call_in(self._tab(), "Input.dispatchMouseEvent", **event)
 
-    def hold(self, point: Point) -> None:
-        actions = self._actions()
-        actions.pointer_action.move_to_location(*point).pointer_down()
-        self._holding = True
-        actions.perform()
+    def move(self, point: Point) -> None:
+        self._mouse("Moved", point)
 
-    def release_along(self, path: Iterable[Point], moves: int) -> None:
-        """Move through the points in even steps, as widgets that follow the mouse need, and let go."""
-        actions = self._actions()
-        for (x0, y0), (x1, y1) in pairwise(path):
+    def click(self, point: Point, *, times: int = 1, button: str = "left") -> None:
+        for count in range(1, times + 1):
+            self._mouse("Pressed", point, button=button, clickCount=count)
+            self._mouse("Released", point, button=button, clickCount=count)
+
+    @contextmanager
+    def holding(self, start: Point) -> Iterator[Callable[[Point, int], None]]:
+        """Hold the button down. The function given moves on to a point, in so many even steps."""
+        here = start
+
+        def glide(end: Point, moves: int) -> None:
+            nonlocal here
+            (x, y), dx, dy = here, end[0] - here[0], end[1] - here[1]
             for step in range(1, moves + 1):
-                x, y = x0 + (x1 - x0) * step / moves, y0 + (y1 - y0) * step / moves
-                actions.pointer_action.move_to_location(max(round(x), 0), max(round(y), 0))
-        actions.perform()
-        # Apart from the moves, since the browser starts a native drag only once it has handled them.
-        actions.pointer_action.move_to_location(max(x1, 0), max(y1, 0)).pointer_up()
-        actions.perform()
-        self._holding = False
+                here = round(x + dx * step / moves), round(y + dy * step / moves)
+                self._mouse("Moved", here, button="left", buttons=1)
 
-    def let_go(self) -> None:
-        """After a drag that was cut short."""
-        if self._holding:
-            self._holding = False
-            with suppress(UnexpectedAlertPresentException):
-                self._actions().clear_actions()
+        self._mouse("Pressed", start, button="left", clickCount=1)
+        try:
+            yield glide
+        finally:
+            self._mouse("Released", here, button="left", clickCount=1)
 
     def press(self, key: str, times: int = 1) -> None:
         *modifiers, last = chord(key)
@@ -103,4 +102,4 @@ class Hands:
                 actions.key_action.send_keys(part.replace("\n", Keys.RETURN))
                 actions.perform()
             elif part:
-                self._driver.execute_cdp_cmd("Input.insertText", {"text": part})
+                self._devtools.call_in(self._tab(), "Input.insertText", text=part)

@@ -91,7 +91,7 @@ class MiniWoBEnv(BrowserEnv):
             devtools.send("Browser.setDownloadBehavior", behavior="deny")
             try:
                 # A page that is used again keeps text and scroll positions from the episode before.
-                devtools.call_in(self.tab, devtools.sessions[self.tab], "Page.navigate", url=self._url)
+                devtools.call_in(self.tab, "Page.navigate", url=self._url)
                 goal, colours, icons = self._run(f"{script_named('miniwob')}({seed})")
             except (JavascriptException, DocumentGone) as error:
                 kind = SetupError if self._stand_in else Fault

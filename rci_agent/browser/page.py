@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -61,7 +62,7 @@ class Page:
         """A DevTools command that takes an element."""
         script = f"__rci('element', [{node.id}]).then((reply) => reply.value)"
         session, handle = self._evaluate(node.frame, script, by_value=False)
-        return self._devtools.call_in(self._tab(), session, method, objectId=handle, **params)
+        return self._devtools.call_in(self._tab(), method, session, objectId=handle, **params)
 
     def _evaluate(self, frame: Frame, script: str, *, by_value: bool = True) -> Any:
         tab = self._tab()
@@ -77,18 +78,24 @@ class Page:
 
     def read(self) -> Snapshot:
         """Wait for the page to settle, then look at all of it."""
+        try:
+            self.snapshot = self._read_frames()
+        except DocumentGone as error:
+            raise Fault(f"cannot read the page: {error}") from error
+        return self.snapshot
+
+    def _read_document(self, frame: Frame, first_ref: int | None) -> Any:
+        frame_id = self._frame_ids[frame] if frame else self._tab()
+        patience_ms = FRAME_SETTLE_MS if frame else SETTLE_MS
         for _ in range(READ_TRIES):
-            try:
-                self.call((), "settle", SETTLE_MS)
-                self.snapshot = self._read_frames()
-            except DocumentGone as error:
-                reason = error
-            else:
-                return self.snapshot
-        raise Fault(f"cannot read the page: {reason}")
+            with suppress(DocumentGone):
+                self.call(frame, "settle", patience_ms)
+                if not self._devtools.await_arrival(frame_id, patience_ms / 100):
+                    break
+        return self.call(frame, "snapshot", first_ref, "" if frame else self._leave_out)
 
     def _read_frames(self) -> Snapshot:
-        top = self.call((), "snapshot", None, self._leave_out)
+        top = self._read_document((), None)
         root = read_tree(top["html"], (), None, self._redact)
         addresses: dict[Frame, str] = {(): top["address"]}
         next_ref = top["nextRef"]
@@ -100,8 +107,7 @@ class Page:
                 self._frame_ids[frame] = self.command_on(holder, "DOM.describeNode")["node"].get(
                     "frameId", ""
                 )
-                self.call(frame, "settle", FRAME_SETTLE_MS)
-                inner = self.call(frame, "snapshot", next_ref, "")
+                inner = self._read_document(frame, next_ref)
             except DocumentGone:
                 continue
             addresses[frame], next_ref = inner["address"], inner["nextRef"]
