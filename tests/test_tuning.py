@@ -151,7 +151,7 @@ def test_loss_and_gradients_equal_those_of_transformers(tmp_path, monkeypatch):
     exact, fast = (
         Network(Adapter(tensors, []), torch.device("cpu"), t) for t in (torch.float32, torch.bfloat16)
     )
-    loss, gradient = exact.learn(batch), gradients(exact)
+    loss, gradient = exact.learn(batch, workers=2), gradients(exact)
     assert fast.learn(batch) == pytest.approx(loss, rel=0.05)
     assert torch.cosine_similarity(gradients(fast), gradient, 0) > 0.98
 

@@ -54,13 +54,10 @@ def command(
 
     # OpenMP reads this as PyTorch loads. Threads that spin for long starve each other on a busy machine.
     os.environ.setdefault("GOMP_SPINCOUNT", "1000")
-    import torch
-
-    from rci_agent.tuning.training import Progress, Settings, keep_freed_memory, tune
+    from rci_agent.tuning.training import Progress, Settings, keep_freed_memory, share_cores, tune
 
     keep_freed_memory()
-    if threads:
-        torch.set_num_threads(threads)
+    workers = share_cores(threads)
     bar = Bar(console=console, disable=not console.is_terminal, transient=True, speed_estimate_period=600)
     task = bar.add_task("Loading", total=1)
     logged: float | None = None
@@ -78,7 +75,7 @@ def command(
             console.print(f"{progress.done:.0%}: {state}, {progress.tokens / progress.seconds:.0f} tokens/s")
 
     with bar:
-        record = tune(corpus, out, adapter, Settings(**settings), watch)
+        record = tune(corpus, out, adapter, Settings(**settings, workers=workers), watch)
     if as_json:
         click.echo(json.dumps({**record, "adapter": str(out.resolve())}))
     else:

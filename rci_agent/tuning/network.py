@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -59,8 +60,8 @@ class Network:
         tensors = {name: (p.detach() * _scale(name)).cpu().numpy() for name, p in self.parameters.items()}
         return Adapter(tensors, rounds)
 
-    def learn(self, batch: Sequence[Example]) -> float:
-        """Adds the gradient of the batch's mean loss to the parameters' own, and returns that loss.
+    def learn(self, batch: Sequence[Example], workers: int = 1) -> float:
+        """Returns the batch's mean loss, and leaves its gradient on the parameters.
 
         The tokens with which all examples begin are computed once. Each example then reads their keys and
         values, and what the examples ask of those is passed back through them once, at the end.
@@ -68,15 +69,25 @@ class Network:
         self._merge()
         shared = _shared_length(batch)
         _, prefix = self._run(batch[0].tokens[:shared], None, [])
-        past = [memory.detach().float().requires_grad_() for memory in prefix]
+        past = [memory.detach().requires_grad_() for memory in prefix]
+        inputs = [*past, *self.parameters.values()]
         count = sum(len(example.targets) for example in batch)
-        loss = 0.0
-        for example in batch:
+
+        def study(example: Example) -> tuple[float, Sequence[Tensor]]:
             hidden, _ = self._run(example.tokens[shared:-1], example.targets - 1, past)
             total, gradient = self._loss(hidden.detach(), self._indices(example.tokens[example.targets]))
-            torch.autograd.backward(hidden, gradient / count)
-            loss += total / count
-        torch.autograd.backward(prefix, [memory.grad for memory in past])
+            return total / count, torch.autograd.grad(hidden, inputs, gradient / count)
+
+        loss, sums = 0.0, [torch.zeros_like(tensor, dtype=torch.float32) for tensor in inputs]
+        with ThreadPoolExecutor(workers) as pool:
+            # The longest go first, so that the workers end together.
+            for share, gradients in pool.map(study, sorted(batch, key=lambda example: -example.cost)):
+                loss += share
+                for running, gradient in zip(sums, gradients, strict=True):
+                    running += gradient
+        for parameter, gradient in zip(self.parameters.values(), sums[len(past) :], strict=True):
+            parameter.grad = gradient
+        torch.autograd.backward(prefix, sums[: len(past)])
         return loss
 
     def _run(self, tokens: Any, wanted: Any, past: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
@@ -105,7 +116,7 @@ class Network:
                 state, queries = state[positions - start], queries[positions - start]
                 blocks = blocks_for(positions, self._dtype)
             if past:
-                memory = torch.cat([past[layer].to(self._dtype), memory], 1)
+                memory = torch.cat([past[layer], memory], 1)
             state = state + self._project(f"{layer}.out", _attend(queries, memory, blocks))
             normed = self._norm(f"layers.{layer}.post_attention_layernorm", state)
             gate, up = self._project(f"{layer}.gate_up", normed).chunk(2, -1)

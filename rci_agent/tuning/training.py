@@ -39,6 +39,7 @@ class Settings:
     batch_tokens: int = 4096
     rank: int | None = None  # by default that of the adapter to start from
     seed: int = 0
+    workers: int = 1  # examples in work at once; it does not change the result
 
 
 @dataclass
@@ -67,6 +68,7 @@ def tune(
         "data": corpus.digest,
         "from": start.digest if start else None,
     }
+    del recipe["workers"]
     try:
         out.mkdir(parents=True, exist_ok=True)
         with FileLock(out / "tune.lock", timeout=0):
@@ -155,8 +157,7 @@ def _train(
     for batch in islice(batches, progress.steps, None):
         if progress.done >= 1:
             break
-        optimizer.zero_grad()
-        loss = network.learn(batch)
+        loss = network.learn(batch, settings.workers)
         if not math.isfinite(loss + float(torch.nn.utils.clip_grad_norm_(parameters, 1.0))):
             raise Fault("training diverged: start again in another --out, with a lower --learning-rate")
         progress.steps += 1
@@ -183,10 +184,23 @@ def _hardware() -> tuple[torch.device, torch.dtype]:
     return torch.device("cpu"), torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
+def share_cores(threads: int | None) -> int:
+    """Sets PyTorch's threads for the whole process, and returns the number of workers.
+
+    Threads that share each small product keep waiting for each other, on a busy machine most of the time.
+    Workers with an example each never do, but each needs its own memory.
+    """
+    threads = threads or torch.get_num_threads()
+    workers = min(threads, 2) if _hardware()[0].type == "cpu" else 1
+    torch.set_num_threads(threads // workers)
+    return workers
+
+
 def keep_freed_memory() -> None:
     """For the whole process. By default glibc gives a large tensor's pages back, to fault them in again."""
     if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_max = -1, -4
+        trim_threshold, mmap_max, arena_max = -1, -4, -8
         libc = ctypes.CDLL(None)
         libc.mallopt(trim_threshold, -1)
         libc.mallopt(mmap_max, 0)
+        libc.mallopt(arena_max, 1)
