@@ -19,7 +19,9 @@ def months_shown(page: Page) -> dict[int, int]:
 
 def pick_date(what: str, find: Finder, month: int, day: int) -> Part:
     def move(page: Page) -> Move | None:
-        field, shown = find(page), months_shown(page)
+        # A picker may hide the form while it is open.
+        shown = months_shown(page)
+        field = find(next(seen for seen in reversed(page.so_far) if seen.fields))
         if [int(number) for number in re.findall(r"\d+", field["value"])[:2]] == [month, day]:
             return None
         if not shown:

@@ -5,19 +5,10 @@ import re
 from teachers.lesson import Lesson, Move, Part, ordinal, quoted, read, teaches
 from teachers.page import Element, Page, first
 from teachers.parts import refs, submit
-from teachers.shapes import colour_in_view, figures, kind_of
+from teachers.shapes import colour_in_view, figures, kind_of, middle
 
 WAYS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 NUDGE = 20
-
-
-def middle(element: Element) -> tuple[float, float]:
-    if "box" in element:
-        x, y, width, height = element.numbers("box")
-        return x + width / 2, y + height / 2
-    numbers = element.numbers("center") or element.numbers("points")
-    xs, ys = numbers[::2], numbers[1::2]
-    return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
 
 
 def _inside(element: Element, box: Element, margin: int = 0) -> bool:
@@ -121,7 +112,8 @@ def sort_numbers(goal: str, page: Page) -> Lesson:
         numbers = [int(each.text) for each in items]
         for wanted, number in enumerate(sorted(numbers)):
             if numbers[wanted] != number:
-                here = f"sorted: {' '.join(map(str, sorted(numbers)))}; {number} belongs where {numbers[wanted]} is"
+                order = " ".join(map(str, sorted(numbers)))
+                here = f"sorted: {order}; {number} belongs where {numbers[wanted]} is"
                 return _moving(page, items, numbers.index(number, wanted), wanted, here)
         return None
 
@@ -149,7 +141,7 @@ def turn_cube(goal: str, page: Page) -> Lesson:
     wanted = quoted(goal)[0]
 
     def move(page: Page) -> Move | None:
-        front = first((each for each in page.elements if each["color"] == "red"), "the active side")
+        front = first([each for each in page.elements if each["color"] == "red"] or page.all("div"))
         if front.text == wanted:
             return None
         offset = "0,30" if {front.text, wanted} & {"1", "6"} else "30,0"

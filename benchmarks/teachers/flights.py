@@ -22,6 +22,7 @@ AIRPORTS = {
     "San Francisco": "SFO",
     "Washington": "WAS",
 }
+STATES = {"Portland": "OR", "Washington": "DC", "Charlotte": "NC"}
 MARCH = 3  # the month that the airlines' pages open on, and the one meant where a goal names none
 
 
@@ -101,9 +102,8 @@ def alaska(goal: str, page: Page) -> Lesson:
     people = int(trip.get("Passengers", 1))
 
     def airport(label: str, city: str) -> list[Part]:
-        return suggested(
-            label, city, labelled(label), lambda text: text.startswith(f"{city},"), f"with {city}"
-        )
+        start = f"{city}, {STATES.get(city, '')}".strip()
+        return suggested(label, city, labelled(label), lambda text: text.startswith(start), f"with {start}")
 
     def one_way(page: Page) -> Move | None:
         return ticking(page, _box_before(page, "One-way"), "One-way", "Returning Day" not in trip)
@@ -124,7 +124,7 @@ def alaska(goal: str, page: Page) -> Lesson:
         return clicking(page, page.one("Done")) if filled and page.named("Done") else None
 
     return [
-        Part("Close the calendar", close_picker, unforeseen=True),
+        Part("Click Done after each date", close_picker),
         Part("Tick One-way", one_way, unforeseen="Returning Day" in trip),
         *(part for leg in _cities(trip) for part in airport(*leg)),
         *_dates(trip),

@@ -208,7 +208,14 @@ def colour_wheel(goal: str, page: Page) -> Lesson:
             return None
         return Move(f"{colour} is {code}", f"fill {field.ref} {quote(code)}")
 
-    return [Part(f"Fill the field with the code of {colour}", move), submit(page)]
+    def send(page: Page) -> Move:
+        if page.done[-1:] == ["press tab"]:
+            return Move("the focus is on Submit", "press enter")
+        if "focused" in page.fields[0]:
+            return Move("the picker covers Submit", "press tab")
+        return Move(f"the field is ref {page.fields[0].ref}, not focused", f"click {page.fields[0].ref}")
+
+    return [Part(f"Fill the field with the code of {colour}", move), Part("Submit with tab and enter", send)]
 
 
 @teaches("scroll-text-2")

@@ -51,7 +51,7 @@ def best_cell(board: str) -> tuple[int, str]:
             return cell, reason
 
     def promise(cell: int) -> int:
-        return _lines_through(board, cell, "X", 0) + 2 * _lines_through(board, cell, "X", 1)
+        return _lines_through(board, cell, "X", 0) - _lines_through(board, cell, "O", 1)
 
     return max(free, key=promise), "most open lines"
 

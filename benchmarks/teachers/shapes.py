@@ -1,5 +1,6 @@
 """Drawn shapes, letters and digits: find, count or name them."""
 
+import math
 from collections.abc import Callable
 
 from teachers.lesson import Lesson, Move, Part, read, teaches
@@ -9,10 +10,20 @@ from teachers.parts import clicking, refs
 KINDS = {"circle": "circle", "rect": "rectangle", "polygon": "triangle"}
 LARGE_FROM = 15
 GRID_STEP = 30
+COVER_REACH = 6
 
 
 def figures(page: Page) -> list[Element]:
     return [each for each in page.all("text", *KINDS) if "hollow" not in each]
+
+
+def middle(element: Element) -> tuple[float, float]:
+    if "box" in element:
+        x, y, width, height = element.numbers("box")
+        return x + width / 2, y + height / 2
+    numbers = element.numbers("center") or element.numbers("points")
+    xs, ys = numbers[::2], numbers[1::2]
+    return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
 
 
 def kind_of(figure: Element) -> str:
@@ -97,14 +108,18 @@ def grid_point(goal: str, page: Page) -> Lesson:
 
 @teaches("ascending-numbers")
 def ascending(goal: str, page: Page) -> Lesson:
-    def move(page: Page) -> Move:
-        left = page.all("text")
-        lowest = min(left, key=lambda each: int(each.text))
-        return clicking(
-            page, lowest, f"left: {' '.join(each.text for each in left)}; lowest is {lowest.text}"
-        )
+    def part(number: Element) -> Part:
+        def move(page: Page) -> Move | None:
+            # After the first click, squares cover the numbers that are left.
+            near = [each for each in figures(page) if math.dist(middle(each), middle(number)) < COVER_REACH]
+            if not near:
+                return None
+            cover = min(near, key=lambda each: math.dist(middle(each), middle(number)))
+            return Move(f"{number.text} at {number['center']} is ref {cover.ref}", f"click {cover.ref}")
 
-    return [Part("Click the lowest number that is left", move)]
+        return Part(f"Click {number.text}", move)
+
+    return [part(number) for number in sorted(page.all("text"), key=lambda each: int(each.text))]
 
 
 @teaches("count-sides", "number-checkboxes")
