@@ -221,7 +221,6 @@ def test_a_kill_at_any_point_of_applying_can_be_undone(desk, monkeypatch):
         with monkeypatch.context() as patched:
             for name in ("rename", "unlink", "rmdir", "mkdir", "chmod"):
                 patched.setattr(os, name, until_killed(getattr(os, name)))
-            patched.setattr(os, "fsync", lambda _: None)
             try:
                 apply(changes, layer.files, layer.folder, desk.base)
                 break

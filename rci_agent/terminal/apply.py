@@ -8,6 +8,7 @@ import errno
 import json
 import os
 import stat
+import subprocess
 import tempfile
 import threading
 import time
@@ -55,10 +56,10 @@ def apply(changes: Sequence[Change], files: Tree, folder: Tree, run_dir: Path) -
                 with folder.open(change.path) as old:
                     saved.create(_saved_name(change.before), Entry(stat.S_IFREG | 0o600), old)
         journal = {"format": FORMAT, "folder": str(folder.root), "changes": [asdict(c) for c in changes]}
-        with (record / "unfinished").open("w") as file:
-            json.dump(journal, file)
-            file.flush()
-            os.fsync(file.fileno())
+        (record / "unfinished").write_text(json.dumps(journal), encoding="utf-8")
+        # For many files, flushing their whole file system once is much quicker than flushing each.
+        written = list(record.iterdir())
+        subprocess.run(["sync", *(written if len(written) < 50 else ["-f", record])], check=False)
         (record / "unfinished").rename(record / JOURNAL)
         try:
             _Mover(folder, record, lambda change: files.open(change.path), careful=False).move(changes)

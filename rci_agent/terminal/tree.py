@@ -168,4 +168,3 @@ def _copy(source: BinaryIO, target: BinaryIO) -> None:
         for name in os.listxattr(source.fileno()):
             if name.startswith(KEPT_ATTRIBUTES) and not name.startswith("user.overlay."):
                 os.setxattr(target.fileno(), name, os.getxattr(source.fileno(), name))
-    os.fsync(target.fileno())
