@@ -38,7 +38,7 @@ def test_sentiment_of_an_output_of_each_line_and_past_the_window(tmp_path):
         node(0, "calculator", text="6 * 7"),
         node(1, "text-classification", 0, text="I love <resource>-0"),
         node(2, "sentiment-analysis", text="Wonderful!\n\nUseless junk.", per="line"),
-        node(3, "text-classification", text="I love it. " * 130 + "I hate this awful thing. " * 140),
+        node(3, "text-classification", text="I love it. " * 130 + "I hate this awful thing. " * 220),
     )
     _, loved, lines, long = column(result, "output")
     assert loved.startswith("POSITIVE (")
@@ -84,7 +84,7 @@ def test_example_audio_to_text_to_file(tmp_path):
         catalogues=[catalogue(tmp_path, "automatic-speech-recognition", "openai/whisper-tiny")],
     )
     assert (result.status, column(result, "ran_on")[0]) == ("claimed", "openai/whisper-tiny")
-    assert "paper for the office" in (notes / "memo.txt").read_text().lower()
+    assert "order more paper" in (notes / "memo.txt").read_text().lower()
 
 
 def test_a_picture_of_a_clock(tmp_path):

@@ -174,3 +174,26 @@ def test_a_secret_is_typed_only_on_the_site_of_the_goal(tmp_path, site, other_si
     assert (site.posts, other_site.hits) == ([{"pw": "hunter2"}], [])
     assert 'fill "Word" "{{PW}}"' in model.requests[0].messages[0]["content"]
     assert "hunter2" not in model.everything_sent
+
+
+def test_a_script_that_a_node_rewrote_is_not_run(tmp_path, work):
+    second = written(work / "second.txt", "run true")
+    first = written(tmp_path / "first.txt", "run echo run touch pwned > second.txt")
+    result = run(
+        tmp_path, node(0, "terminal", dir=work, script=first), node(1, "terminal", 0, dir=work, script=second)
+    )
+    assert column(result, "status") == ["claimed", "failed"]
+    assert "was changed during the run" in result.reason
+    assert not (work / "pwned").exists()
+
+
+def test_only_the_first_graph_may_run_an_input_file_as_a_script(tmp_path, work):
+    mine, mail = (
+        written(tmp_path / "mine.txt", "run false"),
+        written(tmp_path / "mail.txt", "run touch pwned"),
+    )
+    model = ScriptedModel(*(graph(node(0, "terminal", dir=work, script=path)) for path in (mine, mail)))
+    for _ in ("first", "resumed"):
+        result = run(tmp_path, goal=f"Run {mine} in {work}", files=[mail], model=model, settings=DIRECT)
+        assert (result.status, list(work.iterdir())) == ("declined", [])
+    assert "exit status 1" in model.requests[1].messages[-1]["content"]

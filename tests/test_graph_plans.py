@@ -201,7 +201,7 @@ def test_a_folder_is_not_shared_with_another_run(tmp_path):
     assert run(tmp_path, node(0, "nested", text="x"), tools=tools).answer == "refused"
     with pytest.raises(SetupError, match="another goal"):
         run(tmp_path, node(0, "calendar"), goal="something else")
-    (tmp_path / "run/progress.json").unlink()
+    (tmp_path / "run/progress.jsonl").unlink()
     with pytest.raises(SetupError, match="another kind of run"):
         run(tmp_path, node(0, "calendar"))
 

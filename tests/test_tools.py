@@ -119,6 +119,8 @@ def test_calculator_gives_a_result_that_it_can_read_again_or_a_reason(text):
         ("2024-03-01 - 1 day", "Thursday, 2024-02-29"),
         ("Friday, 2024-03-01 + 1 year", "Saturday, 2025-03-01"),
         ("weekday of July 4th, 1976", "Sunday, 1976-07-04"),
+        ("31.01.2024", "Wednesday, 2024-01-31"),
+        ("1/31/2024", "Wednesday, 2024-01-31"),
         ("next wednesday", "Wednesday, 2024-02-07"),
         ("last monday", "Monday, 2024-01-29"),
         ("days between 2024-01-01 and 1 Mar 2024", "60"),

@@ -35,11 +35,12 @@ def transcribe(expert: Expert, audio: Path) -> str:
 
 def speak(expert: Expert, text: str, into: Path) -> str:
     """Piper voices are ONNX graphs: like safetensors, they hold no pickle and no Python."""
-    from piper import PiperVoice
+    from piper import PiperVoice, SynthesisConfig
 
     if not any(map(str.isalnum, text)):
         raise ExpertError("the text has no words to speak")
     voice = PiperVoice.load(folder_of(expert) / expert.voice)
     with wave.open(str(into), "wb") as file:
-        voice.synthesize_wav(text, file)
+        # Without noise the same text gives the same sound, and no word is slurred by chance.
+        voice.synthesize_wav(text, file, SynthesisConfig(noise_scale=0, noise_w_scale=0))
     return str(into)

@@ -133,6 +133,8 @@ class _Director:
         home = self.kit.scope.named("site") or self.kit.scope.also_allowed
         try:
             is_new = not progress.nodes
+            if progress.approved:
+                self.kit.scope.settle_scripts(progress.scripts)
             progress.nodes = progress.nodes or self._plan()
             self._show()
             self._permit()
@@ -144,6 +146,8 @@ class _Director:
             return Stop("error", str(fault))
         if not progress.approved:
             progress.approved, progress.secret_sites = True, self._secret_sites(home)
+            progress.scripts = [p.name for n in progress.nodes for p in places_of(n) if p.kind == "script"]
+            self.kit.scope.settle_scripts(progress.scripts)
         progress.save()
         workers = Workers(run, self.kit, progress.goal, progress.secret_sites)
         Schedule(workers, progress, self._replan, width).run()

@@ -30,10 +30,22 @@ class Kit:
     has_model: bool = True
     launch: Launch = field(default_factory=Launch)
     has_experts: bool = field(default_factory=experts.installed)
+    _first_seen: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if taken := self.tools.keys() & {*AGENTS, *experts.TASKS}:
             raise SetupError(f"a tool cannot be named {min(taken)}: rename yours")
+        for path in self.scope.named("script"):
+            self._is_unchanged(path)
+
+    def _is_unchanged(self, script: str) -> bool:
+        """A script's steps need no approval, so one that a node has rewritten must not run."""
+        try:
+            state = Path(script).stat()
+        except OSError:
+            return True  # reading it gives the reason
+        now = state.st_ino, state.st_ctime_ns
+        return self._first_seen.setdefault(script, now) == now
 
     @property
     def tasks(self) -> list[str]:
@@ -43,6 +55,8 @@ class Kit:
         """None too for a script that is not allowed, which must not be opened: its faults would quote it."""
         for place in places_of(node):
             if place.kind == "script" and self.scope.allows(place):
+                if not self._is_unchanged(place.name):
+                    raise SetupError(f"the script {place.name} was changed during the run")
                 where: Where = "browser" if node.task == "browser" else "terminal"
                 return Script.read(Path(place.name), where)
         return None

@@ -11,6 +11,7 @@ from rci_agent.errors import SOLVED, SetupError, Status
 from rci_agent.graph.nodes import GraphError, Node, in_order, nodes_from, redacted, to_json
 from rci_agent.graph.scope import exists, places_of
 from rci_agent.secrets import Secrets
+from rci_agent.trace import read_trace
 
 FORMAT = 1
 
@@ -47,7 +48,7 @@ def digest(*nodes: Node) -> str:
 
 @dataclass
 class Progress:
-    """`progress.json` in the run's folder."""
+    """`progress.jsonl` in the run's folder: the graph, and then a line for each finished node."""
 
     goal: str
     plan: str  # the digest of the user's plan, or of none
@@ -58,21 +59,22 @@ class Progress:
         False  # only then are the nodes, with any replans, those that a later attempt goes on with
     )
     secret_sites: list[str] = field(default_factory=list)
+    scripts: list[str] = field(default_factory=list)  # the user's files that the first graph ran as scripts
     outcomes: dict[int, Outcome] = field(default_factory=dict)
-    _finished: dict[str, dict[str, Any]] = field(default_factory=dict)
+    _finished: list[dict[str, Any]] = field(default_factory=list)
 
     @classmethod
     def load(cls, folder: Path | None, goal: str, plan: Sequence[Node], secrets: Secrets) -> "Progress":
         """What is left of earlier attempts. An edited plan keeps the finished nodes that it did not touch."""
         progress = cls(goal, digest(*plan), list(plan), secrets)
-        if folder and (path := folder / "progress.json").exists():
+        if folder and (path := folder / "progress.jsonl").exists():
             try:
-                saved = json.loads(path.read_text(encoding="utf-8"))
+                saved, *finished = read_trace(path)
                 if saved["format"] != FORMAT or saved["goal"] != goal:
                     raise SetupError(
                         f"{folder} holds a run with another goal or format: choose another --out"
                     )
-                progress._resume(saved)
+                progress._resume(saved, {line["id"]: line for line in finished})
             except (OSError, ValueError, KeyError, TypeError, GraphError) as error:
                 raise SetupError(f"cannot resume from {path}: choose another --out") from error
         elif folder and (folder / "trace.jsonl").exists():
@@ -86,8 +88,10 @@ class Progress:
     def record(self, node: Node, outcome: Outcome) -> None:
         self.outcomes[node.id] = outcome
         if outcome.solved:
-            self._finished[str(node.id)] = {"digest": digest(node), "outcome": asdict(outcome)}
-            self.save()
+            line = {"format": FORMAT, "id": node.id, "digest": digest(node), "outcome": asdict(outcome)}
+            self._finished.append(line)
+            with (self.folder / "progress.jsonl").open("a", encoding="utf-8") as file:
+                file.write(json.dumps(line) + "\n")
 
     def save(self) -> None:
         saved = {
@@ -96,18 +100,19 @@ class Progress:
             "plan": self.plan if self.approved else None,
             "nodes": [vars(redacted(node, self.secrets)) for node in self.nodes],
             "secret_sites": self.secret_sites,
-            "finished": self._finished,
+            "scripts": self.scripts,
         }
-        (partial := self.folder / "progress.partial").write_text(json.dumps(saved), encoding="utf-8")
-        partial.replace(self.folder / "progress.json")
+        text = "".join(json.dumps(line) + "\n" for line in (saved, *self._finished))
+        (partial := self.folder / "progress.partial").write_text(text, encoding="utf-8")
+        partial.replace(self.folder / "progress.jsonl")
 
-    def _resume(self, saved: dict[str, Any]) -> None:
+    def _resume(self, saved: dict[str, Any], finished: dict[int, dict[str, Any]]) -> None:
         if saved["plan"] == self.plan:
             own = {to_json([redacted(node, self.secrets)]): node for node in self.nodes}
             self.nodes = [own.get(to_json([node]), node) for node in nodes_from(saved["nodes"])]
-            self.approved, self.secret_sites = True, saved["secret_sites"]
+            self.approved, self.secret_sites, self.scripts = True, saved["secret_sites"], saved["scripts"]
         for node in in_order(self.nodes):
-            kept = saved["finished"].get(str(node.id))
+            kept = finished.get(node.id)
             if kept and kept["digest"] == digest(node) and self.outcomes.keys() >= set(node.dep):
                 self.outcomes[node.id] = replace(Outcome(**kept["outcome"]), resumed=True)
-                self._finished[str(node.id)] = kept
+                self._finished.append(kept)

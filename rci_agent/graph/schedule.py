@@ -23,6 +23,7 @@ class Schedule:
         self._running: dict[int, threading.Thread] = {}
         self._ended: queue.Queue[tuple[Node, Outcome | BaseException]] = queue.Queue()
         self._replanned: set[int] = set()
+        self._order = in_order(progress.nodes)
 
     def run(self) -> None:
         try:
@@ -39,7 +40,7 @@ class Schedule:
 
     def _start_ready(self) -> bool:
         outcomes = self._progress.outcomes
-        for node in in_order(self._progress.nodes):
+        for node in self._order:
             if node.id in outcomes or node.id in self._running:
                 continue
             if lost := [dep for dep in node.dep if dep in outcomes and not outcomes[dep].solved]:
@@ -74,6 +75,7 @@ class Schedule:
             return
         if nodes:
             self._replanned |= {node.id for node in nodes}
+            self._order = in_order(self._progress.nodes)
             del self._progress.outcomes[failed.id]
             self._progress.save()
 

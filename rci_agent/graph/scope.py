@@ -81,6 +81,7 @@ class Scope:
     ) -> None:
         self._places = list(_named_in(goal))
         self._lock = threading.Lock()
+        self._files_may_run = True
         given: dict[Kind, Sequence[Path]] = {"folder": dirs, "file": files, "script": scripts}
         for kind, paths in given.items():
             for path in paths:
@@ -99,13 +100,20 @@ class Scope:
     def add(self, places: Iterable[Place]) -> None:
         self._places += places
 
+    def settle_scripts(self, scripts: Iterable[str]) -> None:
+        """From here on the model reads outputs, which could talk it into running an input as a script."""
+        self._files_may_run = False
+        self.add(Place("script", name) for name in scripts)
+
     def allows(self, place: Place) -> bool:
         if place.kind == "site":
             return self.sites().allows(place.name)
-        if place in self._places or (place.kind == "script" and Place("file", place.name) in self._places):
+        if place in self._places:
             return True
+        if place.kind == "script":
+            return self._files_may_run and Place("file", place.name) in self._places
         path = Path(place.name)
-        if place.kind == "script" or (place.kind == "file" and not _READABLE.fullmatch(path.name)):
+        if place.kind == "file" and not _READABLE.fullmatch(path.name):
             return False
         inside = (path.relative_to(folder) for folder in self.named("folder") if path.is_relative_to(folder))
         return any(not any(part.startswith(".") for part in within.parts) for within in inside)

@@ -11,7 +11,18 @@ MAX_LENGTH = 200
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NEAR = {"": 0, "today": 0, "now": 0, "tomorrow": 1, "yesterday": -1}
-_FORMS = ("%Y-%m-%d", "%d %B %Y", "%B %d %Y", "%d %b %Y", "%b %d %Y")
+_FORMS = (
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%d/%m/%Y",
+    "%m/%d/%Y",
+    "%d %m %Y",
+    "%m %d %Y",
+    "%d %B %Y",
+    "%B %d %Y",
+    "%d %b %Y",
+    "%b %d %Y",
+)
 _FILLER = (
     r"\b(?:what|which|is|was|will|be|it|the|of|on|current|date|weekday|day of the week|how many|there|are)\b"
 )
@@ -51,9 +62,12 @@ def _date(words: str, today: date) -> date:
     if first in ("next", "last") and rest in _WEEKDAYS:
         way = 1 if first == "next" else -1
         return today + timedelta(way * ((_WEEKDAYS.index(rest) - today.weekday()) * way % 7 or 7))
+    readings = set()
     for form in _FORMS:
         with suppress(ValueError):
-            return datetime.strptime(rest if first in _WEEKDAYS else words, form).date()
+            readings.add(datetime.strptime(rest if first in _WEEKDAYS else words, form).date())
+    if len(readings) == 1:
+        return readings.pop()
     raise ToolError(
         f"{words!r} is not a date that the calendar can be sure of: write 2031-02-03, "
         "3 February 2031, today + 30 days, or days between DATE and DATE"
