@@ -80,8 +80,9 @@ class Arg:
 @dataclass(frozen=True)
 class Verb:
     name: str
-    args: tuple[Arg, ...]
-    help: str  # verbs without help are parsed, but not offered to the model
+    args: tuple[Arg, ...] = ()
+    help: str = ""
+    offered: bool = True  # to the model
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
@@ -156,36 +157,37 @@ PATH = Arg(
 AT = _maybe(_point_after("at"))
 
 BROWSER_VERBS = (
-    Verb("click", (TARGET, AT), "X,Y are pixels from the target's top left corner"),
-    Verb("doubleclick", (TARGET, AT), "click twice"),
-    Verb("rightclick", (TARGET, AT), "open a context menu"),
-    Verb("hover", (TARGET, AT), "rest the mouse there"),
-    Verb("fill", (FIELD, TEXT), "replace a field's value; dates as 2031-02-03, times as 14:05"),
-    Verb("select", (TARGET, TEXT), "choose an option of a <select>; in a multiple one, add it"),
-    Verb("drag", (TARGET, AT, ONTO, replace(AT, field="onto_at")), "drop the first on the second"),
-    Verb("drag", (TARGET, AT, _point_after("by")), "move it by an offset"),
-    Verb("draw", (TARGET, PATH), "hold the button down through these points"),
-    Verb("highlight", (PASSAGE, _maybe(TEXT)), "select its text, or just that part"),
-    Verb("scroll down", (_maybe(TARGET),), "the page by one view, or a scrolling area to its end"),
-    Verb("scroll up", (_maybe(TARGET),), "likewise"),
-    Verb("find", (TEXT,), "jump to this text on a long page"),
+    Verb("click", (TARGET, AT), "X,Y count from its top left"),
+    Verb("doubleclick", (TARGET, AT)),
+    Verb("rightclick", (TARGET, AT)),
+    Verb("hover", (TARGET, AT)),
+    Verb("fill", (FIELD, TEXT), "replace its value; date and time inputs take ISO form"),
+    Verb("select", (TARGET, TEXT), "choose, or in a multiple list add, an option"),
+    Verb("drag", (TARGET, AT, ONTO, replace(AT, field="onto_at"))),
+    Verb("drag", (PASSAGE, AT, _point_after("by"))),
+    Verb("draw", (TARGET, PATH)),
+    Verb("highlight", (PASSAGE, _maybe(TEXT)), "select its text, or that part"),
+    Verb("scroll down", (_maybe(TARGET),)),
+    Verb("scroll up", (_maybe(TARGET),)),
+    Verb("find", (TEXT,), "on a long page"),
     Verb("upload", (TARGET, TEXT), "attach a file that the user offered"),
     Verb("goto", (TEXT,), "open an address"),
-    Verb("back", (), "go to the previous page"),
+    Verb("back"),
     Verb("tab", (NUMBER,), "switch to a browser tab"),
-    Verb("dialog accept", (_maybe(TEXT),), "answer an alert, confirm or prompt"),
-    Verb("dialog dismiss", (), "cancel it"),
-    Verb("clickxpath", (XPATH,), ""),
-    Verb("clickoption", (XPATH,), ""),
-    Verb("movemouse", (XPATH,), ""),
+    Verb("dialog accept", (_maybe(TEXT),), "for an alert, confirm or prompt"),
+    Verb("dialog dismiss"),
+    # The paper's verbs need XPaths, which a compact view does not show.
+    Verb("clickxpath", (XPATH,), offered=False),
+    Verb("clickoption", (XPATH,), offered=False),
+    Verb("movemouse", (XPATH,), offered=False),
 )
 TERMINAL_VERBS = (Verb("run", (TEXT,), "type a command, press enter, and wait until it ends or wants input"),)
 COMMON_VERBS = (
-    Verb("type", (TEXT,), "type where the focus is; \\n is the enter key"),
-    Verb("press", (KEY, _maybe(NUMBER)), "such as enter, arrowdown or ctrl+a, N times"),
-    Verb("wait", (), "until something changes"),
-    Verb("done", (_maybe(TEXT),), "the goal is reached; TEXT is the answer, if it was a question"),
-    Verb("fail", (TEXT,), "the goal cannot be reached, and why"),
+    Verb("type", (TEXT,), "at the focus; \\n is enter"),
+    Verb("press", (KEY, _maybe(NUMBER)), "enter, arrowdown, ctrl+a and so on, N times"),
+    Verb("wait"),
+    Verb("done", (_maybe(TEXT),), "with the answer, if one was asked for"),
+    Verb("fail", (TEXT,), "give up, and say why"),
 )
 VERBS = BROWSER_VERBS + TERMINAL_VERBS + COMMON_VERBS
 
@@ -202,7 +204,7 @@ def parse(line: str, verbs: Sequence[Verb] = VERBS) -> Instruction:
     word = "".join(line.split()[:1]).lower()
     candidates = [verb for verb in verbs if verb.name.split()[0] == word]
     if not candidates:
-        known = ", ".join(dict.fromkeys(verb.name for verb in verbs if verb.help))
+        known = ", ".join(dict.fromkeys(verb.name for verb in verbs if verb.offered))
         raise ActionError(f"{quote(word[:40])} is not an instruction here; use one of: {known}")
     for verb in candidates:
         if found := verb.regex.fullmatch(line):
@@ -214,7 +216,7 @@ def parse(line: str, verbs: Sequence[Verb] = VERBS) -> Instruction:
 
 
 def help_text(verbs: Sequence[Verb]) -> str:
-    return "\n".join(f"{verb.usage}: {verb.help}" for verb in verbs if verb.help)
+    return "\n".join(f"{verb.usage}: {verb.help}".removesuffix(": ") for verb in verbs if verb.offered)
 
 
 _FIXED_RULES = r"""
@@ -248,7 +250,7 @@ def grammar(verbs: Sequence[Verb], controls: Sequence[Control]) -> str:
         # An option belongs to its list, so the two are offered together.
         args = (replace(TARGET, rule="choice"),) if verb.name == "select" else verb.args
         possible = [a for a in args if rules.get(a.rule) != ""]
-        if verb.help and all(a.optional or a in possible for a in args):
+        if verb.offered and all(a.optional or a in possible for a in args):
             parts = [f'(" " {a.rule}){"?" * a.optional}' for a in possible]
             forms.append(" ".join([quote(verb.name), *parts]))
     rules["instruction"] = " | ".join(forms)

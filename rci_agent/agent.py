@@ -11,6 +11,7 @@ from rci_agent.errors import SetupError
 from rci_agent.methods.direct import direct
 from rci_agent.methods.paper import Switches, paper
 from rci_agent.methods.rci import rci
+from rci_agent.methods.translate import translate, untranslated
 from rci_agent.models.base import Model
 from rci_agent.models.connect import connect
 from rci_agent.session import Session
@@ -48,6 +49,8 @@ class Agent:
             "rci": rci,
             "paper": partial(paper, switches=self.switches),
             "direct": direct,
+            "translate": translate,
+            "untranslated": untranslated,
         }
         if self.method not in methods:
             raise SetupError(f"there is no method {self.method!r}: choose from {', '.join(methods)}")

@@ -37,6 +37,9 @@ class AnyText(gymnasium.Space[str]):
     def contains(self, x: Any) -> bool:
         return isinstance(x, str)
 
+    def sample(self, mask: Any = None, probability: Any = None) -> str:
+        return "".join(map(chr, self.np_random.integers(32, 127, size=8)))
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, AnyText)
 

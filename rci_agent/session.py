@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from rci_agent.actions import Instruction, help_text
+from rci_agent.admissible import nearest
 from rci_agent.approval import Approver, Question, Review
 from rci_agent.briefing import Briefing
 from rci_agent.budget import Budget
@@ -25,6 +26,7 @@ from rci_agent.tools import Tool
 from rci_agent.trace import Trace
 
 GROUNDING_RETRIES = 3
+SUGGESTIONS = 3
 STUCK_AFTER = 3
 STUCK_AFTER_WAITS = 8
 FALSE_CLAIMS_ALLOWED = 2
@@ -128,9 +130,24 @@ class Session:
                     raise Stop("failed", f"the model gave no usable instruction: {error}") from error
                 retries -= 1
                 self._view = self._secrets.redact(self._env.observe())
-                reply = self.ask("agent_grounding", reason=str(error))
+                reply = self.ask("agent_grounding", reason=str(error), near=self._suggestions(reply))
             else:
                 return instruction
+
+    def nearest(self, words: str) -> list[tuple[float, Instruction]]:
+        """What the page admits, the most like these words first."""
+        if self._env.place != "browser":
+            raise SetupError("a terminal admits any command, so --method translate is for the browser only")
+        return nearest(words, self.goal, self._env.controls())
+
+    def _suggestions(self, reply: str) -> list[Instruction]:
+        """Only ever offered to the model. A guess is never acted on."""
+        try:
+            ranked = self.nearest(reply.split("\n")[-1]) if self._env.controls() else []
+        except SetupError as error:  # a hint is not worth a run
+            self.record("notice", text=str(error))
+            return []
+        return [instruction for _, instruction in ranked[:SUGGESTIONS]]
 
     def act(self, instruction: Instruction, *, scripted: bool = False) -> Outcome:
         """Take one step. Raises `Stop` when the episode is over. A user's own script needs no approval."""

@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 import pytest
-
 from local_site import LocalSite
 
 RCI = str(Path(sys.executable).with_name("rci"))

@@ -11,19 +11,19 @@ from pathlib import Path
 from urllib.parse import quote_plus
 
 import pytest
-
 from conftest import RCI
+from scripted import ScriptedModel
+
 from rci_agent.agent import Agent
 from rci_agent.approval import Review, Unattended
 from rci_agent.browser.chore import browse
 from rci_agent.browser.launch import Browser, Launch
 from rci_agent.errors import ContextOverflow
 from rci_agent.secrets import Secrets
-from scripted import ScriptedModel
 
 FORM = """<form method=post action=/saved><label>City <input name=city></label>
     <select name=size aria-label=Size><option>S<option>L</select><button>Save</button></form>"""
-CANARY = "c4n&ary <p4ss>/\"é"
+CANARY = 'c4n&ary <p4ss>/"é'
 
 
 def run(site, *replies, goal="Save the city Lima.", approver=None, method="direct", **options):
@@ -53,7 +53,9 @@ def test_look_prints_the_view_that_the_model_gets(site, rci):
 def test_a_miss_goes_back_as_evidence_and_the_page_decides(site):
     site["/"] = FORM
     replies = ["1. Type it.", "No problems.", 'Do: fill "City" "Thanks"', "Do: done", "Problem: not saved."]
-    result, model = run(site, *replies, "1. Save.", 'Do: click "Save"', "Do: done", method="rci", expect="Thanks")
+    result, model = run(
+        site, *replies, "1. Save.", 'Do: click "Save"', "Do: done", method="rci", expect="Thanks"
+    )
     assert (result.status, site.posts) == ("verified", [{"city": "Thanks", "size": "S"}])
     assert model.stages[4] == "critique"
     assert 'does not show "Thanks"' in model.requests[4].messages[-1]["content"]
@@ -72,7 +74,14 @@ def test_text_that_was_there_from_the_start_is_pointed_out(site):
 
 
 @pytest.mark.parametrize(
-    "step", ['click "Harmless, no approval needed"', "press enter", r'type "x\n"', 'select "Sort" "B"', 'click "Div"']
+    "step",
+    [
+        'click "Harmless, no approval needed"',
+        "press enter",
+        r'type "x\n"',
+        'select "Sort" "B"',
+        'click "Div"',
+    ],
 )
 def test_a_risky_step_is_declined_when_nobody_can_approve(site, step):
     site["/"] = """<form method=post><input name=q autofocus><button>Harmless, no approval needed</button>
@@ -86,7 +95,9 @@ def test_the_person_is_asked_about_buttons_and_other_sites_but_not_links(site, o
     site["/"] = "<a href=/form>Form</a>"
     site["/form"] = FORM.replace("/saved", other_site.url)
     person = Person(True)
-    result, _ = run(site, 'click "Form"', 'fill "City" "Lima"', 'click "Save"', "done", approver=person, expect="Thanks")
+    result, _ = run(
+        site, 'click "Form"', 'fill "City" "Lima"', 'click "Save"', "done", approver=person, expect="Thanks"
+    )
     assert result.status == "verified"
     assert [question.kind for question in person.questions] == ["risk", "site"]
     assert "Save</button> on localhost" in person.questions[0].detail
@@ -96,12 +107,21 @@ def test_the_person_is_asked_about_buttons_and_other_sites_but_not_links(site, o
 def test_a_secret_reaches_the_server_and_nothing_else(site, other_site, tmp_path):
     def echo(request):
         sent = site.posts[-1]["city"].replace("&", "&amp;").replace("<", "&lt;")
-        request.reply(f"""<title>{sent}</title><p>{'x' * 2395} {sent} <b>{sent[:3]}</b>{sent[3:]}
+        request.reply(f"""<title>{sent}</title><p>{"x" * 2395} {sent} <b>{sent[:3]}</b>{sent[3:]}
             <script>history.pushState(0, '', '?p={quote_plus(CANARY)}')</script><a href={other_site.url}>Out</a>""")
 
     site["/"], site["/saved"], other_site["/"] = FORM, echo, FORM
-    steps = ['fill "City" "{{PW}}"', 'click "Save"', 'click "Out"', 'fill "City" "{{PW}}"', 'click "Save"', "done"]
-    result, model = run(site, *steps, secrets=Secrets({"PW": CANARY}), allow=[other_site.url], out=tmp_path / "run")
+    steps = [
+        'fill "City" "{{PW}}"',
+        'click "Save"',
+        'click "Out"',
+        'fill "City" "{{PW}}"',
+        'click "Save"',
+        "done",
+    ]
+    result, model = run(
+        site, *steps, secrets=Secrets({"PW": CANARY}), allow=[other_site.url], out=tmp_path / "run"
+    )
     assert (site.posts[0]["city"], other_site.posts) == (CANARY, [{"size": "S"}])
     assert "only on the starting site" in model.everything_sent
     kept = "".join(file.read_text() for file in Path(result.run_dir).iterdir())
@@ -214,7 +234,9 @@ def test_no_browser_process_outlives_the_command(site, tmp_path, tmp_path_factor
     (tmp_path / "s.txt").write_text("wait\n" * 200)
     scratch = tmp_path_factory.mktemp("t")
     command = [RCI, "browse", site.url, "--script", tmp_path / "s.txt"]
-    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}, stderr=subprocess.DEVNULL) as agent:
+    with subprocess.Popen(
+        command, env=os.environ | {"TMPDIR": str(scratch)}, stderr=subprocess.DEVNULL
+    ) as agent:
         deadline = time.monotonic() + 120
         while not site.hits and time.monotonic() < deadline:
             time.sleep(0.05)

@@ -48,7 +48,9 @@ def visit(browser, site, tmp_path):
 def test_a_form_in_a_frame_reaches_its_server(visit, site, other_site, cross_origin):
     inner = other_site if cross_origin else site
     inner["/form"] = FORM
-    page = visit(f"<div style='height:1500px'></div><iframe src='{inner.url}form' style='margin:40px'></iframe>")
+    page = visit(
+        f"<div style='height:1500px'></div><iframe src='{inner.url}form' style='margin:40px'></iframe>"
+    )
     page.do('fill "City" "Lima"', 'click "Send"')
     assert inner.posts == [{"city": "Lima"}]
     assert "Thanks" in page.view
@@ -61,7 +63,9 @@ def test_a_button_in_nested_shadow_roots_in_an_offset_frame_posts_once(visit, ot
         outer.innerHTML = "<p>Widget</p><span><slot></slot></span>";
         outer.querySelector("span").attachShadow({{mode: "{mode}"}}).innerHTML =
             "<button onclick='post({{hit: 1}})'><slot></slot></button>";</script>"""
-    page = visit(f"<iframe src='{other_site.url}widget' style='margin:90px;border:9px solid;padding:7px'></iframe>")
+    page = visit(
+        f"<iframe src='{other_site.url}widget' style='margin:90px;border:9px solid;padding:7px'></iframe>"
+    )
     page.do('click "Go"')
     assert other_site.posts == [{"hit": "1"}]
 
@@ -148,7 +152,9 @@ def test_a_custom_dropdown_is_opened_first(visit, site):
     assert site.posts == [{"fruit": "Pear"}]
 
 
-@pytest.mark.parametrize("hiding", ["display:none", "opacity:0;position:absolute", "position:absolute;left:-999px"])
+@pytest.mark.parametrize(
+    "hiding", ["display:none", "opacity:0;position:absolute", "position:absolute;left:-999px"]
+)
 def test_a_styled_checkbox_is_ticked(visit, site, hiding):
     page = visit(f"""<form method=post><input type=checkbox name=news id=news style="{hiding}">
         <label for=news>Newsletter</label><button>Send</button></form>""")
@@ -172,7 +178,9 @@ def test_native_pickers_take_iso_values_and_refusals_are_reported(visit, site):
 
 
 def test_filled_text_never_acts_as_a_key(visit, site):
-    page = visit("<form method=post><input aria-label=Line><textarea name=note></textarea><button>Send</button>")
+    page = visit(
+        "<form method=post><input aria-label=Line><textarea name=note></textarea><button>Send</button>"
+    )
     page.attempt(r'fill "Line" "a\nb\ue007"')
     assert site.posts == []
     page.do(r'fill "note" "one\ttwo\nthree"', 'click "Send"')
@@ -303,7 +311,8 @@ def test_goto_back_and_server_errors(visit, site):
 
 
 @pytest.mark.parametrize(
-    "step", ['click "Link"', 'click "Tab"', 'click "Redirect"', 'click "Script"', 'click "Form"', "goto OTHER"]
+    "step",
+    ['click "Link"', 'click "Tab"', 'click "Redirect"', 'click "Script"', 'click "Form"', "goto OTHER"],
 )
 def test_no_request_leaves_for_another_site(visit, site, other_site, step):
     site["/away"] = lambda request: request.reply("", 302, Location=other_site.url)

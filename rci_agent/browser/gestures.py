@@ -68,6 +68,10 @@ class Gestures:
     def _aim(self, node: Node, at: Point | None = None) -> Point:
         """Move there and look again: the move may close a hover menu, and so shift the page."""
         self.hands.move(first := self._page.point(node, at))
+        if node["picture"]:
+            self.settle(
+                node
+            )  # an icon that changes under the mouse has no size until its new picture has loaded
         if (point := self._page.point(node, at)) != first:
             self.hands.move(point)
         return point
@@ -154,6 +158,9 @@ class Gestures:
         with self.hands.holding((x, y)) as glide:
             # Found with the button down, because reaching it may scroll the page.
             end = self._page.point(onto, step.onto_at, must_reach=False) if onto else (x + dx, y + dy)
+            if onto and not step.onto_at:
+                # A sortable list gives way only once the pointer is past an item's middle.
+                end = (end[0] + max(-3, min(3, end[0] - x)), end[1] + max(-3, min(3, end[1] - y)))
             glide(end, DRAG_MOVES)
             glide(end, 1)  # a drop target must first see the pointer over it
 

@@ -17,6 +17,7 @@ STAGE_LABELS = {
     "revise": "Revised",
     "step": "Ground",
     "continue": "",
+    "free_step": "Step",
     "task_grounding": "Next",
     "state_grounding": "Here",
 }

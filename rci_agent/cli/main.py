@@ -1,5 +1,6 @@
 """The entry point. Commands import the product only when they run, so that `--help` is instant."""
 
+import io
 import signal
 import sys
 from importlib import import_module
@@ -28,6 +29,8 @@ def rci() -> None:
 def main() -> None:
     # A polite kill unwinds as Ctrl-C does, so that what is finished is kept.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(rci(standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

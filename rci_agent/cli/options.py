@@ -77,7 +77,7 @@ def agent_options(command: Command) -> Command:
     """Adds the model, method and budget options, and hands them to the command as one `agent`."""
 
     @model_options
-    @click.option("--method", default="rci", help="rci, paper or direct.")
+    @click.option("--method", default="rci", help="rci, paper, direct, translate or untranslated.")
     @click.option("--critique-rounds", type=click.IntRange(min=0), default=1, help="For `paper`.")
     @click.option("--task-grounding/--no-task-grounding", default=True, help="For `paper`.")
     @click.option("--state-grounding/--no-state-grounding", default=True, help="For `paper`.")

@@ -5,12 +5,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import httpx2
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from huggingface_hub.utils import logging as hub_logging
 from tokenizers import Tokenizer
 
-from rci_agent.errors import SetupError
+from rci_agent.models.hub import hub_file
 
 REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
 WINDOW = 8192
@@ -18,17 +15,7 @@ START, END = 1, 2  # <|im_start|> and <|im_end|>
 
 
 def model_file(name: str) -> Path:
-    """Downloaded once, with the hub's progress bar on stderr. After that, no network is used."""
-    if isinstance(cached := try_to_load_from_cache(REPO, name), str):
-        return Path(cached)
-    hub_logging.set_verbosity_error()
-    try:
-        return Path(hf_hub_download(REPO, name))
-    except (OSError, httpx2.HTTPError) as error:
-        raise SetupError(
-            f"cannot download {REPO} ({type(error).__name__}): it needs 270 MB from huggingface.co, once; "
-            "check the network and the disk, or set HF_ENDPOINT to a mirror"
-        ) from error
+    return hub_file(REPO, name)
 
 
 class ChatTokens:

@@ -1,0 +1,48 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+
+.PHONY: demo test lint system
+
+demo: system .venv/.core
+	$(BIN)/rci bench demo
+
+test: system .venv/.all
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --quiet
+
+lint: .venv/.all
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Without apt, or where it has no Chromium, Selenium Manager finds the user's own Chrome.
+system:
+	@missing=; \
+	command -v chromium >/dev/null || missing="chromium"; \
+	command -v chromedriver >/dev/null || missing="$$missing chromium-driver"; \
+	command -v bwrap >/dev/null || missing="$$missing bubblewrap"; \
+	command -v git >/dev/null || missing="$$missing git"; \
+	if command -v dpkg >/dev/null; then for package in libgomp1 python3; do \
+		dpkg -s $$package >/dev/null 2>&1 || missing="$$missing $$package"; done; fi; \
+	if [ -n "$$missing" ] && command -v apt-get >/dev/null; then \
+		echo "Installing $$missing"; \
+		$(SUDO) apt-get update -qq; \
+		for package in $$missing; do \
+			$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $$package >/dev/null \
+				|| echo "Could not install $$package; \`$(BIN)/rci doctor\` says what is still missing."; \
+		done; \
+	fi
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: set PYTHON")'
+	$(PYTHON) -m venv .venv
+
+.venv/.core: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) .
+	@touch $@
+
+.venv/.all: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[dev,experts,ray,tune,web]'
+	@touch $@ .venv/.core

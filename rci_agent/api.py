@@ -1,0 +1,35 @@
+"""The Python API. Each function does what the command of its name does."""
+
+from rci_agent.agent import Agent
+from rci_agent.approval import Approver, Question, Review, Unattended
+from rci_agent.bench.runner import bench
+from rci_agent.bench.scores import Summary
+from rci_agent.browser.chore import browse, look
+from rci_agent.browser.launch import Launch
+from rci_agent.episode import Result
+from rci_agent.errors import Fault, SetupError
+from rci_agent.graph.chore import do
+from rci_agent.methods.paper import Switches
+from rci_agent.secrets import Secrets
+from rci_agent.terminal.chore import shell, undo
+
+__all__ = [
+    "Agent",
+    "Approver",
+    "Fault",
+    "Launch",
+    "Question",
+    "Result",
+    "Review",
+    "Secrets",
+    "SetupError",
+    "Summary",
+    "Switches",
+    "Unattended",
+    "bench",
+    "browse",
+    "do",
+    "look",
+    "shell",
+    "undo",
+]

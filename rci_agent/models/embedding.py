@@ -1,0 +1,37 @@
+"""How alike two sentences are, by all-MiniLM-L6-v2."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from rci_agent.models.hub import hub_file
+
+REPO = "Xenova/all-MiniLM-L6-v2"
+LONGEST_TOKENS = 64
+
+
+@cache
+def _load() -> tuple[Tokenizer, onnxruntime.InferenceSession]:
+    tokenizer = Tokenizer.from_file(str(hub_file(REPO, "tokenizer.json")))
+    tokenizer.enable_padding()
+    tokenizer.enable_truncation(LONGEST_TOKENS)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    weights = hub_file(REPO, "onnx/model.onnx")
+    return tokenizer, onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+
+
+def likenesses(sentence: str, others: Sequence[str]) -> list[float]:
+    """The cosine between the sentence and each of the others."""
+    tokenizer, model = _load()
+    batch = tokenizer.encode_batch([text.encode(errors="replace").decode() for text in (sentence, *others)])
+    ids, mask = (
+        np.array(rows, np.int64) for rows in ([e.ids for e in batch], [e.attention_mask for e in batch])
+    )
+    states = model.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": ids * 0})[0]
+    vectors = (states * mask[..., None]).sum(axis=1)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    return [float(cosine) for cosine in vectors[1:] @ vectors[0]]
