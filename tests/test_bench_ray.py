@@ -4,8 +4,11 @@ import json
 import os
 import signal
 import socket
+import tempfile
+from functools import partial
 
 import pytest
+from long_run import descendants, megabytes
 from mock_endpoint import MockEndpoint
 
 from rci_agent.agent import Agent
@@ -22,10 +25,16 @@ def cluster(monkeypatch, tmp_path):
 
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     monkeypatch.setenv("HOME", str(tmp_path))  # Ray writes the cluster's token there
-    head = {"num_cpus": 2, "include_dashboard": False, "object_store_memory": 100 * 2**20}
-    cluster = Cluster(initialize_head=True, head_node_args=head)
-    yield cluster
-    cluster.shutdown()
+    head = {"num_cpus": 1, "include_dashboard": False, "object_store_memory": 100 * 2**20}
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as short_enough_for_sockets:
+        monkeypatch.setenv("RAY_TMPDIR", short_enough_for_sockets)
+        cluster = Cluster(initialize_head=True, head_node_args=head)
+        yield cluster
+        cluster.shutdown()
+
+
+def workers():
+    return [actor["Pid"] for actor in ray._private.state.actors(actor_state_name="ALIVE").values()]
 
 
 def timeless(records):
@@ -40,26 +49,37 @@ def contents(out):
     return files, episodes, sorted(path.relative_to(out) for path in out.glob("screens/*/*"))
 
 
-def test_a_cluster_gives_the_same_files_although_a_worker_is_killed(cluster, tmp_path, monkeypatch):
+def test_a_cluster_gives_the_same_files_although_a_worker_is_killed(cluster, tmp_path, monkeypatch, capsys):
+    started = []
+
     def answer(request):
         return "click //button" if "Click the button." in request.text else "fail no"
 
-    def kill_every_worker(request):
-        for actor in ray._private.state.actors(actor_state_name="ALIVE").values():
-            os.kill(actor["Pid"], signal.SIGKILL)
+    def note_processes(request):
+        started.extend(pid for worker in workers() for pid in descendants(worker))
+        return answer(request)
+
+    def kill_workers(request):
+        note_processes(request)
+        for worker in workers():
+            os.kill(worker, signal.SIGKILL)
         return answer(request)
 
     monkeypatch.setenv("RCI_API_KEY", "set-after-the-cluster-started")
-    with MockEndpoint(kill_every_worker, answer) as endpoint:
-        agent = Agent("mock", endpoint.url, method="direct")
-        tasks = ["click-test", "enter-text"]
-        summary = bench(tasks, agent, episodes=2, workers=3, out=tmp_path / "ray", ray=cluster.address)
-        bench(tasks, agent, episodes=2, out=tmp_path / "here")
+    with MockEndpoint(note_processes, kill_workers, answer) as endpoint:
+        run = partial(bench, ["click-test", "enter-text"], Agent("mock", endpoint.url, method="direct"))
+        capped = run(episodes=2, out=tmp_path / "ray", ray=cluster.address, max_tokens=1)
+        summary = run(episodes=2, out=tmp_path / "ray", ray=cluster.address, workers=3)
+        run(episodes=2, out=tmp_path / "here")
 
+    assert (capped.errors, capped.unscored.model_calls) == (0, 1)
     assert (summary.episodes, summary.errors, summary.success_rate) == (4, 0, 0.5)
-    assert list((tmp_path / "ray").glob("discarded/*/*"))
+    assert len(list(tmp_path.glob("ray/discarded/*/*"))) == 2
     assert contents(tmp_path / "ray") == contents(tmp_path / "here")
     assert {r.headers["authorization"] for r in endpoint.requests} == {"Bearer set-after-the-cluster-started"}
+    assert "raylet" not in capsys.readouterr().out
+    assert started
+    assert not [pid for pid in started if megabytes(pid)], "a browser outlived its worker"
 
 
 def test_an_address_with_no_cluster_is_refused_at_once(tmp_path):

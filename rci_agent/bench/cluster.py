@@ -65,12 +65,18 @@ class Node:
                 events.put(None)
 
         ending = self._thread.submit(work)
-        yield from iter(events.get, None)
+        while event := events.get():
+            yield event
         yield ending.result()
 
     def close(self) -> None:
         self._worker.close()
         self._opened.close()
+
+
+# Ray would kill a dying worker's direct children. One of those is the watchdog that ends the whole browser.
+_SPARE_CHILDREN = {"env_vars": {"RAY_kill_child_processes_on_worker_exit": "false"}}
+_RemoteNode: Any = ray.remote(num_cpus=1, runtime_env=_SPARE_CHILDREN)(Node)
 
 
 class RayWorker:
@@ -84,7 +90,7 @@ class RayWorker:
         self._busy = False
 
     def play(self, task: Task, seed: int, model: Gated, trace: Trace) -> Played:
-        self._node = self._node or ray.remote(num_cpus=1)(Node).remote(*self._arguments)
+        self._node = self._node or _RemoteNode.remote(*self._arguments)
         self._busy = True
         try:
             for reference in self._node.play.remote(task, seed, self._versions):
@@ -95,7 +101,9 @@ class RayWorker:
                         model.check()  # the node asks its own model, so this is the earliest we can stop it
         except ray.exceptions.RayError as error:
             self.close()
-            return Played(Result("error", f"the Ray worker was lost ({type(error).__name__})"), crashed=True)
+            cause = getattr(error, "cause", None) or error
+            reason = f"the Ray worker was lost ({type(cause).__name__}: {' '.join(str(cause).split())[:160]})"
+            return Played(Result("error", reason), crashed=True)
         self._busy = False
         if isinstance(item, Exception):
             raise item
