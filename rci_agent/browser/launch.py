@@ -33,8 +33,14 @@ _FLAGS = (
     "--disable-dev-shm-usage",
     "--disable-quic",
     "--disable-smooth-scrolling",
+)
+_FEATURES_OFF = (
     # A page that comes from a cache of whole pages would pass the navigation guard unseen.
-    "--disable-features=BackForwardCache,Prerender2,Translate,AutofillServerCommunication",
+    *("BackForwardCache", "Prerender2"),
+    *("Translate", "AutofillServerCommunication"),
+    # Even headless, Chrome draws its toolbar as web pages. These take over half the CPU time of a page load.
+    *("InitialWebUI", "PreloadTopChromeWebUI", "WebUIReloadButton", "RenderDocument"),
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup"),
 )
 _PREFERENCES = {
     "credentials_enable_service": False,
@@ -136,10 +142,11 @@ def _options(headed: bool, profile: Path | None, attach: str) -> webdriver.Chrom
         options.debugger_address = attach.removeprefix("http://").rstrip("/")
         return options
     options.binary_location = _installed() or ""
-    for flag in _FLAGS:
+    for flag in (*_FLAGS, f"--disable-features={','.join(_FEATURES_OFF)}"):
         options.add_argument(flag)
     if not headed:
         options.add_argument("--headless")
+        options.add_argument("--disable-gpu")
     if os.geteuid() == 0:
         options.add_argument("--no-sandbox")
     if profile:

@@ -3,6 +3,7 @@
 import difflib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from rci_agent.actions import quote
 from rci_agent.browser.tree import Node
@@ -26,6 +27,7 @@ def _folded(name: str) -> str:
 class Names:
     def __init__(self, root: Node) -> None:
         self._root = root
+        self._matches = cache(self._search)  # every row of a table asks about the same name
         self._of: dict[Node, list[str]] = {}
         self._controls: defaultdict[str, list[Node]] = defaultdict(list)
         self._beside: defaultdict[str, list[Node]] = defaultdict(list)
@@ -55,7 +57,7 @@ class Names:
         names = self._of.get(node) or [node.text]
         return next((name for name in names if name and self._matches(name, verb) == [node]), "")
 
-    def _matches(self, name: str, verb: str) -> list[Node]:
+    def _search(self, name: str, verb: str) -> list[Node]:
         key = _folded(name)
         controls = list(dict.fromkeys(self._controls.get(key, []) + self._beside.get(key, [])))
         suited = [node for node in controls if node["act"] in _SUITED.get(verb, ())]
