@@ -1,0 +1,1 @@
+"""Training traces for the embedded model: the teachers' episodes, with deliberate mistakes and variety."""

@@ -1,0 +1,128 @@
+"""One demonstration: a teacher in the model's place, who errs on purpose and says so in the trace."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+
+from teachers import LESSONS, Teacher
+from teachers.lesson import Lesson, pending
+from teachers.page import Page
+
+from demonstrations.flaws import Flaw, flaw_in, plan_of
+from demonstrations.joined import joined_page
+from demonstrations.shares import JOINED, refuse_held_out
+from demonstrations.slips import slip_for
+from demonstrations.wording import reworded
+from rci_agent.agent import Agent
+from rci_agent.approval import Unattended
+from rci_agent.bench.suites import tasks_of
+from rci_agent.browser.launch import Browser
+from rci_agent.browser.miniwob import MiniWoBEnv
+from rci_agent.episode import Result, run_episode
+from rci_agent.errors import SetupError
+from rci_agent.models.base import Reply, Request
+from rci_agent.replies import plan_steps
+from rci_agent.trace import Event, Trace
+
+FIRST_TRAINING_SEED = 100_000
+SLIP_CHANCE = 0.6  # at each step that allows one, until one is made
+
+
+@dataclass(frozen=True)
+class Recipe:
+    task: str
+    seed: int
+    direct: bool = False
+    flawed: bool = False
+    slipped: bool = False
+    reworded: bool = False
+
+
+class Demonstrator(Teacher):
+    def __init__(self, recipe: Recipe, path: Path, lesson: Lesson | None = None) -> None:
+        super().__init__(recipe.task)
+        self.trace = Trace(path, self.hear)
+        self.events: list[Event] = []
+        self._recipe, self._own_lesson = recipe, lesson
+        self._random = Random(f"mistakes {recipe.seed}")
+        self._goal = self._told = ""
+        self._flaw: Flaw | None = None
+        self._slipped = self._planting = False
+
+    @property
+    def made(self) -> Recipe:
+        """What the episode came to hold: not every plan can be flawed, nor every step be got wrong."""
+        flawed, other_words = self._flaw is not None, self._told != self._goal
+        return replace(self._recipe, flawed=flawed, slipped=self._slipped, reworded=other_words)
+
+    def retell(self, goal: str) -> str:
+        self._goal = goal
+        self._told = reworded(goal, self._random) if self._recipe.reworded else goal
+        return self._told
+
+    def hear(self, event: Event) -> None:
+        self.events.append(event)
+        if event["type"] == "start":
+            self.page = Page(event["view"])
+            self.lesson = self._own_lesson or LESSONS[self._recipe.task](self._goal, self.page)
+        elif event["type"] == "call" and self._planting:
+            self._planting = False
+            self.trace.write("planted")
+        else:
+            super().hear(event)
+
+    def complete(self, request: Request) -> Reply:
+        text = self._mistake_or_mending(request.stage)
+        return Reply(text) if text else super().complete(request)
+
+    def _mistake_or_mending(self, stage: str) -> str:
+        if stage == "plan" and self._recipe.flawed:
+            self._flaw = flaw_in(plan_steps(self.turns("plan")[0]), self._told, self.page, self._random)
+            self._planting = self._flaw is not None
+            return plan_of(self._flaw.steps) if self._flaw else ""
+        if self._flaw and not self.page.past and stage in ("critique", "revise"):
+            return self._flaw.critique if stage == "critique" else self.turns("plan")[0]
+        if stage in ("step", "direct") and self._recipe.slipped and not self._slipped:
+            part, move = pending(self.lesson, self.page)
+            slip = slip_for(self._recipe.task, move, self.page, self._random)
+            if slip and self._random.random() < SLIP_CHANCE:
+                self._slipped = self._planting = True
+                lead = f"Next: {slip.next or part.text}\nHere: {slip.here}\nDo: " if stage == "step" else ""
+                return lead + slip.do
+        return ""
+
+
+class _Retold(MiniWoBEnv):
+    def __init__(self, browser: Browser, page: str | Path, retell: Callable[[str], str]) -> None:
+        super().__init__(browser, page)
+        self._retell = retell
+
+    def begin(self, seed: int) -> str:
+        return self._retell(super().begin(seed))
+
+
+def demonstrate(recipe: Recipe, browser: Browser, path: Path) -> tuple[Result, Demonstrator]:
+    """Plays the episode, and writes its trace to `path`. A generated page is left beside it."""
+    refuse_held_out(recipe.task)
+    if recipe.seed < FIRST_TRAINING_SEED:
+        raise SetupError(f"training seeds start at {FIRST_TRAINING_SEED}: lower ones are for measuring")
+    page: str | Path = recipe.task
+    lesson = None
+    if recipe.task == JOINED:
+        html, lesson = joined_page(recipe.seed)
+        page = path.with_suffix(".html")
+        page.write_text(html, encoding="utf-8")
+    agent, teacher = Agent(method="direct" if recipe.direct else "rci"), Demonstrator(recipe, path, lesson)
+    with closing(_Retold(browser, page, teacher.retell)) as env:
+        result = run_episode(
+            env,
+            agent.work(),
+            teacher,
+            approver=Unattended(yes=True),
+            budget=agent.budget(tasks_of([page])[0].max_steps),
+            trace=teacher.trace,
+            seed=recipe.seed,
+        )
+    return result, teacher

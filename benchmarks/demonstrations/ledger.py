@@ -1,0 +1,84 @@
+"""What a folder of demonstrations holds so far, and so which episode should come next."""
+
+import json
+import threading
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from demonstrations.episode import Recipe
+from demonstrations.shares import JOINED
+from rci_agent.errors import SetupError
+
+FORMAT = 1
+# Shares of episodes. A flawed draft needs a plan, so its share is 25% of those that are not direct.
+MIX = {"direct": 0.12, "flawed": 0.22, "slipped": 0.08, "reworded": 0.25}
+TYPICAL_TOKENS = 700  # what an episode counts as while it runs, and if it is lost
+LOSSES_IN_A_ROW = 8  # after which a task is left out
+
+
+class Ledger:
+    """Safe to share between threads."""
+
+    def __init__(self, folder: Path, shares: dict[str, float], budget: int, first_seed: int) -> None:
+        self._path, self._shares, self._budget = folder / "demonstrations.jsonl", shares, budget
+        self._lock = threading.Lock()
+        self._seed = first_seed
+        self._charged: Counter[str] = Counter()
+        self._losses: Counter[str] = Counter()
+        self.tokens: Counter[str] = Counter()
+        self.episodes: Counter[str] = Counter()
+        self.lost: Counter[str] = Counter()
+        self.mix: Counter[str] = Counter()
+        self._resume()
+
+    def next(self) -> Recipe | None:
+        """The task that is furthest behind its share, so that a run is balanced wherever it stops."""
+        with self._lock:
+            tasks = [task for task in self._shares if self._losses[task] < LOSSES_IN_A_ROW]
+            if self.tokens.total() >= self._budget or not tasks:
+                return None
+            task = min(tasks, key=lambda task: self._charged[task] / self._shares[task])
+            self._charged[task] += TYPICAL_TOKENS
+            # No two episodes share a seed, since related tasks would draw the same words from it.
+            seed, self._seed = self._seed, self._seed + 1
+            random = Random(f"recipe {seed}")
+            wanted = {kind: random.random() < self._chance(kind) for kind in MIX}
+        wanted["flawed"] &= not wanted["direct"]
+        wanted["reworded"] &= task != JOINED and "-nl" not in task  # these vary by themselves
+        return Recipe(task, seed, **wanted)
+
+    def add(self, recipe: Recipe, tokens: int, reason: str = "") -> None:
+        """An episode that was not solved has no tokens."""
+        line = {"format": FORMAT, **asdict(recipe), "tokens": tokens, "reason": reason}
+        with self._lock:
+            with self._path.open("a", encoding="utf-8") as file:
+                file.write(json.dumps(line) + "\n")
+            self._charged[recipe.task] -= TYPICAL_TOKENS
+            self._count(line)
+
+    def _chance(self, kind: str) -> float:
+        """Higher while the kind is behind, since not every episode can be of it."""
+        behind = self.mix[kind] < MIX[kind] * self.episodes.total()
+        return min(4 * MIX[kind], MIX[kind] + 0.25) if behind else MIX[kind] / 2
+
+    def _count(self, line: dict[str, Any]) -> None:
+        task, solved = line["task"], line["tokens"] > 0
+        self._seed = max(self._seed, line["seed"] + 1)
+        self._charged[task] += line["tokens"] or TYPICAL_TOKENS
+        self._losses[task] = 0 if solved else self._losses[task] + 1
+        self.tokens[task] += line["tokens"]
+        (self.episodes if solved else self.lost)[task] += 1
+        self.mix.update(kind for kind in MIX if solved and line[kind])
+
+    def _resume(self) -> None:
+        whole = self._path.read_bytes().rpartition(b"\n") if self._path.exists() else (b"", b"", b"")
+        if whole[2]:  # a kill tore the last line
+            self._path.write_bytes(whole[0] + whole[1])
+        for line in map(json.loads, whole[0].splitlines()):
+            if line["format"] != FORMAT:
+                raise SetupError(f"{self._path} is of another format: choose another --out")
+            self._count(line)
+        self._losses.clear()  # whatever was broken may have been mended

@@ -1,0 +1,156 @@
+"""The generator of training traces, and the measure of a critique."""
+
+import json
+from collections import Counter
+from random import Random
+
+import critique
+import pytest
+from demonstrations.episode import Recipe, demonstrate
+from demonstrations.flaws import flaw_in
+from demonstrations.ledger import MIX, Ledger
+from demonstrations.shares import JOINED, token_shares
+from demonstrations.wording import reworded
+from teachers import LESSONS
+from teachers.page import Page
+
+from rci_agent.bench.suites import suites, tasks_of
+from rci_agent.bench.task import Workplace
+from rci_agent.errors import SetupError
+from rci_agent.models.base import Reply
+from rci_agent.trace import read_trace
+from rci_agent.tuning.examples import lessons_of
+
+SEED = 100_000
+
+
+def fill_up(ledger):
+    recipes = []
+    while recipe := ledger.next():
+        ledger.add(recipe, 3000 if recipe.task == "tic-tac-toe" else 500)
+        recipes.append(recipe)
+    return recipes
+
+
+def test_the_shares_cover_the_benchmark_and_none_of_the_test_suite():
+    shares = token_shares()
+    assert sum(shares.values()) == pytest.approx(1)
+    assert set(suites()["rci54"]) <= shares.keys() <= {*LESSONS, JOINED}
+    assert not shares.keys() & set(suites()["miniwob-test"])
+
+
+def test_a_summary_shifts_tokens_to_failing_tasks(tmp_path):
+    rates = dict.fromkeys(suites()["rci54"], 1) | {"click-test": 0.2, "buy-ticket": 0, "terminal": None}
+    path = tmp_path / "summary.json"
+    path.write_text(json.dumps({"tasks": {task: {"success_rate": rate} for task, rate in rates.items()}}))
+    before, after = token_shares(), token_shares(path)
+    assert after.keys() == before.keys()
+    assert after["click-test"] > 5 * before["click-test"]
+    assert 0 < after["count-shape"] < before["count-shape"]
+    path.write_text("[]")
+    with pytest.raises(SetupError, match="cannot read"):
+        token_shares(path)
+
+
+@pytest.mark.parametrize("recipe", [Recipe("buy-ticket", SEED), Recipe("click-test", SEED - 1)])
+def test_held_out_tasks_and_seeds_are_refused(recipe, tmp_path):
+    with pytest.raises(SetupError, match="training"):
+        demonstrate(recipe, None, tmp_path / "trace.jsonl")
+
+
+def test_a_run_keeps_its_balance_and_resumes_after_a_torn_line(tmp_path):
+    shares = token_shares()
+    recipes = fill_up(Ledger(tmp_path, shares, 200_000, SEED))
+    with (tmp_path / "demonstrations.jsonl").open("a") as file:
+        file.write('{"format": 1, "ta')
+    recipes += fill_up(Ledger(tmp_path, shares, 600_000, SEED))
+    ledger = Ledger(tmp_path, shares, 600_000, SEED)
+    assert ledger.next() is None
+    assert [recipe.seed for recipe in recipes] == list(range(SEED, SEED + len(recipes)))
+    assert all(abs(ledger.tokens[task] - 600_000 * share) <= 3000 for task, share in shares.items())
+    assert {kind: ledger.mix[kind] / len(recipes) for kind in MIX} == pytest.approx(MIX, abs=0.02)
+
+
+def test_a_task_that_is_always_lost_is_left_out(tmp_path):
+    ledger = Ledger(tmp_path, {"click-test": 1}, 1000, SEED)
+    for _ in range(8):
+        ledger.add(ledger.next(), 0, "failed")
+    assert ledger.next() is None
+
+
+def test_a_flaw_changes_the_plan_and_its_critique_names_it():
+    steps, goal = (
+        ['Fill Name with "Ada"', "Tick tea, milk", "Click Save"],
+        'Enter "Ada", tick tea, milk, Save',
+    )
+    flaws = [flaw_in(steps, goal, Page(""), Random(seed)) for seed in range(100)]
+    assert {flaw.kind for flaw in flaws} == {"missing", "order", "value"}
+    assert all(flaw.steps != steps and critique.names(flaw.critique, flaw) for flaw in flaws)
+    assert flaw_in(["Win the game"], "Play and win.", Page(""), Random(0)) is None
+
+
+@pytest.mark.parametrize(
+    ("goal", "kept"),
+    [
+        ('Enter "click and press Submit" into the text field and press Submit.', '"click and press Submit"'),
+        ("Select find, below, Select and click Submit.", "find, below, Select"),
+        ('Switch between the tabs to find and click on the link "a.".', " and "),
+        ("Click on the colored box. (The colour shown is red.)", " (The colour shown is red.)"),
+    ],
+)
+def test_rewording_varies_and_keeps_the_values(goal, kept):
+    goals = {reworded(goal, Random(seed)) for seed in range(60)}
+    assert len(goals) > 10
+    assert all(kept in each for each in goals)
+
+
+def test_planted_mistakes_carry_no_loss_and_are_mended(browser, tmp_path):
+    recipe = Recipe("login-user", SEED, flawed=True, slipped=True, reworded=True)
+    result, teacher = demonstrate(recipe, browser, tmp_path / "trace.jsonl")
+    assert (result.status, teacher.made) == ("verified", recipe)
+    events = read_trace(tmp_path / "trace.jsonl")
+    calls = [event for event in events if event["type"] == "call"]
+    assert [call["stage"] for call in calls[:3]] == ["plan", "critique", "revise"]
+    assert calls[0]["reply"] != calls[2]["reply"] == teacher.turns("plan")[0]
+    unlearnt = [call["stage"] for call, lesson in zip(calls, lessons_of(events), strict=True) if not lesson]
+    assert unlearnt == ["plan", "step"]
+
+
+@pytest.mark.parametrize("seed", range(SEED, SEED + 3))
+def test_a_joined_page_is_solved_by_its_lesson(browser, tmp_path, seed):
+    result, _ = demonstrate(Recipe(JOINED, seed, direct=seed == SEED), browser, tmp_path / "trace.jsonl")
+    assert result.status == "verified"
+    assert result.spent.steps >= 2
+
+
+def test_a_joined_page_fails_an_unfinished_form(browser, tmp_path, monkeypatch):
+    monkeypatch.setattr("teachers.teacher.pending", lambda lesson, page: (lesson[-1], lesson[-1].move(page)))
+    result, _ = demonstrate(Recipe(JOINED, SEED), browser, tmp_path / "trace.jsonl")
+    assert (result.status, result.raw_reward) == ("failed", -1)
+
+
+class Critic:
+    def __init__(self, **replies):
+        self.replies, self.asked = replies, Counter()
+
+    def complete(self, request):
+        self.asked[request.stage] += 1
+        return Reply(self.replies[request.stage])
+
+
+@pytest.mark.parametrize(
+    ("says", "revision", "named", "mended", "worse"),
+    [
+        ("No problems.", "", 0, 0, 0),
+        ("Problem: it is bad", "1. Click ONE\n2. Click TWO", 0, 1, 0),
+        ("Problem: Click ONE, Click TWO", "1. Click TWO", 1, 0, 1),
+    ],
+)
+def test_a_critique_is_judged_against_the_teacher(browser, tmp_path, says, revision, named, mended, worse):
+    critic, place = Critic(critique=says, revise=revision), Workplace(tmp_path, lambda: browser)
+    found = critique.figures(
+        list(critique.trials(tasks_of(["click-button-sequence"]), range(1), critic, place))
+    )
+    assert found["flawed"] == {"drafts": 1, "named": named, "mended": mended, "named_and_mended": 0}
+    assert found["sound"]["made_worse"] == worse
+    assert critic.asked["critique"] == 2
