@@ -107,7 +107,8 @@ def test_a_seed_gives_the_same_goal_however_the_work_is_split(tmp_path):
     assert len(set(goals[0])) == 3
 
 
-def test_a_crashed_browser_is_replaced_and_the_episode_played_again(tmp_path):
+def test_a_browser_is_replaced_when_it_crashes_and_when_it_is_old(tmp_path, monkeypatch):
+    monkeypatch.setattr("rci_agent.bench.worker.EPISODES_A_BROWSER", 3)
     [task] = tasks_of(["click-test"])
     browsers = []
 
@@ -119,11 +120,11 @@ def test_a_crashed_browser_is_replaced_and_the_episode_played_again(tmp_path):
         os.killpg(os.getpgid(browsers[0].driver.service.process.pid), signal.SIGKILL)
         return CLICK
 
-    summary = bench(replace(task, open=watched), agent(crash, CLICK, CLICK), episodes=2, out=tmp_path)
+    summary = bench(replace(task, open=watched), agent(crash, CLICK, CLICK, CLICK), episodes=3, out=tmp_path)
 
-    assert (summary.episodes, summary.errors, summary.success_rate) == (2, 0, 1)
-    assert browsers[0] is not browsers[1] is browsers[2]
-    assert not browsers[1].alive
+    assert (summary.episodes, summary.errors, summary.success_rate) == (3, 0, 1)
+    assert browsers[0] is not browsers[1] is browsers[2] is not browsers[3]
+    assert not any(browser.alive for browser in browsers)
 
 
 def test_partial_credit_counts_only_on_a_task_with_a_continuous_score(tmp_path):

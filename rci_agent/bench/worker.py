@@ -22,6 +22,9 @@ from rci_agent.trace import Event, Trace
 
 Screenshots = Literal["failures", "all", "none"]
 
+# Chromium grows as it works. A new one now and then bounds that, for about a second each time.
+EPISODES_A_BROWSER = 200
+
 
 class Halted(Exception):
     """The run is stopping. The episode is left unfinished, which is not the same as failed."""
@@ -60,6 +63,7 @@ class LocalWorker:
     def __init__(self, agent: Agent, screenshots: Screenshots, headed: bool = False) -> None:
         self._agent, self._screenshots, self._headed = agent, screenshots, headed
         self._browser: Browser | None = None
+        self._played = 0
 
     def play(self, task: Task, seed: int, model: Model, trace: Trace) -> Played:
         screens: dict[int, bytes] = {}
@@ -77,7 +81,8 @@ class LocalWorker:
             trace.write("end", **result.to_json(), traceback=traceback.format_exc())
         browser = self._browser
         crashed = result.status == "error" and browser is not None and not browser.alive
-        if crashed:
+        self._played += 1
+        if crashed or self._played % EPISODES_A_BROWSER == 0:
             self.close()
         return Played(result, screens, crashed, browser.version if browser else "")
 
