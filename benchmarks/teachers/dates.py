@@ -22,6 +22,8 @@ def pick_date(what: str, find: Finder, month: int, day: int) -> Part:
         # A picker may hide the form while it is open.
         shown = months_shown(page)
         field = find(next(seen for seen in reversed(page.so_far) if seen.fields))
+        if page.named("Done") and page.done[-1:] == [f'click "{day}"']:
+            return clicking(page, page.one("Done"))
         if [int(number) for number in re.findall(r"\d+", field["value"])[:2]] == [month, day]:
             return None
         if not shown:

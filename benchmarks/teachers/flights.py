@@ -119,12 +119,7 @@ def alaska(goal: str, page: Page) -> Lesson:
             return clicking(page, page.one("More search options"))
         return ticking(page, _box_before(page, "First"), "First")
 
-    def close_picker(page: Page) -> Move | None:
-        filled = len(page.past) > 0 and re.fullmatch(r'click "\d+"', page.past[-1].instruction)
-        return clicking(page, page.one("Done")) if filled and page.named("Done") else None
-
     return [
-        Part("Click Done after each date", close_picker),
         Part("Tick One-way", one_way, unforeseen="Returning Day" in trip),
         *(part for leg in _cities(trip) for part in airport(*leg)),
         *_dates(trip),

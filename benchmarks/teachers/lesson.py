@@ -22,6 +22,12 @@ class Part:
     move: Callable[[Page], Move | None]  # None once it is done
     unforeseen: bool = False  # left out of the plan until the page calls for it
 
+    def is_done(self, page: Page) -> bool:
+        try:
+            return self.move(page) is None
+        except Lost:
+            return False
+
 
 Lesson = list[Part]
 LESSONS: dict[str, Callable[[str, Page], Lesson]] = {}

@@ -30,7 +30,7 @@ def click(name: str) -> Part:
 
 def submit(page: Page) -> Part:
     """Clicks the form's last button, whatever it says."""
-    return click([each for each in page.controls if each.text and each.tag in ("button", "div")][-1].text)
+    return click([each for each in page.controls if each.text][-1].text)
 
 
 def until(done: Callable[[Page], object], part: Part) -> Part:

@@ -41,7 +41,7 @@ class Teacher:
             return [f"Problem: {move.here}" if part.unforeseen else "No problems."]
         if stage == "revise":
             left = self.lesson[self.lesson.index(part) + 1 :]
-            undone = [each for each in left if not each.unforeseen and each.move(self.page)]
+            undone = [each for each in left if not each.unforeseen and not each.is_done(self.page)]
             return [numbered([part, *undone])]
         notes = move.here.split("\n")
         calls = [note[note.index("[Calculator(") :] for note in notes if "[Calculator(" in note]
