@@ -93,7 +93,8 @@ def kit_for(request, scripts):
     for folder in filter(None, [*paths["dirs"], documents]):
         folder.mkdir(exist_ok=True)
     for file in (*paths["files"], *paths["scripts"]):
-        file.write_text(scripts.get(file.name, ""), encoding="utf-8")
+        if not file.exists():  # written again, a shared script would count as changed during the run
+            file.write_text(scripts.get(file.name, ""), encoding="utf-8")
     return Kit(Scope(request["goal"], **paths), toolbox(documents, with_experts=False), has_experts=True)
 
 

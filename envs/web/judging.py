@@ -62,14 +62,11 @@ class TaskSite(LiveEnv):
         return puzzle.goal
 
     def assess(self, instruction: Instruction, node: Node | None, onto: Node | None) -> Preview:
-        """Each copy of a task has its own port and folder, so a recorded step names neither."""
+        """Each copy of a task has its own folder, so a recorded upload names only the file."""
         preview = super().assess(instruction, node, onto)
         text = preview.lasting.text or ""
         if instruction.verb == "upload":
             return replace(preview, lasting=replace(preview.lasting, text=Path(text).name))
-        if instruction.verb == "goto" and f"{text}/".startswith(f"{self._origin}/"):
-            path = text.removeprefix(self._origin) or "/"
-            return replace(preview, lasting=replace(preview.lasting, text=path))
         return preview
 
     def check(self, answer: str) -> Verdict:

@@ -102,7 +102,9 @@ class Gestures:
 
     def _fill(self, node: Node, text: str) -> str:
         if node["act"] != "field":
-            raise ActionError(f"{describe(node)} is not a field that takes text")
+            raise ActionError(
+                f"{describe(node)} is not a plain field; in an editor, click it, press ctrl+a and type"
+            )
         if node["readonly"]:
             raise ActionError(f"{describe(node)} is read-only; a click on it may open a picker")
         point = self._aim(node)

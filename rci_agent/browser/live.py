@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from html import escape
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
@@ -79,13 +78,17 @@ class LiveEnv(BrowserEnv):
 
     def heading(self) -> str:
         def short(text: str) -> str:
-            return escape(" ".join(self.redact(text).split())[:LONGEST_HEADING], quote=False)
+            return " ".join(self.redact(text).split())[:LONGEST_HEADING].replace("<", "&lt;")
 
         snapshot = self.page.snapshot
         lines = [" ".join(filter(None, [f"[{short(snapshot.addresses[()])}]", short(snapshot.title)]))]
         if len(self._tabs.open) > 1:
             names = [f"{number} {short(title)[:40]}" for number, title in enumerate(self._tabs.titles(), 1)]
             lines.append(f"[in tab {self._tabs.open.index(self.tab) + 1} of: {' | '.join(names[:10])}]")
+        if snapshot.layer and (layer := snapshot.node((), snapshot.layer)):
+            lines.append(
+                f"[a layer covers the page; deal with it first: {short(layer.text)[:100] or 'a backdrop'}]"
+            )
         return "\n".join(lines) + "\n"
 
     def refresh(self) -> None:
@@ -103,7 +106,13 @@ class LiveEnv(BrowserEnv):
         if verb in ("clickxpath", "clickoption", "movemouse"):
             lasting = step
         elif verb == "goto":
-            lasting = replace(step, text=self._address(step.text or ""))
+            # As a path, so that the script also runs on another copy of the site.
+            home = urljoin(self._url, "/") if self._is_home(self.page.snapshot.addresses[()]) else None
+            address = self._address(step.text or "")
+            on_site = home and address.startswith(home) and home.startswith("http")
+            lasting = replace(
+                step, text="/" + address.removeprefix(home).lstrip("/") if home and on_site else address
+            )
         elif verb == "upload":
             lasting = replace(lasting, text=str(self.uploads.named(step.text or "")))
         elif verb in ("type", "press"):

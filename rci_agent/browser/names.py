@@ -37,7 +37,8 @@ class Names:
                 for name in dict.fromkeys(map(_folded, names)):
                     self._controls[name].append(node)
         for words, node in _fields_beside_words(root):
-            self._of[node].insert(0, words)
+            # Words with a number in them, such as "300 rows", are unlikely to last.
+            self._of[node].insert(len(self._of[node]) if any(map(str.isdigit, words)) else 0, words)
             self._beside[_folded(words)].append(node)
 
     def find(self, name: str, verb: str) -> Node:

@@ -31,6 +31,7 @@ class Snapshot:
     document: str
     title: str
     status: int
+    layer: int  # the id of an element that covers the page, or 0
 
     @cached_property
     def names(self) -> Names:
@@ -118,7 +119,9 @@ class Page:
         for holder in holders:
             holder.children = ["[a frame that was not read]"]
         lines = lines_of(root, self._redact)
-        return Snapshot(root, lines, addresses, top["documentId"], top["title"], top["status"])
+        return Snapshot(
+            root, lines, addresses, top["documentId"], top["title"], top["status"], top.get("layer") or 0
+        )
 
     def find(self, target: Target, verb: str) -> Node:
         """Looks in the last snapshot. Raises `NotFound`, or `ActionError` if waiting would not help."""

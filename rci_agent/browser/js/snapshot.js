@@ -135,7 +135,7 @@ function snapshot(firstRef, leaveOut) {
     if (shape && (unpainted || Math.max(rect.width, rect.height) < 3 || ++shapes > MOST_SHAPES)) return "";
 
     const inline = display.startsWith("inline") || display === "contents" || display === "table-cell" || style.float !== "none";
-    const marks = { t: tag, n: register(element), block: outer.inSvg ? shape : !inline && !outer.inRow };
+    const marks = { t: tag, n: register(element), block: outer.inSvg ? shape : !inline && !outer.inRow && !hasStandIn };
     marks.gap = !marks.block && display !== "inline" && display !== "contents";
     marks.cell = display === "table-cell";
     marks.role = element.role;
@@ -185,6 +185,8 @@ function snapshot(firstRef, leaveOut) {
       marks.box = boxText(rect, outer.dx, outer.dy);
       marks.floating = position === "absolute";
       marks.name = squeeze(element.ariaLabel || element.getAttribute("alt") || element.getAttribute("title") || (tag === "svg" && element.querySelector("title")?.textContent) || "");
+      // Words that a button keeps for screen readers are its name.
+      if (act === "control" && !marks.name && !/>[^<\s]|^[^<\s]/.test(html.replace(/\s/g, ""))) marks.name = squeeze(element.innerText).slice(0, 60);
       marks.classes = element.getAttribute("class");
       marks.outlined = ["Top", "Left", "Right", "Bottom"].every((side) => parseFloat(style[`border${side}Width`]) > 0);
       if (bare && painted && marks.outlined) marks.paint = paint;
@@ -198,7 +200,17 @@ function snapshot(firstRef, leaveOut) {
   const html = visit(document.documentElement, { clip: page, anchorClip: page, background: canvas, dx: scrollX, dy: scrollY, depth: 0 });
   snapshot.nextRef = nextRef;
   const status = performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0;
-  return { html, nextRef, documentId, status, title: document.title, address: location.href };
+  return { html, nextRef, documentId, status, layer: coveringLayer(), title: document.title, address: location.href };
+}
+
+// A fixed element over the whole window, with controls beneath it: a cookie wall, or a dialog's backdrop.
+function coveringLayer() {
+  const corners = [[0.02, 0.02], [0.9, 0.02], [0.02, 0.6], [0.9, 0.6]];
+  const [layer, ...others] = corners.map(([x, y]) =>
+    ancestry(topmostAt(x * innerWidth, y * innerHeight)).find((node) => getComputedStyle(node).position === "fixed"),
+  );
+  const covers = layer && others.every((other) => other === layer);
+  return covers && [...shown.values()].some((node) => active.has(node) && !layer.contains(node) && !node.contains(layer)) ? ids.get(layer) : 0;
 }
 
 // A list whose like items all leave their events to it, as sortable lists do.

@@ -113,21 +113,25 @@ function firstShown(xpath) {
   return null;
 }
 
-// XPaths for an element, the likeliest to last first: by the words of its row, then by its place.
+// XPaths for an element alone, the likeliest to last first: by the words of its row, its address, or its place.
 function pathsTo(id) {
   const target = element(id);
   if (target.getRootNode() !== document) return [];
-  const steps = [];
-  const paths = [];
+  const [byWords, byPlace, steps] = [[], [], []];
   for (let node = target; node; node = node.parentElement) {
-    const words = node === target || paths.length ? null : ownWords(node);
-    if (words) paths.push([`//${node.localName}[.//text()[normalize-space()='${words}']]`, ...steps].join("/"));
-    if (/^[a-z][a-z_-]*$/i.test(node.id)) return [...paths, [`//*[@id='${node.id}']`, ...steps].join("/")];
+    const words = node === target ? null : ownWords(node);
+    if (words) byWords.push([`//${node.localName}[.//text()[normalize-space()='${words}']]`, ...steps].join("/"));
+    if (/^[a-z][a-z_-]*\d?$/i.test(node.id)) byPlace.push([`//*[@id='${node.id}']`, ...steps].join("/"));
     const siblings = [...(node.parentElement?.children ?? [node])].filter((other) => other.localName === node.localName);
     const test = node instanceof SVGElement ? `*[name()='${node.localName}']` : node.localName;
     steps.unshift(`${test}[${siblings.indexOf(node) + 1}]`);
   }
-  return [...paths, "/" + steps.join("/")];
+  const href = target.localName === "a" && target.getAttribute("href");
+  const byAddress = href && /^[^']{2,200}$/.test(href) ? [`//a[@href='${href}']`] : [];
+  const ownId = /^[a-z][a-z_-]*$/i.test(target.id) ? byPlace.slice(0, 1) : [];
+  const isAlone = (path) => document.evaluate(`count(${path})`, document).numberValue === 1;
+  const plain = (path) => !/\/\w+:\w/.test(path.replace(/'[^']*'/g, "")); // a prefixed tag needs a namespace
+  return [...ownId, ...byWords.slice(0, 1), ...byAddress, ...byWords.slice(1), ...byPlace, "/" + steps.join("/")].filter(plain).filter(isAlone);
 }
 
 // Words that set one of several like rows or cards apart from the others.

@@ -52,13 +52,17 @@ window.navigation?.addEventListener("navigate", (event) => {
 for (const type of ["pointerover", "pointerdown", "pointerup", "pointermove", "keydown", "keyup", "input", "load"]) {
   addEventListener(type, (event) => event.isTrusted && (type !== "load" || event.target === document) && poke(), true);
 }
+
+// A field that is found invalid matters only if that stopped a submit. Scripts also check as one types.
+let submitting = false;
+addEventListener("keydown", (event) => (submitting = event.key === "Enter"), true);
+addEventListener("click", (event) => (submitting = event.composedPath().some((node) => node.type === "submit" && node.form)), true);
+addEventListener("submit", () => (submitting = false), true);
 addEventListener(
   "invalid",
   ({ target }) => {
-    // The browser focuses a field only when it refuses a submit; a script's own checks don't.
-    later(() => {
-      if (target.matches(":focus")) refusal = `${labelOf(target) || target.name}: ${target.validationMessage}`;
-    });
+    const reason = `${labelOf(target) || target.name}: ${target.validationMessage}`;
+    later(() => submitting && target.matches(":focus") && (refusal = reason));
   },
   true,
 );
