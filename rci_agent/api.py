@@ -1,9 +1,10 @@
-"""The Python API. Each function does what the command of its name does."""
+"""The Python API. Each function does what the command of its name does, and `write_report` is `rci report`."""
 
 from rci_agent.agent import Agent
 from rci_agent.approval import Approver, Question, Review, Unattended
+from rci_agent.bench.report import write_report
 from rci_agent.bench.runner import bench
-from rci_agent.bench.scores import Summary
+from rci_agent.bench.scores import Prices, Summary
 from rci_agent.browser.chore import browse, look
 from rci_agent.browser.launch import Launch
 from rci_agent.episode import Result
@@ -18,6 +19,7 @@ __all__ = [
     "Approver",
     "Fault",
     "Launch",
+    "Prices",
     "Question",
     "Result",
     "Review",
@@ -32,4 +34,5 @@ __all__ = [
     "look",
     "shell",
     "undo",
+    "write_report",
 ]

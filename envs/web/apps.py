@@ -82,7 +82,9 @@ class App:
 
     def __init__(self, package: str, stage: Stage, database: Database) -> None:
         if find_spec(package) is None:
-            raise SetupError(f"the web suite needs {package}: pip install 'rci-agent[web]'")
+            raise SetupError(
+                f"the web suite needs {package}: in the project's folder, run pip install '.[web]'"
+            )
         self._package, self._database, self._log = package, database, stage.folder / "server.log"
         server = Path(__file__).with_name("servers") / f"{package}_site.py"
         with self._log.open("wb") as log:

@@ -51,7 +51,6 @@ class TaskSite(LiveEnv):
         folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(dir=self._place.folder))
         stage = Stage(Path(folder), self._cleanup)
         self._puzzle = puzzle = self._maker(Random(seed), stage)
-        self._origin = "/".join(puzzle.url.split("/")[:3])
         super().__init__(self._place.browser(), puzzle.url, stage.downloads, offer=puzzle.offer)
         self._cleanup.callback(super().close)
         # Cookies ignore ports, so an earlier episode's login would reach this site.

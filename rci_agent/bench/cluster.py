@@ -25,7 +25,7 @@ from rci_agent.trace import Event, Trace
 try:
     import ray
 except ImportError as error:
-    raise SetupError("--ray needs Ray: pip install 'rci-agent[ray]'") from error
+    raise SetupError("--ray needs Ray: in the project's folder, run pip install '.[ray]'") from error
 
 # Which key goes to which address is decided by these together, so a node gets all of them as they are here.
 ENDPOINT_VARIABLES = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "RCI_API_KEY")
