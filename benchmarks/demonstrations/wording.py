@@ -6,14 +6,14 @@ from random import Random
 _CLICK = "click|press|hit|tap|click on"
 SWAPS = {
     r"(?:click on|click|press)(?= the| button| Submit| Tab| submit| login| a | \0)": _CLICK,
-    r"select": "choose|pick|select|go for",
+    r"select": "choose|pick|select",
     r"(?:enter|type)(?= \0| the| an? | \d)": "type|enter|put|write|key in|input",
     r"find(?= the| and)": "locate|look for|find|look up",
     r"expand": "open|unfold|open up",
     r"focus into": "put the cursor in|focus|click into|move the focus to",
     r"switch between": "go through|look through|move between",
     r"navigate through": "go through|explore|browse",
-    r"solve": "work out|solve|figure out",
+    r"solve(?! for)": "work out|solve|figure out",
     r"search for": "look for|look up|run a search for",
     r"how many": "count how many|say how many",
     r"text ?(?:field|box)": "field|box|input|text box|input field",
