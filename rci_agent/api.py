@@ -1,4 +1,4 @@
-"""The Python API. Each function does what the command of its name does, and `write_report` is `rci report`."""
+"""The Python API: each function does what its command does. `write_report` is `rci report`."""
 
 from rci_agent.agent import Agent
 from rci_agent.approval import Approver, Question, Review, Unattended

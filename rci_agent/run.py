@@ -25,6 +25,8 @@ from rci_agent.secrets import Secrets
 from rci_agent.tools import Tool
 from rci_agent.trace import FORMAT, Listener, Trace, read_trace
 
+_WRITTEN = ("trace.jsonl", "result.json", "script.txt")
+
 
 @dataclass(frozen=True)
 class Chore:
@@ -106,7 +108,11 @@ class Run:
 def private_folder(path: Path) -> Path:
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.chmod(0o700)
+        if path.stat().st_mode & 0o077:
+            names = {entry.name for entry in path.iterdir()}
+            if names and not names & {"trace.jsonl", "run.json"}:
+                raise SetupError(f"{path} holds other files and is not private: give --out a new folder")
+            path.chmod(0o700)
     except OSError as error:
         raise SetupError(f"cannot use {path} as the run's folder: {error.strerror}") from error
     return path.resolve()
@@ -130,10 +136,14 @@ def open_run(
 ) -> Iterator[Run]:
     tools = agent.toolbox(with_experts=agent.model != "embedded")
     if out is None:
+        try:
+            runs_home().mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise SetupError(f"cannot keep runs in {runs_home()} ({error.strerror}): give --out") from error
         prefix = f"{time.strftime('%Y%m%d-%H%M%S')}-{command}-"
-        out = Path(tempfile.mkdtemp(prefix=prefix, dir=private_folder(runs_home())))
-    elif (out / "trace.jsonl").exists() and not resumable:
-        raise SetupError(f"{out} already holds a run: choose another --out")
+        out = Path(tempfile.mkdtemp(prefix=prefix, dir=runs_home()))
+    elif not resumable and (taken := [name for name in _WRITTEN if (out / name).exists()]):
+        raise SetupError(f"{out} already holds {taken[0]}: choose another --out")
     with agent.connected() as model:
         folder = private_folder(out)
         trace = Trace(folder / "trace.jsonl", listener)

@@ -213,7 +213,8 @@ class Session:
 
     def _allowed(self, question: Question) -> bool:
         with self._budget.paused():
-            return self._approver.allow(replace(question, detail=self._secrets.redact(question.detail)))
+            summary, detail = map(self._secrets.redact, (question.summary, question.detail))
+            return self._approver.allow(Question(question.kind, summary, detail))
 
     def _check_time(self) -> None:
         if self._budget.out_of_time:

@@ -18,7 +18,7 @@ from rci_agent.agent import Agent
 from rci_agent.approval import Review, Unattended
 from rci_agent.browser.chore import browse
 from rci_agent.browser.launch import Browser, Launch
-from rci_agent.errors import ContextOverflow
+from rci_agent.errors import ContextOverflow, SetupError
 from rci_agent.secrets import Secrets
 
 FORM = """<form method=post action=/saved><label>City <input name=city></label>
@@ -128,6 +128,24 @@ def test_a_secret_reaches_the_server_and_nothing_else(site, other_site, tmp_path
     assert "{{PW}}" in kept
     assert "c4n" not in kept + model.everything_sent
     assert "p4ss" not in kept + model.everything_sent
+
+
+def test_a_field_that_cuts_a_secret_short_does_not_reveal_the_rest(site):
+    site["/"] = "<input aria-label=Code maxlength=6>"
+    result, model = run(site, 'fill "Code" "{{PW}}"', "fail no", secrets=Secrets({"PW": CANARY}))
+    assert "did not take" in model.everything_sent
+    assert "c4n" not in model.everything_sent + Path(result.run_dir, "trace.jsonl").read_text()
+
+
+def test_a_folder_with_other_files_is_neither_locked_nor_overwritten(site, tmp_path):
+    shared = tmp_path / "shared"
+    shared.mkdir(mode=0o755)
+    for folder, name in [(shared, "notes.txt"), (tmp_path, "script.txt")]:
+        (folder / name).write_text("mine")
+        with pytest.raises(SetupError, match="--out"):
+            run(site, "done", out=folder)
+        assert (folder / name).read_text() == "mine"
+    assert shared.stat().st_mode & 0o777 == 0o755
 
 
 def test_a_solved_run_replays_with_other_values_and_is_mended_when_the_page_changes(site, rci, tmp_path):

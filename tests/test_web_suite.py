@@ -106,7 +106,7 @@ def test_there_is_one_try_and_the_next_episode_starts_clean(opened, browser):
 
 def test_a_missing_extra_names_the_fix(opened, monkeypatch):
     monkeypatch.setattr(apps, "find_spec", lambda package: None)
-    with opened("django-add-user") as env, pytest.raises(SetupError, match=r"rci-agent\[web\]"):
+    with opened("django-add-user") as env, pytest.raises(SetupError, match=r"\[web\]"):
         env.reset(seed=0)
 
 

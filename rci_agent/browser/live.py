@@ -126,9 +126,14 @@ class LiveEnv(BrowserEnv):
             what, addresses = quote(self.redact(dialog["message"])[:LONGEST_HEADING]), [dialog["url"]]
         else:
             risk, what = risk_of(step, node), describe(node) if node else "the page"
-            addresses = [self.page.snapshot.addresses[frame] for frame in ((), node.frame if node else ())]
+            addresses = self._addresses_around(node)
         touches = f"{what} on {site_of(addresses[-1]) or site_of(addresses[0])}"
         return Preview(lasting, touches, risk, takes_secrets=all(map(self._is_home, addresses)))
+
+    def _addresses_around(self, node: Node | None) -> list[str]:
+        known = self.page.snapshot.addresses
+        frame = () if node is None else (*node.frame, node.id) if node["frame"] else node.frame
+        return [known[()], known.get(frame, "")]
 
     def _is_home(self, address: str) -> bool:
         downgraded = self._url.startswith("https:") and not address.startswith("https:")
@@ -159,6 +164,8 @@ class LiveEnv(BrowserEnv):
     def act(self, step: Instruction, node: Node | None, onto: Node | None) -> str:
         focus = self.page.focus() if step.verb in ("type", "press") else node
         self._guard.submit_approved = bool(risk_of(step, focus)) or step.verb.startswith("dialog")
+        if step.verb in ("type", "fill") and self.page.is_secret(step.text or ""):
+            self._prepare_for_secret(focus)
         match step.verb:
             case "goto":
                 self._open(self._address(step.text or ""))
@@ -171,6 +178,16 @@ class LiveEnv(BrowserEnv):
             case _:
                 return super().act(step, node, onto)
         return ""
+
+    def _prepare_for_secret(self, field: Node | None) -> None:
+        # Once more, because the page may have moved on by itself since the step was previewed.
+        if (
+            field is None
+            or field["act"] != "field"
+            or not all(map(self._is_home, self._addresses_around(field)))
+        ):
+            raise ActionError("a secret is typed only into a field of the starting site")
+        self.page.call(field.frame, "conceal", field.id)
 
     def aftermath(self) -> list[str]:
         before = self._document

@@ -164,10 +164,15 @@ class Page:
         return x, y
 
     def focus(self) -> Node | None:
+        """The element with the focus or, where that is not known, the frame that holds it."""
         frame: Frame = ()
-        while (node := self.snapshot.node(frame, self.call(frame, "focusedId"))) and node["frame"]:
-            frame = (*frame, node.id)
-        return node
+        holder = None
+        while frame in self.snapshot.addresses:
+            node = self.snapshot.node(frame, self.call(frame, "focusedId"))
+            if node is None or not node["frame"]:
+                return node or holder
+            holder, frame = node, (*frame, node.id)
+        return holder
 
 
 class _Covered(Exception):

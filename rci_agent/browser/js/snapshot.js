@@ -186,7 +186,7 @@ function snapshot(firstRef, leaveOut) {
       marks.floating = position === "absolute";
       marks.name = squeeze(element.ariaLabel || element.getAttribute("alt") || element.getAttribute("title") || (tag === "svg" && element.querySelector("title")?.textContent) || "");
       // Words that a button keeps for screen readers are its name.
-      if (act === "control" && !marks.name && !/>[^<\s]|^[^<\s]/.test(html.replace(/\s/g, ""))) marks.name = squeeze(element.innerText).slice(0, 60);
+      if (act === "control" && !marks.name && !/>[^<\s]|^[^<\s]/.test(html.replace(/\s/g, ""))) marks.name = squeeze(element.innerText);
       marks.classes = element.getAttribute("class");
       marks.outlined = ["Top", "Left", "Right", "Bottom"].every((side) => parseFloat(style[`border${side}Width`]) > 0);
       if (bare && painted && marks.outlined) marks.paint = paint;

@@ -222,6 +222,11 @@ function focusedId() {
   return ancestry(focused()).map((node) => ids.get(node)).find((id) => shown.has(id)) ?? null;
 }
 
+// A field may cut or reshape a secret, and what is left of it could not be recognised and masked.
+function conceal(id) {
+  element(id).wasPassword = true;
+}
+
 function focusOn(id) {
   element(id).focus();
   return ancestry(focused()).includes(element(id));
@@ -229,7 +234,7 @@ function focusOn(id) {
 
 const calls = {
   settle, awaitChange, snapshot, reserveRefs, element, pointOn, pointThrough, firstShown, pathsTo,
-  setValue, choose, selectText, scrollArea, reveal, stateOf, focusedId, focusOn, nextPaint: () => tick().then(tick),
+  setValue, choose, selectText, scrollArea, reveal, stateOf, focusedId, focusOn, conceal, nextPaint: () => tick().then(tick),
 };
 
 Object.defineProperty(window, "__rci", {
