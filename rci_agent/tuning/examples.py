@@ -4,8 +4,8 @@ import hashlib
 import json
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,7 @@ class Corpus:
     examples: list[Example]
     episodes: int
     too_long: int  # replies left out because they lie beyond the model's window
+    notes: dict[str, Any] = field(default_factory=dict)  # for the adapter's record
 
     @property
     def cost(self) -> int:
@@ -59,7 +60,8 @@ class Corpus:
         return shuffler.sample(batches, len(batches))
 
 
-def read_corpus(folders: Sequence[Path]) -> Corpus:
+def read_corpus(folders: Sequence[Path], revise: Callable[[list[Event]], list[Event]] = list) -> Corpus:
+    """`revise` may rewrite each episode's events before they are read."""
     for folder in folders:
         if not folder.is_dir():
             raise SetupError(f"{folder} is no folder: name the --out folder of a run")
@@ -69,7 +71,7 @@ def read_corpus(folders: Sequence[Path]) -> Corpus:
     for path in sorted({path.resolve() for folder in folders for path in folder.rglob("*.jsonl")}):
         try:
             for events in _solved_episodes(read_trace(path) if _is_trace(path) else []):
-                found, left_out = _examples_of(events, chat)
+                found, left_out = _examples_of(revise(events), chat)
                 examples += found
                 episodes += bool(found)
                 too_long += left_out
@@ -101,7 +103,7 @@ def _solved_episodes(events: Iterable[Event]) -> Iterator[list[Event]]:
     for event in events:
         node = event.get("node")
         if event["type"] == "start":
-            running[node] = []
+            running[node] = [event]
         elif event["type"] == "end":
             episode = running.pop(node, [])
             if event["status"] in SOLVED:
@@ -110,7 +112,7 @@ def _solved_episodes(events: Iterable[Event]) -> Iterator[list[Event]]:
             running[node].append(event)
 
 
-def _lessons(events: Iterable[Event]) -> list[str]:
+def lessons_of(events: Iterable[Event]) -> list[str]:
     """For each call, the part of its reply to learn: none, if what follows shows that it was wrong."""
     lessons: list[str] = []
     first_part = 0  # a reply that calls a tool goes on in further turns
@@ -131,7 +133,7 @@ def _examples_of(events: list[Event], chat: ChatTokens) -> tuple[list[Example], 
     """One example for each conversation. A wrong reply stays in it as context, as it did in the run."""
     examples: list[Example] = []
     too_long = 0
-    for (messages, call), lesson in zip(prompts_of(events), _lessons(events), strict=True):
+    for (messages, call), lesson in zip(prompts_of(events), lessons_of(events), strict=True):
         if not lesson:
             continue
         prompt = chat.prompt(messages)

@@ -74,12 +74,13 @@ def tune(
         with FileLock(out / "tune.lock", timeout=0):
             if not (out / CARD).exists():
                 start = start or blank_adapter(rank, settings.seed)
-                network = Network(start, *_hardware())
+                network = Network(start, *hardware())
                 progress = _train(network, corpus, settings, _Checkpoint(out / CHECKPOINT, recipe), watch)
                 figures = {
                     name: round(value, 4) for name, value in asdict(progress).items() if name != "done"
                 }
-                network.adapter([*start.rounds, {**recipe, "episodes": corpus.episodes, **figures}]).save(out)
+                record = {**recipe, "episodes": corpus.episodes, **corpus.notes, **figures}
+                network.adapter([*start.rounds, record]).save(out)
                 (out / CHECKPOINT).unlink(missing_ok=True)
         (out / "tune.lock").unlink(missing_ok=True)
     except Timeout as error:
@@ -174,7 +175,7 @@ def _train(
     return progress
 
 
-def _hardware() -> tuple[torch.device, torch.dtype]:
+def hardware() -> tuple[torch.device, torch.dtype]:
     """bfloat16 where there are instructions for it: emulated, it is slower than float32."""
     if torch.cuda.is_available():
         native = torch.cuda.is_bf16_supported(including_emulation=False)
@@ -191,7 +192,7 @@ def share_cores(threads: int | None) -> int:
     Workers with an example each never do, but each needs its own memory.
     """
     threads = threads or torch.get_num_threads()
-    workers = min(threads, 2) if _hardware()[0].type == "cpu" else 1
+    workers = min(threads, 2) if hardware()[0].type == "cpu" else 1
     torch.set_num_threads(threads // workers)
     return workers
 
