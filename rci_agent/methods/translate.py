@@ -9,7 +9,7 @@ NEAR_ENOUGH = 0.4
 
 def translate(session: Session) -> None:
     while True:
-        words = session.ask("free_step")
+        words = session.ask("free_step", goal=session.goal)
         likeness, instruction = next(iter(session.nearest(words)), (0.0, None))
         if instruction is None or likeness < NEAR_ENOUGH:
             session.record("translation", words=words, instruction=None, likeness=likeness)
@@ -21,4 +21,4 @@ def translate(session: Session) -> None:
 def untranslated(session: Session) -> None:
     """Its control: the same free words, run as they are."""
     while True:
-        session.act(session.ground(session.ask("free_step"), retries=0))
+        session.act(session.ground(session.ask("free_step", goal=session.goal), retries=0))
