@@ -20,7 +20,7 @@ from rci_agent.errors import ActionError, Fault
 SETTLE_MS = 3000
 FRAME_SETTLE_MS = 1000
 MOST_FRAMES = 25
-READ_TRIES = 4
+READ_TRIES = 8
 
 
 @dataclass
@@ -88,12 +88,12 @@ class Page:
     def _read_document(self, frame: Frame, first_ref: int | None) -> Any:
         frame_id = self._frame_ids[frame] if frame else self._tab()
         patience_ms = FRAME_SETTLE_MS if frame else SETTLE_MS
-        for _ in range(READ_TRIES):
+        for tries_left in reversed(range(READ_TRIES)):
             with suppress(DocumentGone):
                 self.call(frame, "settle", patience_ms)
-                if not self._devtools.await_arrival(frame_id, patience_ms / 100):
-                    break
-        return self.call(frame, "snapshot", first_ref, "" if frame else self._leave_out)
+                if not self._devtools.await_arrival(frame_id, patience_ms / 100) or not tries_left:
+                    return self.call(frame, "snapshot", first_ref, "" if frame else self._leave_out)
+        raise DocumentGone("it keeps being replaced, or its scripts break ours")
 
     def _read_frames(self) -> Snapshot:
         top = self._read_document((), None)

@@ -75,6 +75,7 @@ function childrenOf(element) {
 }
 
 function snapshot(firstRef, leaveOut) {
+  if (settled !== document) throw Object.assign(new Refusal("a new document has just arrived"), { gone: true });
   if (!document.documentElement) return { html: "", nextRef: firstRef ?? 1, documentId, status: 0, title: "", address: location.href };
   const skipped = new Set(leaveOut ? document.querySelectorAll(leaveOut) : []);
   const delegated = delegations();

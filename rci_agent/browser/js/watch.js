@@ -31,7 +31,7 @@ function poke() {
 const observer = new MutationObserver(() => changes++);
 const observe = (root) =>
   observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-let watched, documentId;
+let watched, settled, documentId;
 
 // A new tab or frame keeps its window, and so this script, when its first real document arrives.
 function watchDocument() {
@@ -130,7 +130,7 @@ async function settle(limitMs) {
     await tick();
     still = changes === before && !busy() ? still + 1 : 0;
   }
-  quiet = true;
+  [quiet, settled] = [true, document];
   const refused = refusal;
   refusal = "";
   return refused;
