@@ -57,6 +57,7 @@ class LiveEnv(BrowserEnv):
             try:
                 self._open(self._url)
                 self.aftermath()
+                self._just_read = True
             except ActionError as error:
                 if self._guard.has_refused:
                     raise SetupError(f"{self._url} leads elsewhere: {error}") from error

@@ -1,8 +1,9 @@
 """The current tab: reads it through all its frames, and finds the element that a target names."""
 
+import gc
 import json
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -97,7 +98,8 @@ class Page:
 
     def _read_frames(self) -> Snapshot:
         top = self._read_document((), None)
-        root = read_tree(top["html"], (), None, self._redact)
+        with _uncollected():
+            root = read_tree(top["html"], (), None, self._redact)
         addresses: dict[Frame, str] = {(): top["address"]}
         next_ref = top["nextRef"]
         holders = [node for node in root.walk() if node["frame"]] if ' frame="1"' in top["html"] else []
@@ -118,7 +120,8 @@ class Page:
             self.call((), "reserveRefs", next_ref)
         for holder in holders:
             holder.children = ["[a frame that was not read]"]
-        lines = lines_of(root, self._redact)
+        with _uncollected():
+            lines = lines_of(root, self._redact)
         return Snapshot(
             root, lines, addresses, top["documentId"], top["title"], top["status"], top.get("layer") or 0
         )
@@ -173,6 +176,18 @@ class Page:
                 return node or holder
             holder, frame = node, (*frame, node.id)
         return holder
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Building a large tree sets the garbage collector off again and again, for over half of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class _Covered(Exception):
