@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: demo test lint system
+.PHONY: demo test lint adapter system
 
 demo: system .venv/.core
 	$(BIN)/rci bench demo
@@ -16,6 +16,12 @@ lint: .venv/.all
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Rebuilds the shipped adapter from nothing. It resumes after a kill, and takes about an hour on two cores.
+adapter: system .venv/.all
+	$(BIN)/python benchmarks/demonstrate.py --out build/demonstrations --tokens 1600000 --workers 2
+	$(BIN)/rci tune build/demonstrations --out build/adapter --batch-tokens 2048 --learning-rate 0.0015
+	cp build/adapter/adapter.json build/adapter/adapter.safetensors rci_agent/models/adapter/
 
 # Without apt, or where it has no Chromium, Selenium Manager finds the user's own Chrome.
 system:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 from demonstrations.episode import FIRST_TRAINING_SEED, Recipe, demonstrate
+from demonstrations.lean import thin_some
 from demonstrations.ledger import MIX, Ledger
 from demonstrations.shares import token_shares
 
@@ -15,7 +16,7 @@ from rci_agent.browser.launch import Browser
 from rci_agent.cli.options import PATH, POSITIVE
 from rci_agent.errors import Fault, SetupError
 from rci_agent.models.smollm import ChatTokens
-from rci_agent.tuning.examples import _examples_of
+from rci_agent.tuning.examples import examples_of
 
 PROGRESS_EVERY = 50
 
@@ -34,8 +35,8 @@ def record(recipe: Recipe, browser: Browser, out: Path, ledger: Ledger, chat: Ch
     if result.status != "verified":
         ledger.add(teacher.made, 0, f"{result.status}: {result.reason}")
         return
-    examples, _ = _examples_of(teacher.events, chat)
-    path.replace(path.with_suffix(".jsonl"))
+    examples, _ = examples_of(teacher.events, chat)
+    thin_some(path.replace(path.with_suffix(".jsonl")))
     ledger.add(teacher.made, sum(example.cost for example in examples))
 
 
@@ -66,7 +67,7 @@ def summary(ledger: Ledger) -> dict[str, object]:
 
 @click.command(context_settings={"show_default": True})
 @click.option("--out", type=PATH, required=True, help="The folder. The same command goes on from it.")
-@click.option("--tokens", type=POSITIVE, required=True, help="Training tokens, as `rci tune` counts them.")
+@click.option("--tokens", type=POSITIVE, required=True, help="Training tokens, before any prompt is thinned.")
 @click.option(
     "--seed",
     type=click.IntRange(min=FIRST_TRAINING_SEED),

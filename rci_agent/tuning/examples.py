@@ -71,7 +71,7 @@ def read_corpus(folders: Sequence[Path], revise: Callable[[list[Event]], list[Ev
     for path in sorted({path.resolve() for folder in folders for path in folder.rglob("*.jsonl")}):
         try:
             for events in _solved_episodes(read_trace(path) if _is_trace(path) else []):
-                found, left_out = _examples_of(revise(events), chat)
+                found, left_out = examples_of(revise(events), chat)
                 examples += found
                 episodes += bool(found)
                 too_long += left_out
@@ -129,7 +129,7 @@ def lessons_of(events: Iterable[Event]) -> list[str]:
     return lessons
 
 
-def _examples_of(events: list[Event], chat: ChatTokens) -> tuple[list[Example], int]:
+def examples_of(events: list[Event], chat: ChatTokens) -> tuple[list[Example], int]:
     """One example for each conversation. A wrong reply stays in it as context, as it did in the run."""
     examples: list[Example] = []
     too_long = 0
