@@ -279,6 +279,13 @@ def test_a_named_target_is_waited_for(visit, site):
     assert site.posts == [{"late": "1"}]
 
 
+def test_a_page_that_keeps_redrawing_under_the_mouse_does_not_hang_a_step(visit):
+    page = visit("""<div id=box onmouseover="box.innerHTML = '<p style=height:99px>Busy</p>'"><p>Busy</p></div>
+        <script>setInterval(() => box.append(box.firstChild), 5)</script>""")
+    page.do("hover //div")
+    assert "Busy" in page.view
+
+
 def test_names_and_xpaths(visit, site):
     page = visit("""<button hidden>Edit</button><button onclick="post({n: 1})">Edit</button>
         <button onclick="post({n: 2})">Edit</button><button>Delete account</button>

@@ -124,7 +124,8 @@ function busy() {
 // Resolves once the page has been still for two frames, or has had `limitMs` since the last input.
 async function settle(limitMs) {
   watchDocument();
-  const patient = () => now() - busySince < (document.readyState === "loading" ? 10 * limitMs : limitMs);
+  const since = busySince; // a page that redraws what is under the mouse would push a moving start on for ever
+  const patient = () => now() - since < (document.readyState === "loading" ? 10 * limitMs : limitMs);
   for (let still = 0; !quiet && still < 2 && patient(); ) {
     const before = changes;
     await tick();
