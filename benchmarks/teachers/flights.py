@@ -5,7 +5,7 @@ import re
 
 from teachers.dates import months_shown, pick_date
 from teachers.lesson import Lesson, Move, Part, read, teaches
-from teachers.page import Element, Page, first
+from teachers.page import Page
 from teachers.parts import click, clicking, labelled, nth_field, suggested, ticking, until
 
 # Where a city has several airports, the one that a traveller means by the city's name.
@@ -90,12 +90,6 @@ def american(goal: str, page: Page) -> Lesson:
     return [*(part for leg in _cities(trip) for part in airport(*leg)), *_dates(trip), click("Search")]
 
 
-def _box_before(page: Page, words: str) -> Element:
-    return first(
-        (each for each in page.all("input") if each.is_toggle and page.words(each.line + 1) == words), words
-    )
-
-
 @teaches("flight.Alaska", "flight.Alaska-auto")
 def alaska(goal: str, page: Page) -> Lesson:
     trip = json.loads(goal)
@@ -106,7 +100,7 @@ def alaska(goal: str, page: Page) -> Lesson:
         return suggested(label, city, labelled(label), lambda text: text.startswith(start), f"with {start}")
 
     def one_way(page: Page) -> Move | None:
-        return ticking(page, _box_before(page, "One-way"), "One-way", "Returning Day" not in trip)
+        return ticking(page, page.one("One-way"), "One-way", "Returning Day" not in trip)
 
     def passengers(page: Page) -> Move | None:
         now = int(read(r"- (\d+) \+", page.words(page.one("+").line))[0])
@@ -117,7 +111,7 @@ def alaska(goal: str, page: Page) -> Lesson:
     def first_class(page: Page) -> Move | None:
         if not page.all(type="radio"):
             return clicking(page, page.one("More search options"))
-        return ticking(page, _box_before(page, "First"), "First")
+        return ticking(page, page.one("First"), "First")
 
     return [
         Part("Tick One-way", one_way, unforeseen="Returning Day" in trip),

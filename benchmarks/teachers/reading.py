@@ -37,11 +37,13 @@ def copy_table(goal: str, page: Page) -> Lesson:
 def copy_text(goal: str, page: Page) -> Lesson:
     place = int(first([*re.findall(r"\d", goal), "1"]))
 
-    def work_out(page: Page) -> tuple[str, str]:
-        source = page.all("textarea")[place - 1]
-        return f"the text is ref {source.ref}, the field is ref {page.fields[-1].ref}", source["value"]
+    def move(page: Page) -> Move | None:
+        source, field = page.all("textarea")[place - 1], first(page.all("input"))
+        return filling(
+            page, field, source["value"], f"the text is ref {source.ref}, the field is ref {field.ref}"
+        )
 
-    return [answer(f"Fill the field with the {ordinal(place)} text", work_out), submit(page)]
+    return [Part(f"Fill the field with the {ordinal(place)} text", move), submit(page)]
 
 
 @teaches("find-word")
