@@ -17,7 +17,7 @@ _HUES = (
     (360, "red"),
 )
 # Where two names share a colour the later wins, which gives cyan, magenta and grey.
-_NAMES = {ImageColor.getrgb(name)[:3]: name for name in ImageColor.colormap}
+_NAMES: dict[tuple[int, ...], str] = {ImageColor.getrgb(name)[:3]: name for name in ImageColor.colormap}
 
 
 def _rgb(css: str) -> tuple[int, ...] | None:

@@ -27,8 +27,9 @@ def rci() -> None:
 
 
 def main() -> None:
-    # A polite kill unwinds as Ctrl-C does, so that what is finished is kept.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A polite kill unwinds as Ctrl-C does, in a background job too, so that what is finished is kept.
+    for polite in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(polite, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -67,7 +67,7 @@ function labelOf(element) {
   const ownText = (label) =>
     [...label.childNodes]
       .filter((node) => !node.matches?.("select, textarea") && node.checkVisibility?.() !== false)
-      .map((node) => node.innerText ?? node.data ?? "")
+      .map((node) => node.alt ?? node.innerText ?? node.data ?? "")
       .join("");
   return squeeze([...labelled].map(ownText).join(" "));
 }
@@ -75,10 +75,12 @@ function labelOf(element) {
 function stateMarks(element, act) {
   const aria = (name) => element.getAttribute("aria-" + name);
   const styled = (words) => new RegExp(`(^|[\\s_-])(${words})(\\s|$)`).test(element.getAttribute("class"));
+  const item = element.parentElement;
+  const inChosenItem = item?.localName === "li" && item.children.length === 1 && item.matches(".selected, .active");
   const current = aria("current") && aria("current") !== "false";
   return {
     checked: element.checked === true || aria("checked") === "true" || aria("pressed") === "true",
-    selected: aria("selected") === "true" || current || (act !== "field" && styled("active|selected|clicked")),
+    selected: aria("selected") === "true" || current || inChosenItem || (act !== "field" && styled("active|selected|clicked")),
     expanded: element.localName === "summary" ? String(element.parentElement.open) : aria("expanded"),
     disabled: element.matches(":disabled") || aria("disabled") === "true" || styled("disabled"),
     readonly: act === "field" && element.readOnly,
