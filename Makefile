@@ -20,7 +20,7 @@ lint: .venv/.all
 # Rebuilds the shipped adapter from nothing. It resumes after a kill, and takes about an hour on two cores.
 adapter: system .venv/.all
 	$(BIN)/python benchmarks/demonstrate.py --out build/demonstrations --tokens 1600000 --workers 2
-	$(BIN)/rci tune build/demonstrations --out build/adapter --batch-tokens 2048 --learning-rate 0.0015
+	$(BIN)/rci tune build/demonstrations --out build/adapter --batch-tokens 2048 --learning-rate 0.0015 --max-tokens 1040000
 	cp build/adapter/adapter.json build/adapter/adapter.safetensors rci_agent/models/adapter/
 
 # Without apt, or where it has no Chromium, Selenium Manager finds the user's own Chrome.
