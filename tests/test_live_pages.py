@@ -303,7 +303,15 @@ def test_hover_double_click_right_click_and_native_drag(visit, site):
         <p ondblclick="post({did: 'double'})" oncontextmenu="post({did: 'right'}); return false">Card</p>
         <p draggable=true>Task</p>
         <p ondragover="return false" ondrop="post({did: 'drop'})" style="height:80px">Done</p>""")
-    page.do('hover "Menu"', 'click "Item"', 'doubleclick "Card"', 'rightclick "Card"', 'drag "Task" "Done"')
+    assert "Item" not in page.view
+    page.do(
+        'hover "Menu"',
+        'hover "Menu"',
+        'click "Item"',
+        'doubleclick "Card"',
+        'rightclick "Card"',
+        'drag "Task" "Done"',
+    )
     assert [post["did"] for post in site.posts] == ["hover", "double", "right", "drop"]
 
 

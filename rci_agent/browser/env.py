@@ -64,6 +64,8 @@ class BrowserEnv(Environment):
         """Undo what an earlier episode in this browser may have left."""
         if self.dialog:
             self._answer_dialog(Instruction("dialog dismiss"))
+        with suppress(UnexpectedAlertPresentException):
+            self.gestures.hands.move((-1, -1))  # or it would hover over something on the next page
 
     def refresh(self) -> None:
         if self.dialog:

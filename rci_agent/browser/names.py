@@ -68,7 +68,13 @@ class Names:
 
     def _plain_text(self, key: str) -> list[Node]:
         texts = (node for node in self._root.walk() if len(node.text) < 2 * len(key) + 5)
-        return [node for node in texts if node.id and _folded(node.text) == key]
+        whole = [node for node in texts if node.id and _folded(node.text) == key]
+        # A menu's caption is often bare text beside its items.
+        return whole or [node for node in self._root.walk() if node.id and _folded(_own_words(node)) == key]
+
+
+def _own_words(node: Node) -> str:
+    return "".join(child for child in node.children if isinstance(child, str))
 
 
 def _own_names(node: Node) -> list[str]:
