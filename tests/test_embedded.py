@@ -182,7 +182,6 @@ def test_a_failed_download_is_one_line(tmp_path):
 
 def test_adapter_folders(tmp_path, monkeypatch):
     monkeypatch.setattr(adapters, "SHIPPED", tmp_path)
-    assert choose_adapter(None) is None
     with pytest.raises(SetupError, match="holds no adapter"):
         choose_adapter(tmp_path)
     Adapter({name: np.ones(shape) for name, shape in tensor_shapes(16).items()}, []).save(tmp_path)

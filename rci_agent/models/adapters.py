@@ -69,7 +69,7 @@ def tensor_shapes(rank: int) -> dict[str, tuple[int, int]]:
 def choose_adapter(choice: str | Path | None) -> Adapter | None:
     """None is the shipped adapter, "none" is no adapter, and anything else is a folder."""
     if choice is None:
-        return read_adapter(SHIPPED) if (SHIPPED / CARD).exists() else None
+        return read_adapter(SHIPPED)
     return None if choice == "none" else read_adapter(Path(choice).expanduser())
 
 

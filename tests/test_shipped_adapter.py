@@ -1,0 +1,20 @@
+"""The shipped model on real pages. This fails if a change to the prompts or the view has broken the adapter."""
+
+from rci_agent.api import Agent, bench
+from rci_agent.models.adapters import SHIPPED
+from rci_agent.trace import read_trace
+
+DEVELOPMENT_SEED = 1000
+
+
+def test_it_plans_critiques_and_solves_the_demo_and_a_sum(tmp_path):
+    summary = bench(["demo", "simple-arithmetic"], Agent(), seed=DEVELOPMENT_SEED, out=tmp_path / "run")
+    assert (summary.episodes, summary.errors) == (7, 0)
+    assert summary.success_rate >= 6 / 7
+    events = read_trace(tmp_path / "run" / "traces" / "simple-arithmetic" / f"{DEVELOPMENT_SEED}.jsonl")
+    assert [event["stage"] for event in events if event["type"] == "call"][:2] == ["plan", "critique"]
+    assert "tool" in [event["type"] for event in events]
+
+
+def test_it_is_small():
+    assert sum(file.stat().st_size for file in SHIPPED.iterdir()) <= 10_000_000
