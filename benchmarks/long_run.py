@@ -59,7 +59,8 @@ class Gauge(Watcher):
 
     def finished(self, episode):
         self.count += 1
-        if self.count % self.every == 0:
+        # One short of a round number, where the runner closes its browser to start a new one.
+        if (self.count + 1) % self.every == 0:
             own, browser = megabytes(os.getpid()), sum(map(megabytes, descendants(os.getpid())))
             self.samples.append(
                 {"episodes": self.count, "python_mb": round(own), "browser_mb": round(browser)}
