@@ -186,7 +186,7 @@ def test_a_killed_run_resumes_and_the_engine_says_what_it_was_taught(tmp_path, m
     teacher = record(tmp_path / "run" / "trace.jsonl", lessons)
     out = tmp_path / "adapter"
     command = [sys.executable, "-c", "from rci_agent.cli.main import main; main()", "tune", tmp_path / "run"]
-    command += ["--out", out, "--rank=4", "--learning-rate=0.002", "--threads=1", "--json"]
+    command += ["--out", out, "--rank=4", "--learning-rate=0.008", "--threads=1", "--json"]
     with subprocess.Popen([*command, "--epochs=9999"]) as process:
         while not (out / "checkpoint.pt").exists() and process.poll() is None:
             time.sleep(0.05)

@@ -50,13 +50,19 @@ class Corpus:
     def batches(self, size: int, seed: str) -> list[list[Example]]:
         """One shuffled pass, in batches of about `size` tokens that each have one system message."""
         shuffler = random.Random(seed)
-        groups: dict[bytes, list[list[Example]]] = defaultdict(lambda: [[]])
+        groups: dict[bytes, list[Example]] = defaultdict(list)
         for example in shuffler.sample(self.examples, len(self.examples)):
-            group = groups[example.tokens[: example.system].tobytes()]
-            if group[-1] and sum(other.cost for other in group[-1]) + example.cost / 2 > size:
-                group.append([])
-            group[-1].append(example)
-        batches = [batch for group in groups.values() for batch in group]
+            groups[example.tokens[: example.system].tobytes()].append(example)
+        batches: list[list[Example]] = []
+        for group in groups.values():
+            # Examples of like length go in pairs, so that two workers end a batch together.
+            group.sort(key=lambda example: example.cost)
+            pairs = [group[at : at + 2] for at in range(0, len(group), 2)]
+            batches.append([])
+            for pair in shuffler.sample(pairs, len(pairs)):
+                if batches[-1] and sum(other.cost for other in batches[-1]) + pair[0].cost > size:
+                    batches.append([])
+                batches[-1] += pair
         return shuffler.sample(batches, len(batches))
 
 

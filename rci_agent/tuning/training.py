@@ -20,7 +20,7 @@ from rci_agent.models.adapters import CARD, Adapter, read_adapter
 from rci_agent.tuning.examples import Corpus
 from rci_agent.tuning.network import Network, blank_adapter
 
-CHECKPOINT, CHECKPOINT_FORMAT = "checkpoint.pt", 1
+CHECKPOINT, CHECKPOINT_FORMAT = "checkpoint.pt", 2
 CHECKPOINT_SECONDS = 30
 DEFAULT_RANK = 16
 WARM_UP = 0.03  # of the whole run
@@ -35,8 +35,8 @@ class Settings:
     epochs: float = 1
     max_tokens: int | None = None
     minutes: float | None = None
-    learning_rate: float = 1e-3
-    batch_tokens: int = 4096
+    learning_rate: float = 1.5e-3
+    batch_tokens: int = 2048
     rank: int | None = None  # by default that of the adapter to start from
     seed: int = 0
     workers: int = 1  # examples in work at once; it does not change the result
@@ -140,7 +140,10 @@ def _train(
     network: Network, corpus: Corpus, settings: Settings, checkpoint: _Checkpoint, watch: Watcher
 ) -> Progress:
     parameters = list(network.parameters.values())
-    optimizer = torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=0, fused=True)
+    # Tokens are scarce on a CPU, and Muon learns more from each than AdamW does.
+    optimizer: torch.optim.Optimizer = torch.optim.Muon(
+        parameters, momentum=0.9, weight_decay=0, adjust_lr_fn="match_rms_adamw"
+    )
     progress = checkpoint.restore(network, optimizer)
     all_tokens = min(corpus.cost * settings.epochs, settings.max_tokens or math.inf)
     all_seconds = (settings.minutes or math.inf) * 60
