@@ -64,6 +64,7 @@ class Control:
     name: str = ""  # empty unless it names this control alone
     kind: Literal["plain", "field", "list"] = "plain"
     options: tuple[str, ...] = ()
+    shared_name: str = ""  # its words, which others may have too
 
 
 @dataclass(frozen=True)
@@ -235,7 +236,10 @@ def grammar(verbs: Sequence[Verb], controls: Sequence[Control]) -> str:
         return " | ".join(quote(text) for text in texts)
 
     def naming(some: Iterable[Control]) -> str:
-        return any_of(way for c in some for way in ([c.ref, quote(c.name)] if c.name else [c.ref]))
+        # A shared name is refused later, with the refs to choose from. Without it, a model that has begun
+        # to write that name would be forced into another.
+        ways = ([c.ref, quote(name)] if (name := c.name or c.shared_name) else [c.ref] for c in some)
+        return any_of(dict.fromkeys(way for each in ways for way in each))
 
     rules = {
         "target": naming(controls),

@@ -1,6 +1,7 @@
 """What the model is told: the goal and page at first, and after that only what is new."""
 
 import difflib
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +9,7 @@ from rci_agent.actions import Place
 from rci_agent.prompting import examples_like, render
 
 STEPS_SUMMARISED = 30
+LONG_LINE = 200
 
 
 @dataclass
@@ -52,6 +54,15 @@ class Briefing:
 
 def _changes(before: str, after: str) -> str:
     """The changed lines, or "" where the whole view is about as short and so easier to read."""
-    lines = list(difflib.unified_diff(before.split("\n"), after.split("\n"), n=1, lineterm=""))[3:]
+    lines = list(difflib.unified_diff(_pieces(before), _pieces(after), n=1, lineterm=""))[3:]
     changes = "\n".join("..." if line.startswith("@@") else line for line in lines)
     return changes if len(changes) < 0.6 * len(after) else ""
+
+
+def _pieces(view: str) -> list[str]:
+    """Its lines. A long row of icons or swatches is split, so that one change does not repeat them all."""
+    return [
+        piece
+        for line in view.split("\n")
+        for piece in (re.split(r"(?<=/>) (?=<)", line) if len(line) > LONG_LINE else [line])
+    ]

@@ -5,6 +5,7 @@ import math
 import re
 import tomllib
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -29,6 +30,23 @@ def _templates() -> jinja2.Environment:
 
 def render(stage: str, **values: Any) -> str:
     return _templates().get_template(f"{stage}.md").render(values).strip()
+
+
+def abridged(messages: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    """A browser conversation without the instruction help and the example plans. Any other is left whole.
+
+    A tuned model has learnt both, and they are most of an episode's tokens.
+    """
+    if len(messages) < 2 or messages[0]["content"].partition("\n")[0] != _browser_role():
+        return list(messages)
+    system, opening, *rest = messages
+    goal_on = re.sub(r"\AExample goal:.*?\n(?=Your goal:)", "", opening["content"], flags=re.DOTALL)
+    return [{**system, "content": _browser_role()}, {**opening, "content": goal_on}, *rest]
+
+
+@cache
+def _browser_role() -> str:
+    return render("system", place="browser", verbs="", tools=()).partition("\n")[0]
 
 
 def prompts_hash() -> str:

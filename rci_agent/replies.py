@@ -12,24 +12,28 @@ _SHAPES = {
     "plan": _PLAN,
     "revise": _PLAN,
     "critique": 'root ::= "No problems." | "Problem: " line',
-    "step": 'root ::= "Next: " line "\\nHere: " line "\\nDo: " instruction',
+    "step": 'root ::= "Next: " line "\\nHere: " evidence "\\nDo: " instruction',
     "state_grounding": "root ::= instruction",
     "agent_grounding": "root ::= instruction",
     "direct": 'root ::= instruction | "[Calculator(" line',
 }
 # What is left of a reply after a tool call, which ends its line.
 _RESTS = {
-    "step": 'root ::= ("Here: " line "\\n")? "Do: " instruction',
+    "step": 'root ::= ("Here: " evidence "\\n")? "Do: " instruction',
     "direct": _SHAPES["direct"],
 }
+# Evidence is longer, since a small model finds one of many things by reading them out.
+_LINES = r"""
+line ::= [^\n]{1,120}
+evidence ::= [^\n]{1,400}
+"""
 _LABEL = r"^[\s*#>-]*(?:{})\**\s*:[\s*]*"
 
 
-def reply_grammar(
-    stage: str, verbs: Sequence[Verb], controls: Sequence[Control], *, rest: bool = False
-) -> str:
-    root = (_RESTS if rest else _SHAPES).get(stage, "root ::= line")
-    return f"{root}\nline ::= [^\\n]{{1,120}}\n{grammar(verbs, controls)}"
+def reply_grammars(stage: str, verbs: Sequence[Verb], controls: Sequence[Control]) -> tuple[str, str]:
+    """For the whole reply, and for its rest after a tool call."""
+    rules = _LINES + grammar(verbs, controls)
+    return _SHAPES.get(stage, "root ::= line") + rules, _RESTS.get(stage, "root ::= line") + rules
 
 
 def finds_problem(critique: str) -> bool:

@@ -6,7 +6,6 @@ A method holds nothing but its session, so it cannot skip approval, redaction, l
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 from rci_agent.actions import Instruction, help_text
@@ -20,7 +19,7 @@ from rci_agent.errors import ActionError, ContextOverflow, SetupError, Stop
 from rci_agent.models.base import Model
 from rci_agent.placeholders import fill, names_in
 from rci_agent.prompting import render
-from rci_agent.replies import read_instruction, reply_grammar
+from rci_agent.replies import read_instruction, reply_grammars
 from rci_agent.secrets import Secrets
 from rci_agent.tools import Tool
 from rci_agent.trace import Trace
@@ -93,9 +92,9 @@ class Session:
             self._chat.forget()
         while True:
             message = self._briefing.message(stage, self._view, self._chat.is_new, **values)
-            shape = partial(reply_grammar, stage, self._env.verbs, self._env.controls())
+            grammars = reply_grammars(stage, self._env.verbs, self._env.controls())
             try:
-                return self._chat.ask(stage, message, shape(), shape(rest=True))
+                return self._chat.ask(stage, message, *grammars)
             except ContextOverflow:
                 if self._chat.is_new and not self._shrink_view():
                     raise

@@ -111,9 +111,10 @@ def test_the_grammar_admits_only_what_is_on_the_page():
         Control("1", 'Say "hi"'),
         Control("2", kind="field"),
         Control("3", "Size", "list", ("S", "L")),
+        Control("5", shared_name="Edit"),
     ]
     rules = "root ::= instruction\n" + grammar(verbs_of("browser"), controls)
-    for line in [r'click "Say \"hi\""', 'fill 2 "x"', 'select "Size" "L"', "drag 1 by 5,-5", "done"]:
+    for line in [r'click "Say \"hi\""', 'fill 2 "x"', 'select "Size" "L"', "drag 1 by 5,-5", 'click "Edit"']:
         assert admits(rules, line)
         assert str(parse(line)) == line
     for line in ["click 4", 'click "Save"', 'fill 1 "x"', 'select 3 "XL"', 'run "ls"']:

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from gbnf import admits
 from gymnasium.utils.env_checker import check_env
 from scripted import ScriptedModel
 
@@ -12,7 +13,7 @@ from rci_agent.browser.miniwob import MiniWoBEnv
 from rci_agent.episode import run_episode
 from rci_agent.methods.paper import Switches
 from rci_agent.models.base import Reply
-from rci_agent.prompting import examples_like
+from rci_agent.prompting import abridged, examples_like
 from rci_agent.trace import Trace, prompts_of, read_trace
 
 OWN_PAGE = """<script src="../core/core.js"></script><div id=wrap><div id=query>Do it.</div>{}</div>
@@ -115,6 +116,33 @@ def test_a_reply_without_a_real_target_goes_back_with_candidates_but_no_guess_is
     result, model, _ = play(page, 'click "Buy"', repeat=True, method="direct")
     assert (result.status, result.spent.steps, result.spent.model_calls) == ("failed", 0, 4)
     assert 'Did you mean `click "Purchase"`' in last_told(model.requests[1])
+
+
+def test_a_shared_name_can_be_written_and_goes_back_with_its_refs(play):
+    page = "<button>Edit</button><button onclick='core.endEpisode(1)'>Edit</button><button>Delete</button>"
+    result, model, _ = play(page, 'click "Edit"', "click 2", method="direct")
+    assert (result.status, result.spent.steps) == ("verified", 1)
+    assert admits(model.requests[0].grammar, 'click "Edit"')
+    assert "fits 2 elements" in last_told(model.requests[1])
+
+
+def test_one_change_in_a_long_row_is_told_without_the_row(play):
+    _, model, _ = play("click-shades", "click 5", "fail no", method="direct")
+    assert re.findall(r"ref=(\d+)", last_told(model.requests[1])) == ["4", "5", "5", "6"]
+
+
+def test_a_tuned_model_is_spared_the_help_and_the_examples(play):
+    _, model, _ = play("click-test", "1. Click.", "No problems.", "Do: click 1")
+    whole = model.requests[-1].messages
+    system, opening, *rest = abridged(whole)
+    assert "hover TARGET" in whole[0]["content"]
+    assert "\n" not in system["content"]
+    assert whole[1]["content"].startswith("Example goal:")
+    assert opening["content"].startswith("Your goal: Click the button.")
+    assert whole[1]["content"].endswith(opening["content"])
+    assert rest == whole[2:]
+    other = [{"role": "system", "content": "You plan tasks.\nIn JSON."}, *whole[1:]]
+    assert abridged(other) == other
 
 
 @pytest.mark.parametrize("replies", [["click 1"], ["click 1", "click 2"]])

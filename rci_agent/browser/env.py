@@ -21,7 +21,7 @@ from rci_agent.browser.launch import DRIVER_ERRORS, Browser, first_line
 from rci_agent.browser.names import NotFound
 from rci_agent.browser.page import Page
 from rci_agent.browser.tree import Node
-from rci_agent.browser.view import MOST_OPTIONS
+from rci_agent.browser.view import LONGEST_NAME, MOST_OPTIONS
 from rci_agent.browser.window import Window
 from rci_agent.environment import Environment, Preview
 from rci_agent.errors import ActionError, Fault
@@ -103,7 +103,9 @@ class BrowserEnv(Environment):
             return Control(
                 node["ref"], name, "list", tuple(each.text for each in node.elements[:MOST_OPTIONS])
             )
-        return Control(node["ref"], name, "field" if node["act"] == "field" else "plain")
+        if node["act"] == "field":
+            return Control(node["ref"], name, "field")
+        return Control(node["ref"], name, shared_name=node.text if len(node.text) <= LONGEST_NAME else "")
 
     def fingerprint(self, view: str) -> str:
         # A page that draws itself anew has new refs, but is no further on.

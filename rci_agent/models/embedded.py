@@ -19,9 +19,10 @@ FILES_KEPT = 4
 
 class EmbeddedModel:
     def __init__(self, adapter: str | Path | None, timeout: float) -> None:
-        path = cached_gguf(choose_adapter(adapter))
+        chosen = choose_adapter(adapter)
+        path = cached_gguf(chosen)
         self.identity = path.stem  # changes with the adapter's weights, wherever they lie
-        self._tokens = ChatTokens()
+        self._tokens = ChatTokens(tuned=chosen is not None)
         self.engine = Engine(path, WINDOW, timeout)
 
     def complete(self, request: Request) -> Reply:

@@ -8,6 +8,7 @@ from typing import Any
 from tokenizers import Tokenizer
 
 from rci_agent.models.hub import hub_file
+from rci_agent.prompting import abridged
 
 REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
 WINDOW = 8192
@@ -21,14 +22,15 @@ def model_file(name: str) -> Path:
 class ChatTokens:
     """ChatML, built from token ids, so that no text in a message can end it or start another."""
 
-    def __init__(self) -> None:
+    def __init__(self, tuned: bool = True) -> None:
+        self._tuned = tuned
         self._tokenizer = Tokenizer.from_file(str(model_file("tokenizer.json")))
         self._tokenizer.encode_special_tokens = True  # that is, as ordinary text
         self._encode = lru_cache(maxsize=512)(self._tokenize)  # each call repeats the messages before it
 
     def prompt(self, messages: Sequence[Mapping[str, Any]]) -> list[int]:
         tokens = []
-        for message in messages:
+        for message in abridged(messages) if self._tuned else messages:
             tokens += [*self._opening(message["role"]), *self.reply(message["content"]), *self._encode("\n")]
         return tokens + self._opening("assistant")
 

@@ -13,7 +13,7 @@ from rci_agent.tuning.examples import lessons_of
 
 PROPOSAL_TOKENS = 4096  # room for a model that reasons first
 VIEW_SHOWN = 6000
-LINE_LENGTH = 120  # the embedded model's grammar lets it write no longer line
+LINE_LENGTH = 120  # the embedded model's grammar lets it write no longer Next line
 
 
 @dataclass(frozen=True)

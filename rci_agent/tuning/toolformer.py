@@ -178,7 +178,7 @@ class _Sampler:
 
     @cached_property
     def _chat(self) -> ChatTokens:
-        return ChatTokens()
+        return ChatTokens(tuned=self._sampling.start is not None)
 
     @cached_property
     def _model(self) -> Model:
