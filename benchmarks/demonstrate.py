@@ -4,11 +4,14 @@ import json
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 import click
+from demonstrations.attempts import failed_attempts
 from demonstrations.episode import FIRST_TRAINING_SEED, Recipe, demonstrate
-from demonstrations.lean import thin_some
+from demonstrations.lean import lean
 from demonstrations.ledger import MIX, Ledger
 from demonstrations.shares import token_shares
 
@@ -32,11 +35,17 @@ def record(recipe: Recipe, browser: Browser, out: Path, ledger: Ledger, chat: Ch
     except Exception as error:  # a teacher that cannot read one page must not end the run
         ledger.add(recipe, 0, repr(error))
         return
+    if result.status != "verified" and recipe.attempt and recipe.attempt.steps:
+        # No teacher can take that step back, but the page is still one to learn from.
+        record(replace(recipe, attempt=replace(recipe.attempt, steps=())), browser, out, ledger, chat)
+        return
     if result.status != "verified":
         ledger.add(teacher.made, 0, f"{result.status}: {result.reason}")
         return
-    examples, _ = examples_of(teacher.events, chat)
-    thin_some(path.replace(path.with_suffix(".jsonl")))
+    events = lean(teacher.events, Random(f"lean {recipe.seed} {recipe.task}"))
+    path.write_text("".join(json.dumps(event) + "\n" for event in events), encoding="utf-8")
+    path.replace(path.with_suffix(".jsonl"))
+    examples, _ = examples_of(events, chat)
     ledger.add(teacher.made, sum(example.cost for example in examples))
 
 
@@ -67,20 +76,26 @@ def summary(ledger: Ledger) -> dict[str, object]:
 
 @click.command(context_settings={"show_default": True})
 @click.option("--out", type=PATH, required=True, help="The folder. The same command goes on from it.")
-@click.option("--tokens", type=POSITIVE, required=True, help="Training tokens, before any prompt is thinned.")
+@click.option("--tokens", type=POSITIVE, required=True, help="Training tokens to write.")
 @click.option(
     "--seed",
     type=click.IntRange(min=FIRST_TRAINING_SEED),
     default=FIRST_TRAINING_SEED,
     help="The first episode's seed. Each episode takes the next one.",
 )
-@click.option("--weights", type=PATH, help="A bench run's summary.json: its failing tasks get more tokens.")
+@click.option(
+    "--after",
+    type=PATH,
+    help="A bench run on training seeds: its mistakes are mended, and its weak tasks get more tokens.",
+)
 @click.option("--workers", type=POSITIVE, default=1, help="Episodes at once, each in its own browser.")
-def main(out: Path, tokens: int, seed: int, weights: Path | None, workers: int) -> None:
+def main(out: Path, tokens: int, seed: int, after: Path | None, workers: int) -> None:
     """Record the scripted teachers' episodes as training data, and print what the folder holds."""
     stopping = threading.Event()
     try:
-        ledger, chat = Ledger(out, token_shares(weights), tokens, seed), ChatTokens()
+        shares = token_shares(after / "summary.json" if after else None)
+        attempts = failed_attempts(after, FIRST_TRAINING_SEED) if after else []
+        ledger, chat = Ledger(out, shares, tokens, seed, attempts), ChatTokens()
         (out / "traces").mkdir(parents=True, exist_ok=True)
         with ThreadPoolExecutor(workers) as pool:
             try:

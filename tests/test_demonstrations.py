@@ -6,8 +6,10 @@ from random import Random
 
 import critique
 import pytest
+from demonstrations.attempts import Attempt, failed_attempts
 from demonstrations.episode import Recipe, demonstrate
-from demonstrations.flaws import flaw_in
+from demonstrations.flaws import flaw_between, flaw_in
+from demonstrations.lean import lean
 from demonstrations.ledger import MIX, Ledger
 from demonstrations.shares import JOINED, token_shares
 from demonstrations.wording import reworded
@@ -18,7 +20,7 @@ from rci_agent.bench.suites import suites, tasks_of
 from rci_agent.bench.task import Workplace
 from rci_agent.errors import SetupError
 from rci_agent.models.base import Reply
-from rci_agent.trace import read_trace
+from rci_agent.trace import Trace, read_trace
 from rci_agent.tuning.examples import lessons_of
 
 SEED = 100_000
@@ -114,6 +116,70 @@ def test_planted_mistakes_carry_no_loss_and_are_mended(browser, tmp_path):
     assert calls[0]["reply"] != calls[2]["reply"] == teacher.turns("plan")[0]
     unlearnt = [call["stage"] for call, lesson in zip(calls, lessons_of(events), strict=True) if not lesson]
     assert unlearnt == ["plan", "step"]
+
+
+def learnt(events):
+    calls = [event for event in events if event["type"] == "call"]
+    return [(call["stage"], bool(lesson)) for call, lesson in zip(calls, lessons_of(events), strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("draft", "problem"),
+    [
+        (['Fill Name with "Ada"', "Click Save"], None),
+        (['Fill Name with "Eda"', "Click Save"], "Eda should be Ada"),
+        (["Click Save"], 'missing: Fill Name with "Ada"'),
+        (["Open the form", "Click Save"], 'missing: Fill Name with "Ada"'),
+        (["Click Save", 'Fill Name with "Ada"'], "too early: Click Save"),
+    ],
+)
+def test_a_models_own_draft_gets_the_critique_that_fits(draft, problem):
+    flaw = flaw_between(draft, ['Fill Name with "Ada"', "Click Save"])
+    assert (flaw and flaw.problem) == problem
+
+
+def test_a_models_own_mistakes_are_played_again_and_mended(browser, tmp_path):
+    _, teacher = demonstrate(Recipe("enter-text", SEED), browser, tmp_path / "sound.jsonl")
+    plan, wrong = teacher.turns("plan")[0], 'Next: Fill it\nHere: ref 1\nDo: fill 1 "wrong"'
+    for name, attempt, start in [
+        ("plan", Attempt("enter-text", SEED, "1. Click Submit", (wrong,)), ["critique", "revise", "step"]),
+        ("step", Attempt("enter-text", SEED, plan, (wrong,)), ["plan", "critique", "step"]),
+    ]:
+        result, again = demonstrate(Recipe("enter-text", SEED, attempt=attempt), browser, tmp_path / name)
+        assert result.status == "verified"
+        assert [stage for stage, kept in learnt(again.events) if not kept] == [name]
+        assert [stage for stage, kept in learnt(again.events) if kept][:3] == start
+
+
+def test_only_failed_episodes_on_training_seeds_are_played_again(tmp_path):
+    def write(seed, status):
+        trace = Trace(tmp_path / "traces" / "enter-text" / f"{seed}.jsonl")
+        trace.path.parent.mkdir(parents=True, exist_ok=True)
+        trace.write("start", seed=seed)
+        trace.write("call", stage="plan", reply="1. Wait")
+        trace.write("end", status=status)
+
+    write(SEED, "verified")
+    write(SEED + 1, "stuck")
+    attempts = failed_attempts(tmp_path, SEED)
+    assert attempts == [Attempt("enter-text", SEED + 1, "1. Wait", ())]
+    ledger = Ledger(tmp_path, {"enter-text": 1}, 5000, 2 * SEED, attempts)
+    assert [recipe.seed for recipe in fill_up(ledger)][:2] == [SEED + 1, 2 * SEED]
+    assert Ledger(tmp_path, {"enter-text": 1}, 9000, 2 * SEED, attempts).next().attempt is None
+    write(7, "failed")
+    with pytest.raises(SetupError, match="training seeds start"):
+        failed_attempts(tmp_path, SEED)
+
+
+def test_the_papers_stages_are_taught_and_routine_steps_may_be_left_out(browser, tmp_path):
+    _, paper = demonstrate(Recipe("enter-text", SEED, paper=True), browser, tmp_path / "paper.jsonl")
+    assert learnt(paper.events)[3:5] == [("task_grounding", True), ("state_grounding", True)]
+    _, plain = demonstrate(Recipe("enter-text", SEED), browser, tmp_path / "plain.jsonl")
+    assert {len(learnt(lean(plain.events, Random(seed)))) for seed in range(20)} == {2, 4}
+    attempt = Attempt("enter-text", SEED, plain.turns("plan")[0], ('Next: Fill\nDo: fill 1 "wrong"',))
+    _, slipped = demonstrate(Recipe("enter-text", SEED, attempt=attempt), browser, tmp_path / "slipped.jsonl")
+    assert slipped.made.slipped
+    assert {len(learnt(lean(slipped.events, Random(seed)))) for seed in range(20)} == {4, 5}
 
 
 @pytest.mark.parametrize("seed", range(SEED, SEED + 3))

@@ -10,11 +10,13 @@ from teachers import LESSONS, Teacher
 from teachers.lesson import Lesson, pending
 from teachers.page import Page
 
-from demonstrations.flaws import Flaw, flaw_in, plan_of
+from demonstrations.attempts import Attempt
+from demonstrations.flaws import Flaw, flaw_between, flaw_in, plan_of
 from demonstrations.joined import joined_page
 from demonstrations.shares import JOINED, refuse_held_out
 from demonstrations.slips import slip_for
 from demonstrations.wording import reworded
+from rci_agent.actions import quote
 from rci_agent.agent import Agent
 from rci_agent.approval import Unattended
 from rci_agent.bench.suites import tasks_of
@@ -35,9 +37,15 @@ class Recipe:
     task: str
     seed: int
     direct: bool = False
+    paper: bool = False
     flawed: bool = False
     slipped: bool = False
     reworded: bool = False
+    attempt: Attempt | None = None  # the mistake to make is this one's first
+
+    @property
+    def method(self) -> str:
+        return "direct" if self.direct else "paper" if self.paper else "rci"
 
 
 class Demonstrator(Teacher):
@@ -78,12 +86,19 @@ class Demonstrator(Teacher):
         return Reply(text) if text else super().complete(request)
 
     def _mistake_or_mending(self, stage: str) -> str:
-        if stage == "plan" and self._recipe.flawed:
-            self._flaw = flaw_in(plan_steps(self.turns("plan")[0]), self._told, self.page, self._random)
+        attempt = self._recipe.attempt
+        if stage == "plan" and (attempt or self._recipe.flawed):
+            sound = plan_steps(self.turns("plan")[0])
+            if attempt:
+                self._flaw = flaw_between(plan_steps(attempt.plan), sound)
+            else:
+                self._flaw = flaw_in(sound, self._told, self.page, self._random)
             self._planting = self._flaw is not None
             return plan_of(self._flaw.steps) if self._flaw else ""
         if self._flaw and not self.page.past and stage in ("critique", "revise"):
             return self._flaw.critique if stage == "critique" else self.turns("plan")[0]
+        if stage == "step" and attempt and not (self._flaw or self._slipped):
+            return self._own_slip(attempt)
         if stage in ("step", "direct") and self._recipe.slipped and not self._slipped:
             part, move = pending(self.lesson, self.page)
             slip = slip_for(self._recipe.task, move, self.page, self._random)
@@ -91,7 +106,21 @@ class Demonstrator(Teacher):
                 self._slipped = self._planting = True
                 lead = f"Next: {slip.next or part.text}\nHere: {slip.here}\nDo: " if stage == "step" else ""
                 return lead + slip.do
-        return ""
+        return self._by_shared_name() if stage == "step" else ""
+
+    def _own_slip(self, attempt: Attempt) -> str:
+        reply = "".join(attempt.steps[len(self.page.past) :][:1])
+        instruction = reply.partition("\nDo: ")[2]
+        self._slipped = self._planting = instruction not in ("", pending(self.lesson, self.page)[1].do)
+        return reply if self._slipped else ""
+
+    def _by_shared_name(self) -> str:
+        """A name that fits several controls, as a model would write it. Agent grounding asks again."""
+        part, move = pending(self.lesson, self.page)
+        name, _, ref = move.here.partition(" is ref ")
+        if move.do != f"click {ref}" or sum(each.text == name for each in self.page.controls) < 2:
+            return ""
+        return f"Next: {part.text}\nHere: {move.here}\nDo: click {quote(name)}"
 
 
 class _Retold(MiniWoBEnv):
@@ -114,7 +143,7 @@ def demonstrate(recipe: Recipe, browser: Browser, path: Path) -> tuple[Result, D
         html, lesson = joined_page(recipe.seed)
         page = path.with_suffix(".html")
         page.write_text(html, encoding="utf-8")
-    agent, teacher = Agent(method="direct" if recipe.direct else "rci"), Demonstrator(recipe, path, lesson)
+    agent, teacher = Agent(method=recipe.method), Demonstrator(recipe, path, lesson)
     with closing(_Retold(browser, page, teacher.retell)) as env:
         result = run_episode(
             env,

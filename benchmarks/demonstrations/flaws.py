@@ -52,6 +52,20 @@ def flaw_in(steps: list[str], goal: str, page: Page, random: Random) -> Flaw | N
     return random.choice(random.choices(*zip(*options, strict=True))[0])
 
 
+def flaw_between(draft: list[str], sound: list[str]) -> Flaw | None:
+    """The first thing that is wrong with a model's own draft."""
+    lost, extra = [step for step in sound if step not in draft], [step for step in draft if step not in sound]
+    if not lost:
+        early = next((ours for ours, theirs in zip(draft, sound, strict=False) if ours != theirs), "")
+        return Flaw("order", draft, f"too early: {early}", early) if early and not extra else None
+    if extra and len(extra[0].split()) == len(lost[0].split()):
+        words = [pair for pair in zip(extra[0].split(), lost[0].split(), strict=True) if pair[0] != pair[1]]
+        if len(words) == 1:
+            wrong, right = (word.strip('",') for word in words[0])
+            return Flaw("value", draft, f"{wrong} should be {right}", right)
+    return Flaw("missing", draft, f"missing: {lost[0]}", lost[0])
+
+
 def _missing(steps: list[str], random: Random) -> Iterator[Flaw]:
     for at, step in enumerate(steps):
         names = step.removeprefix("Tick ").split(", ")

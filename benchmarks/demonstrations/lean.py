@@ -1,25 +1,26 @@
-"""Leaves the fixed parts of the prompt out of most training episodes.
+"""Leaves the routine last steps out of most training episodes, since tokens are the budget."""
 
-The instruction help and the example plans take about two fifths of the training time, and a tuned model needs
-neither. The other episodes keep the whole prompt, so that it is also at home in that.
-"""
+import re
+from random import Random
 
-import json
-import random
-from pathlib import Path
+from rci_agent.trace import Event
 
-from rci_agent.trace import read_trace
-
-SHARE = 0.75
+SHARE = 0.6
+# A step that only repeats a line of the plan.
+_ROUTINE = re.compile(r'Next: .*\nHere: [^,;:]* is ref \d+\nDo: (click ".*"|fill \d+ ".*")')
 
 
-def thin_some(path: Path) -> None:
-    if random.Random(f"{path.parent.name} {path.name}").random() >= SHARE:
-        return
-    events = read_trace(path)
-    for message in (message for event in events for message in event.get("added", ())):
-        if message["role"] == "system":
-            message["content"] = message["content"].partition("\n")[0]
-        elif message["content"].startswith("Example goal:"):
-            message["content"] = "Your goal:" + message["content"].partition("\nYour goal:")[2]
-    path.write_text("".join(json.dumps(event) + "\n" for event in events), encoding="utf-8")
+def lean(events: list[Event], random: Random) -> list[Event]:
+    """A step that mends a mistake is always kept."""
+    if random.random() >= SHARE:
+        return events
+    end = len(events) - 1
+    for at, event in reversed(list(enumerate(events))):
+        if event["type"] == "call" and _ROUTINE.fullmatch(event["reply"]):
+            end = at
+        elif event["type"] == "call":
+            break
+        elif event["type"] in ("planted", "rejected") or event.get("ok") is False:
+            return events
+    revised = events[end - 1].get("stage") == "revise" and any(e["type"] == "step" for e in events[:end])
+    return events if revised else [*events[:end], events[-1]]

@@ -3,29 +3,40 @@
 import json
 import threading
 from collections import Counter
-from dataclasses import asdict
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 from typing import Any
 
+from demonstrations.attempts import Attempt
 from demonstrations.episode import Recipe
 from demonstrations.shares import JOINED
 from rci_agent.errors import SetupError
 
 FORMAT = 1
-# Shares of episodes. A flawed draft needs a plan, so its share is 25% of those that are not direct.
-MIX = {"direct": 0.12, "flawed": 0.22, "slipped": 0.08, "reworded": 0.25}
-TYPICAL_TOKENS = 700  # what an episode counts as while it runs, and if it is lost
+# Shares of episodes.
+MIX = {"direct": 0.08, "paper": 0.04, "flawed": 0.26, "slipped": 0.06, "reworded": 0.25}
+TYPICAL_TOKENS = 500  # what an episode counts as while it runs, and if it is lost
 LOSSES_IN_A_ROW = 8  # after which a task is left out
 
 
 class Ledger:
     """Safe to share between threads."""
 
-    def __init__(self, folder: Path, shares: dict[str, float], budget: int, first_seed: int) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        shares: dict[str, float],
+        budget: int,
+        first_seed: int,
+        attempts: Sequence[Attempt] = (),
+    ) -> None:
         self._path, self._shares, self._budget = folder / "demonstrations.jsonl", shares, budget
         self._lock = threading.Lock()
         self._seed = first_seed
+        self._attempts = {
+            (attempt.task, attempt.seed): attempt for attempt in attempts if attempt.task in shares
+        }
         self._charged: Counter[str] = Counter()
         self._losses: Counter[str] = Counter()
         self.tokens: Counter[str] = Counter()
@@ -40,6 +51,10 @@ class Ledger:
             tasks = [task for task in self._shares if self._losses[task] < LOSSES_IN_A_ROW]
             if self.tokens.total() >= self._budget or not tasks:
                 return None
+            if self._attempts:
+                _, attempt = self._attempts.popitem()
+                self._charged[attempt.task] += TYPICAL_TOKENS
+                return Recipe(attempt.task, attempt.seed, attempt=attempt)
             task = min(tasks, key=lambda task: self._charged[task] / self._shares[task])
             self._charged[task] += TYPICAL_TOKENS
             # No two episodes share a seed, since related tasks would draw the same words from it.
@@ -47,12 +62,19 @@ class Ledger:
             random = Random(f"recipe {seed}")
             wanted = {kind: random.random() < self._chance(kind) for kind in MIX}
         wanted["flawed"] &= not wanted["direct"]
+        wanted["paper"] &= not wanted["direct"]
         wanted["reworded"] &= task != JOINED and "-nl" not in task  # these vary by themselves
         return Recipe(task, seed, **wanted)
 
     def add(self, recipe: Recipe, tokens: int, reason: str = "") -> None:
         """An episode that was not solved has no tokens."""
-        line = {"format": FORMAT, **asdict(recipe), "tokens": tokens, "reason": reason}
+        line = {
+            "format": FORMAT,
+            **vars(recipe),
+            "attempt": bool(recipe.attempt),
+            "tokens": tokens,
+            "reason": reason,
+        }
         with self._lock:
             with self._path.open("a", encoding="utf-8") as file:
                 file.write(json.dumps(line) + "\n")
@@ -66,12 +88,13 @@ class Ledger:
 
     def _count(self, line: dict[str, Any]) -> None:
         task, solved = line["task"], line["tokens"] > 0
+        self._attempts.pop((task, line["seed"]), None)
         self._seed = max(self._seed, line["seed"] + 1)
         self._charged[task] += line["tokens"] or TYPICAL_TOKENS
         self._losses[task] = 0 if solved else self._losses[task] + 1
         self.tokens[task] += line["tokens"]
         (self.episodes if solved else self.lost)[task] += 1
-        self.mix.update(kind for kind in MIX if solved and line[kind])
+        self.mix.update(kind for kind in MIX if solved and line.get(kind))
 
     def _resume(self) -> None:
         whole = self._path.read_bytes().rpartition(b"\n") if self._path.exists() else (b"", b"", b"")

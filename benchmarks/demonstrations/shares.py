@@ -7,25 +7,24 @@ from rci_agent.bench.suites import suites
 from rci_agent.errors import SetupError
 
 JOINED = "joined"  # our own pages
-JOINED_SHARE = 0.08
-OTHERS_SHARE = 0.08
+JOINED_SHARE = 0.06
+OTHERS_SHARE = 0.05
 
 # Relative numbers of tokens. Least goes to what a few episodes teach, and most to what needs reading,
 # counting or knowledge. Tasks of one family share their lessons, so each gets less than it would alone.
 SCORED = {
-    3: "click-test focus-text",
-    5: "click-button-sequence click-dialog click-test-2",
-    7: "click-collapsible click-tab enter-text focus-text-2",
-    9: "click-dialog-2 enter-password enter-text-dynamic login-user",
-    13: "choose-list click-button click-checkboxes-transfer click-option",
-    16: "click-color click-link enter-date identify-shape simple-arithmetic use-spinner",
-    21: "click-checkboxes click-scroll-list click-widget email-inbox-forward-nl login-user-popup "
-    "multi-orderings text-transform",
-    30: "click-collapsible-2 click-menu click-tab-2 email-inbox-forward-nl-turk enter-time navigate-tree "
-    "use-autocomplete",
-    36: "click-checkboxes-large click-tab-2-hard multi-layouts simple-algebra terminal tic-tac-toe",
-    43: "click-shades email-inbox grid-coordinate guess-number social-media-all social-media-some",
-    54: "click-checkboxes-soft click-shape count-shape email-inbox-nl-turk search-engine social-media",
+    2: "click-button-sequence click-collapsible click-dialog click-tab click-test click-test-2 enter-text "
+    "focus-text focus-text-2",
+    4: "choose-list click-checkboxes-transfer click-color click-dialog-2 click-link click-option "
+    "click-scroll-list enter-date enter-password enter-text-dynamic login-user multi-orderings use-spinner",
+    8: "click-button click-checkboxes email-inbox-forward-nl enter-time identify-shape navigate-tree "
+    "simple-arithmetic",
+    14: "click-checkboxes-large click-menu click-widget email-inbox-forward-nl-turk login-user-popup "
+    "multi-layouts simple-algebra terminal text-transform",
+    22: "click-collapsible-2 click-tab-2 click-tab-2-hard email-inbox grid-coordinate guess-number "
+    "search-engine social-media use-autocomplete",
+    30: "click-shades click-shape count-shape email-inbox-nl-turk tic-tac-toe",
+    40: "click-checkboxes-soft social-media-all social-media-some",
 }
 OTHERS = {
     1: "click-pie-nodelay click-test-transfer highlight-text scroll-text-2 unicode-test",

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from rci_agent.actions import quote
 from teachers.lesson import Lesson, Move, Part, ordinal, quoted, read, teaches
 from teachers.page import Element, Page, first
-from teachers.parts import click, clicking, clicks_on, fill, refs, selecting, submit, until
+from teachers.parts import click, clicking, clicks_on, fill, read_out, selecting, submit, until
 
 RESULTS_IN_A_PAGE = 3
 ICONS = {
@@ -57,9 +57,11 @@ def click_widget(goal: str, page: Page) -> Lesson:
 
     def move(page: Page) -> Move:
         widgets = page.all("input", "textarea", "button")
-        kinds = [each["type"] or {"input": "text"}.get(each.tag, each.tag) for each in widgets]
-        widget = widgets[kinds.index(kind)]
-        return Move(f"the {kind} widget is ref {widget.ref}", f"click {widget.ref}")
+        kinds = {each: each["type"] or {"input": "text"}.get(each.tag, each.tag) for each in widgets}
+        widget = first(each for each in widgets if kinds[each] == kind)
+        return Move(
+            read_out(widgets, widget, lambda each: f"{each.ref} {kinds[each]}"), f"click {widget.ref}"
+        )
 
     return [Part(f"Click a {kind} widget", move)]
 
@@ -90,11 +92,14 @@ def click_colour(goal: str, page: Page) -> Lesson:
 def click_shades(goal: str, page: Page) -> Lesson:
     (colour,) = read(r"shades of (\w+)", goal)
 
-    def move(page: Page) -> Move | None:
-        shades = page.all("span")
-        return selecting(colour, [each for each in shades if each["color"].startswith(colour)], shades)
+    def wanted(page: Page) -> list[Element]:
+        return [each for each in page.all("span") if each["color"].startswith(colour)]
 
-    return [Part(f"Select every {colour} shade", move), submit(page)]
+    def reading(page: Page, after: int, last: Element | None) -> str:
+        rest = [each for each in page.all("span") if int(each.ref) > after]
+        return read_out(rest, last, lambda each: f"{each.ref} {each['color'].split()[0]}")
+
+    return selecting(f"Select every {colour} shade", wanted, reading)
 
 
 @teaches("click-collapsible", "click-collapsible-nodelay")
@@ -118,16 +123,22 @@ def find_link(goal: str, page: Page) -> Lesson:
     name = quoted(goal)[0]
 
     def move(page: Page) -> Move:
+        link = next(iter(page.named(name)), None)
+        links = read_out(
+            [each for each in page.all("span") if each.text], link, lambda each: quote(each.text)
+        )
+        if link:
+            return clicking(page, link, f"{links}; found")
         tried = {tab.name for seen in page.so_far for tab in seen.all(role="tab") if "selected" in tab}
         tabs = [tab for tab in page.all(role="tab") if "selected" not in tab]
         if untried := [tab for tab in tabs if tab.name not in tried]:
-            return _trying(page, name, untried[0])
+            return clicking(page, untried[0], f"{links}; not here, {untried[0].name} is not tried")
         # A wrong step has closed the one that held it.
         holder = first((seen for seen in page.so_far if seen.named(name)), name)
         tab = page.one(first(tab for tab in holder.all(role="tab") if "selected" in tab).name)
-        return clicking(page, tab, f"{name} was in {tab.name}")
+        return clicking(page, tab, f"{links}; not here, it was in {tab.name}")
 
-    return _explore(name, "sections" if page.all("h3") else "tabs", move)
+    return [Part(f"Find {quote(name)} in the {'sections' if page.all('h3') else 'tabs'} and click it", move)]
 
 
 @teaches("navigate-tree")
@@ -177,7 +188,6 @@ def click_pie(goal: str, page: Page) -> Lesson:
 def search(goal: str, page: Page) -> Lesson:
     query, place = quoted(goal)[0], int(read(r"the (\d)\w\w search", goal)[0])
     number, index = divmod(place - 1, RESULTS_IN_A_PAGE)
-    where = f"{ordinal(place)} is {ordinal(index + 1)} on page {number + 1}"
 
     def searched(page: Page) -> bool:
         edits = [at for at, seen in enumerate(page.so_far) if seen.fields[0]["value"] != query]
@@ -185,10 +195,13 @@ def search(goal: str, page: Page) -> Lesson:
 
     def move(page: Page) -> Move:
         pager = page.one(str(number + 1))
-        if "selected" not in pager:
-            return clicking(page, pager, f"{RESULTS_IN_A_PAGE} a page: {where}")
-        results = page.all("a")[:RESULTS_IN_A_PAGE]
-        return Move(f"{where}; results: {refs(results)}", f"click {results[index].ref}")
+        shown = first(each for each in page.all("a") if "selected" in each)
+        where = f"{ordinal(place)} is on page {number + 1}; this is page {shown.text}"
+        if shown is not pager:
+            return clicking(page, pager, where)
+        results = page.all("a")[: index + 1]
+        counted = (f"{ordinal(at)} is ref {each.ref}" for at, each in enumerate(results, place - index))
+        return Move(f"{where}: {', '.join(counted)}", f"click {results[-1].ref}")
 
     return [fill(query), until(searched, click("Search")), Part(f"Click the {ordinal(place)} result", move)]
 

@@ -4,7 +4,7 @@ import re
 
 from teachers.lesson import Lesson, Move, Part, quoted, read, teaches
 from teachers.page import Element, Page, first
-from teachers.parts import click, clicking, fill, selecting, submit, until
+from teachers.parts import click, clicking, fill, read_out, selecting, until
 
 _DELETING = r"(?i)delete|remove|rid of|trash|throw|recycling|don't want|out of my"
 _SENDER = r"(?:from|by) {0}\b|\b{0}(?:'?s\b| (?:sent|wrote|email|wants his|to forward))"
@@ -14,6 +14,16 @@ def _emails(page: Page) -> dict[str, Element]:
     """The inbox's rows, by sender."""
     rows = [each for each in page.all("div") if "scroll" not in each] if "Primary</h2>" in page.text else []
     return {page.words(row.line + 1): row for row in reversed(rows)}
+
+
+def _senders(page: Page, last: Element) -> str:
+    rows = [each for each in page.all("div") if "scroll" not in each]
+    return read_out(rows, last, lambda row: f"{row.ref} {page.words(row.line + 1)}")
+
+
+def _icons(page: Page, last: Element) -> str:
+    beside = [each for each in page.controls if each.line == last.line]
+    return read_out(beside, last, lambda each: f"{each.ref} {each.name}")
 
 
 def _people(goal: str, page: Page) -> tuple[str, str]:
@@ -56,7 +66,7 @@ def email(goal: str, page: Page) -> Lesson:
         if not (row := _emails(page).get(sender)):
             return _back(page, "this is not the inbox")
         button = first(each for each in page.named(icon) if each.line > row.line)
-        return Move(f"{sender} is ref {row.ref}, its {icon} is ref {button.ref}", f"click {button.ref}")
+        return Move(f"{_senders(page, row)}: {_icons(page, button)}", f"click {button.ref}")
 
     return [Part(f"Click {icon} on the email from {sender}", move)]
 
@@ -67,7 +77,7 @@ def _write(sender: str, action: str, filling: Part) -> Lesson:
 
     def open_email(page: Page) -> Move | None:
         if row := _emails(page).get(sender):
-            return Move(f"{sender} is ref {row.ref}", f"click {row.ref}")
+            return Move(_senders(page, row), f"click {row.ref}")
         if _opened(page) == sender and (form(page) or page.named(action)):
             return None
         return _back(page, f"this is not the email from {sender}")
@@ -83,14 +93,27 @@ def _write(sender: str, action: str, filling: Part) -> Lesson:
     ]
 
 
+def _posts(page: Page) -> dict[Element, str]:
+    """Each post's first icon, and its author."""
+    authors = {at: re.search(r" (@\S+)", line) for at, line in enumerate(page.lines) if "<" not in line}
+    return {
+        first(each for each in page.named("reply") if each.line > at): found[1]
+        for at, found in authors.items()
+        if found
+    }
+
+
 def _buttons(page: Page, user: str, name: str) -> list[Element]:
     """This button on each of the user's posts."""
-    authors = [
-        at
-        for at in range(len(page.lines))
-        if user in page.words(at).split()[1:] and "<" not in page.lines[at]
-    ]
-    return [first(each for each in page.named(name) if each.line > line) for line in authors]
+    lines = [icon.line for icon, author in _posts(page).items() if author == user]
+    return [first(each for each in page.named(name) if each.line >= line) for line in lines]
+
+
+def _feed(page: Page, after: int, last: Element | None) -> str:
+    posts = _posts(page)
+    rest = [icon for icon in posts if after < int(icon.ref) and (not last or icon.line <= last.line)]
+    authors = read_out(rest, None, lambda icon: f"{posts[icon]} {icon.ref}")
+    return f"{authors}: {_icons(page, last)}" if last else authors
 
 
 @teaches("social-media")
@@ -100,7 +123,7 @@ def act_on_post(goal: str, page: Page) -> Lesson:
     def icon(name: str) -> Part:
         def move(page: Page) -> Move:
             button = first(_buttons(page, user, name), user)
-            return Move(f"{user}: {name} is ref {button.ref}", f"click {button.ref}")
+            return Move(_feed(page, 0, button), f"click {button.ref}")
 
         return Part(f"Click {name} on the post by {user}", move)
 
@@ -117,11 +140,9 @@ def act_on_post(goal: str, page: Page) -> Lesson:
 def act_on_posts(goal: str, page: Page) -> Lesson:
     action, count, user = read(r'"(\w+)" button on (\w+) posts? by (@\S+)', goal)
     name = action.lower()
-
-    def move(page: Page) -> Move | None:
-        wanted = _buttons(page, user, name)
-        return selecting(
-            f"{name} of {user}", wanted, page.all("span"), None if count == "all" else int(count)
-        )
-
-    return [Part(f"Select {name} on {count} of the posts by {user}", move), submit(page)]
+    return selecting(
+        f"Select {name} on {count} of the posts by {user}",
+        lambda page: _buttons(page, user, name),
+        _feed,
+        None if count == "all" else int(count),
+    )

@@ -8,7 +8,7 @@ from miniwob.selenium_instance import HTML_DIR
 from PIL import ImageColor
 
 from rci_agent.actions import quote
-from teachers.lesson import Lesson, Move, Part, ordinal, quoted, read, teaches
+from teachers.lesson import Lesson, Move, Part, calculated, ordinal, quoted, read, teaches
 from teachers.page import Element, Page, first
 from teachers.parts import (
     answer,
@@ -16,6 +16,7 @@ from teachers.parts import (
     clicking,
     fill,
     nth_field,
+    read_out,
     scroll,
     set_with_keys,
     submit,
@@ -55,7 +56,8 @@ def enter_date(goal: str, page: Page) -> Lesson:
 def enter_time(goal: str, page: Page) -> Lesson:
     hour, minute, half = read(r"(\d+):(\d+)\s([AP]M)", goal)
     time = datetime.strptime(f"{hour}:{minute} {half}", "%I:%M %p")
-    evidence = f"{hour} {half} is hour {time:%H}", f"{time:%H:%M}"
+    later = calculated(f"{hour} + 12")[0] if time.hour > 12 else f"{time:%H}"
+    evidence = f"{hour} {half} is hour {later}", f"{time:%H:%M}"
     return [answer(f"Fill the time with {hour}:{minute} {half}", lambda page: evidence), submit(page)]
 
 
@@ -109,10 +111,15 @@ def tick_similar(goal: str, page: Page) -> Lesson:
     words = read(r"similar to (.+) and click", goal)[0].split(", ")
     similar = {word: first(group for group in _thesaurus() if word in group) for word in words}
 
+    def meaning(word: str) -> str:
+        return f"{word} means {first(group[0] for group in [*_thesaurus(), [word]] if word in group)}"
+
     def part(word: str) -> Part:
         def move(page: Page) -> Move | None:
-            box = first(each for each in page.all(type="checkbox") if each.name in similar[word])
-            return None if "checked" in box else clicking(page, box, f"{word} is like {box.name}")
+            boxes = page.all(type="checkbox")
+            box = first(each for each in boxes if each.name in similar[word])
+            here = f"{meaning(word)}: {read_out(boxes, box, lambda each: meaning(each.name))}"
+            return None if "checked" in box else clicking(page, box, here)
 
         return Part(f"Tick the word like {word}", move)
 
@@ -142,7 +149,7 @@ def autocomplete(goal: str, page: Page) -> Lesson:
         return text.startswith(start) and text.endswith(end)
 
     wording = f"that ends with {quote(end)}" if end else f"that starts with {quote(start)}"
-    return [*suggested("the field", start, nth_field(0), fits, wording), submit(page)]
+    return [*suggested("the field", start, nth_field(0), fits, wording, len(end)), submit(page)]
 
 
 @teaches("use-spinner")

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from teachers.lesson import Lesson, Move, Part, read, teaches
 from teachers.page import Page, first
-from teachers.parts import clicking, submit
+from teachers.parts import clicking, read_out, submit
 
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
 CENTRE_THEN_CORNERS = (4, 0, 2, 6, 8, 1, 3, 5, 7)
@@ -62,10 +62,8 @@ def tic_tac_toe(goal: str, page: Page) -> Lesson:
         cells = page.all("span")
         board = "".join(each["name"].upper() or "." for each in cells)
         cell, reason = best_cell(board)
-        # A free cell goes by its ref, so that the move can be copied from the board.
-        marks = [each["name"].upper() or each.ref for each in cells]
-        rows = " / ".join(" ".join(marks[at : at + 3]) for at in (0, 3, 6))
-        return Move(f"{rows}; {reason} at {cells[cell].ref}", f"click {cells[cell].ref}")
+        marks = read_out(cells, None, lambda each: f"{each.ref} {each['name'] or 'free'}")
+        return Move(f"{marks}; {reason} at {cells[cell].ref}", f"click {cells[cell].ref}")
 
     return [Part("Win, block or build a line", move)]
 

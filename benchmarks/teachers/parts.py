@@ -15,6 +15,19 @@ def refs(elements: Iterable[Element]) -> str:
     return " ".join(each.ref for each in elements) or "none"
 
 
+def read_out(items: Iterable[Element], last: Element | None, say: Callable[[Element], str]) -> str:
+    """The items in the page's order, as far as `last`.
+
+    A small model cannot pick one of many in a single token, but it can copy them and stop at the right one.
+    """
+    said = []
+    for item in items:
+        said.append(say(item))
+        if item is last:
+            break
+    return ", ".join(said) or "none"
+
+
 def clicking(page: Page, control: Element, here: str = "", verb: str = "click") -> Move:
     return Move(here or f"{control.name} is ref {control.ref}", f"{verb} {page.target(control)}")
 
@@ -102,16 +115,33 @@ def untick_others(wanted: Callable[[Element], bool]) -> Part:
 
 
 def selecting(
-    what: str, wanted: list[Element], among: list[Element], count: int | None = None
-) -> Move | None:
-    """One click towards having `count` of `wanted` selected, by default all, and nothing else."""
-    selected = [each for each in among if "selected" in each]
-    count = len(wanted) if count is None else count
-    wrong = [each for each in selected if each not in wanted] or selected[count:]
-    missing = [each for each in wanted if each not in selected] if len(selected) < count else []
-    if not (wrong or missing):
-        return None
-    return Move(f"{what}: {refs(wanted)}; selected: {refs(selected)}", f"click {(wrong or missing)[0].ref}")
+    text: str,
+    wanted: Callable[[Page], list[Element]],
+    reading: Callable[[Page, int, Element | None], str],
+    count: int | None = None,
+) -> list[Part]:
+    """Selects `count` of the wanted spans, by default all, and submits.
+
+    `reading` reads the page out from after a ref, as far as a span or to the end.
+    """
+
+    def move(page: Page) -> Move | None:
+        right, selected = wanted(page), [each for each in page.all("span") if "selected" in each]
+        if wrong := [each for each in selected if each not in right] or selected[count or len(right) :]:
+            return Move(f"ref {wrong[0].ref} is selected, not asked for", f"click {wrong[0].ref}")
+        if len(selected) == count:
+            return None
+        missing = next((each for each in right if each not in selected), None)
+        earlier = right[: right.index(missing)] if missing else right
+        after = int(earlier[-1].ref) if earlier else 0
+        here = f"after {after}: " * bool(after) + reading(page, after, missing)
+        # That none is left shows only once the rest has been read, so this part must submit too.
+        if not missing:
+            return clicking(page, page.one("Submit"), f"{here}; no more")
+        tally = f"; {len(selected) + 1} of {count}" if count else ""
+        return Move(here + tally, f"click {missing.ref}")
+
+    return [Part(text, move), click("Submit")]
 
 
 def pressing(now: int, wanted: int, down: str, up: str) -> Move:
@@ -134,8 +164,13 @@ def set_with_keys(what: str, wanted: int, find: Callable[[Page], tuple[Element, 
     return Part(f"Set {what} to {wanted}", move)
 
 
-def suggested(what: str, typed: str, find: Finder, fits: Callable[[str], bool], wording: str) -> list[Part]:
-    """A field that offers suggestions while one types. `fits` says whether a suggestion is the wanted one."""
+def suggested(
+    what: str, typed: str, find: Finder, fits: Callable[[str], bool], wording: str, ending: int = 0
+) -> list[Part]:
+    """A field that offers suggestions while one types. `fits` says whether a suggestion is the wanted one.
+
+    `ending` is how many last letters decide that.
+    """
 
     def offers(page: Page) -> list[Element]:
         return [each for each in page.all("div", "a") if fits(each.text)]
@@ -146,7 +181,11 @@ def suggested(what: str, typed: str, find: Finder, fits: Callable[[str], bool], 
     def choose(page: Page) -> Move:
         if not offers(page):
             raise Lost(f"no suggestion for {typed} is on the page")
-        return clicking(page, offers(page)[0])
+        offer = offers(page)[0]
+        if not ending:
+            return clicking(page, offer)
+        endings = read_out(page.all("div"), offer, lambda each: f"{each.text} {quote(each.text[-ending:])}")
+        return clicking(page, offer, endings)
 
     def type_in(page: Page) -> Move | None:
         field = find(page)

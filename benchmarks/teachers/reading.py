@@ -176,7 +176,9 @@ def delete_file(goal: str, page: Page) -> Lesson:
         fitting = [name for name in files(page) if (name.endswith(ending) if ending else "." not in name)]
         if not fitting:
             raise Lost(f"no file {wording}")
-        return typing(page, f"{fitting[0]} {wording}", f"rm {fitting[0]}")
+        seen = files(page)[: files(page).index(fitting[0]) + 1]
+        endings = (f"{name} has {''.join(name.partition('.')[1:]) or 'no extension'}" for name in seen)
+        return typing(page, ", ".join(endings), f"rm {fitting[0]}")
 
     return [
         until(files, Part("List the files", lambda page: typing(page, "the prompt is empty", "ls"))),

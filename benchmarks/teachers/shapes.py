@@ -1,11 +1,10 @@
 """Drawn shapes, letters and digits: find, count or name them."""
 
 import math
-from collections.abc import Callable
 
 from teachers.lesson import Lesson, Move, Part, read, teaches
 from teachers.page import Element, Page, first
-from teachers.parts import clicking, refs
+from teachers.parts import clicking, read_out
 
 KINDS = {"circle": "circle", "rect": "rectangle", "polygon": "triangle"}
 LARGE_FROM = 15
@@ -41,21 +40,20 @@ def _size(figure: Element) -> str:
     return "large" if width >= LARGE_FROM else "small"
 
 
-def _narrow(page: Page, description: str) -> tuple[str, list[Element]]:
-    """The figures that fit, narrowed down one word at a time, with the list after each word."""
+def _described(figure: Element, description: str) -> str:
+    """The figure, in as many words of the same kinds as the description has."""
     *adjectives, noun = description.split()
-    tests: dict[str, Callable[[Element], bool]] = {}
-    for colour in (colour_in_view(word) for word in adjectives if word not in ("small", "large")):
-        tests[colour] = lambda each, colour=colour: each["color"] == colour
-    if noun != "item":
-        tests[noun] = lambda each: noun in (kind_of(each), each.text or "shape")
-    if adjectives and adjectives[0] in ("small", "large"):
-        tests[adjectives[0]] = lambda each: _size(each) == adjectives[0]
-    left, notes = figures(page), []
-    for word, fits in tests.items():
-        left = [each for each in left if fits(each)]
-        notes.append(f"{word}: {refs(left)}")
-    return "; ".join(notes), left
+    words = [
+        _size(figure) if word in ("small", "large") else figure["color"].replace("cyan", "aqua")
+        for word in adjectives
+    ]
+    if len(noun) == 1:
+        words.append(figure.text or kind_of(figure))
+    elif noun == "shape":
+        words.append(kind_of(figure) if figure.text else noun)
+    else:
+        words.append(noun if noun == "item" else kind_of(figure))
+    return " ".join(words)
 
 
 @teaches("click-shape")
@@ -63,8 +61,9 @@ def click_shape(goal: str, page: Page) -> Lesson:
     description = goal.removeprefix("Click on a ")
 
     def move(page: Page) -> Move:
-        notes, fitting = _narrow(page, description)
-        return Move(notes, f"click {first(fitting, description).ref}")
+        found = first(each for each in figures(page) if _described(each, description) == description)
+        here = read_out(figures(page), found, lambda each: f"{each.ref} {_described(each, description)}")
+        return Move(here, f"click {found.ref}")
 
     return [Part(f"Click a {description}", move)]
 
@@ -74,9 +73,13 @@ def count_shapes(goal: str, page: Page) -> Lesson:
     (description,) = read(r"How many (.+)s are there", goal)
 
     def move(page: Page) -> Move:
-        notes, fitting = _narrow(page, description)
-        button = first(each for each in page.all("button") if each.text == str(len(fitting)))
-        return clicking(page, button, f"{notes}; count {len(fitting)} is ref {button.ref}")
+        notes, count = [], 0
+        for figure in figures(page):
+            words = _described(figure, description)
+            count += words == description
+            notes.append(f"{figure.ref} {words} {'yes' if words == description else 'no'} {count}")
+        button = first(each for each in page.all("button") if each.text == str(count))
+        return Move(", ".join(notes), f"click {page.target(button)}")
 
     return [Part(f"Count each {description} and click the number", move)]
 
@@ -97,11 +100,17 @@ def grid_point(goal: str, page: Page) -> Lesson:
 
     def move(page: Page) -> Move:
         width, height = first(page.all("svg")).numbers("box")[2:]
-        across, down = width // 2 + GRID_STEP * x, height // 2 - GRID_STEP * y
-        point = first(page.all("circle", center=f"{across},{down}"))
-        return Move(
-            f"x={x} is {across}, y={y} is {down}; {across},{down} is ref {point.ref}", f"click {point.ref}"
-        )
+        points = {
+            each: (round((at[0] - width / 2) / GRID_STEP), round((height / 2 - at[1]) / GRID_STEP))
+            for each in page.all("circle")
+            for at in [middle(each)]
+        }
+        row = [each for each, at in points.items() if at[1] == y]
+        point = first(each for each in row if points[each][0] == x)
+        starts = [each for each, at in points.items() if at[0] == points[row[0]][0]]
+        rows = read_out(starts, row[0], lambda each: f"y={points[each][1]} from {each.ref}")
+        along = read_out(row, point, lambda each: f"x={points[each][0]} is {each.ref}")
+        return Move(f"{rows}: {along}", f"click {point.ref}")
 
     return [Part(f"Click the point at x={x}, y={y}", move)]
 

@@ -43,6 +43,8 @@ class Teacher:
             left = self.lesson[self.lesson.index(part) + 1 :]
             undone = [each for each in left if not each.unforeseen and not each.is_done(self.page)]
             return [numbered([part, *undone])]
+        if stage == "task_grounding":
+            return [move.next or part.text]
         notes = move.here.split("\n")
         calls = [note[note.index("[Calculator(") :] for note in notes if "[Calculator(" in note]
         if stage != "step":
