@@ -15,7 +15,7 @@ from rci_agent.errors import SetupError
 
 FORMAT = 1
 # Shares of episodes.
-MIX = {"direct": 0.08, "paper": 0.04, "flawed": 0.26, "slipped": 0.06, "reworded": 0.25}
+MIX = {"direct": 0.08, "paper": 0.04, "flawed": 0.3, "slipped": 0.06, "reworded": 0.25}
 TYPICAL_TOKENS = 500  # what an episode counts as while it runs, and if it is lost
 LOSSES_IN_A_ROW = 8  # after which a task is left out
 

@@ -32,8 +32,8 @@ OTHERS = {
     "scroll-text use-slider",
     3: "read-table",
 }
-KEPT_WHEN_SOLVED = 0.3  # of its share, so that a task is not forgotten
-FAILING_SHARE = 0.04  # what a task that always fails gains
+KEPT_WHEN_SOLVED = 0.7  # of its share, so that a task is not forgotten
+FAILING_SHARE = 0.025  # what a task that always fails gains
 
 
 def token_shares(summary: Path | None = None) -> dict[str, float]:

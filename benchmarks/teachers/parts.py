@@ -139,6 +139,7 @@ def selecting(
         if not missing:
             return clicking(page, page.one("Submit"), f"{here}; no more")
         tally = f"; {len(selected) + 1} of {count}" if count else ""
+        tally += ", the last" * (len(selected) + 1 == count)
         return Move(here + tally, f"click {missing.ref}")
 
     return [Part(text, move), click("Submit")]
