@@ -17,11 +17,20 @@ lint: .venv/.all
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Rebuilds the shipped adapter from nothing. It resumes after a kill, and takes about an hour on two cores.
+# Rebuilds the shipped adapter from nothing: a round on the teachers' episodes, then one on what it still fails.
+# It resumes after a kill, and takes about two and a half hours on two cores.
+BUILD ?= build
+TOKENS_1 ?= 2240000
+TOKENS_2 ?= 480000
+TRIAL ?= rci54
+ADAPTER ?= rci_agent/models/adapter
 adapter: system .venv/.all
-	$(BIN)/python benchmarks/demonstrate.py --out build/demonstrations --tokens 1600000 --workers 2
-	$(BIN)/rci tune build/demonstrations --out build/adapter --batch-tokens 2048 --learning-rate 0.0015 --max-tokens 1040000
-	cp build/adapter/adapter.json build/adapter/adapter.safetensors rci_agent/models/adapter/
+	$(BIN)/python benchmarks/demonstrate.py --out $(BUILD)/data-1 --tokens $(TOKENS_1) --workers 3
+	$(BIN)/rci tune $(BUILD)/data-1 --out $(BUILD)/adapter-1
+	$(BIN)/rci bench $(TRIAL) --adapter $(BUILD)/adapter-1 --episodes 2 --seed 300000 --out $(BUILD)/trial --no-narrate
+	$(BIN)/python benchmarks/demonstrate.py --out $(BUILD)/data-2 --tokens $(TOKENS_2) --workers 3 --seed 400000 --after $(BUILD)/trial
+	$(BIN)/rci tune $(BUILD)/data-2 --from $(BUILD)/adapter-1 --out $(BUILD)/adapter-2 --learning-rate 0.0008
+	cp $(BUILD)/adapter-2/adapter.json $(BUILD)/adapter-2/adapter.safetensors $(ADAPTER)/
 
 # Without apt, or where it has no Chromium, Selenium Manager finds the user's own Chrome.
 system:
