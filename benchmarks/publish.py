@@ -19,7 +19,7 @@ from rci_agent.errors import SetupError
 
 Episodes = dict[Key, Episode]
 SUITES = ("rci54", "miniwob-test", "miniwob")
-OURS = {"rci": "Built in, 135M", "direct": "The same, with no plan", "untuned": "The same, untuned"}
+OURS = {"rci": "Built in, 135M", "direct": "Built in, no plan (direct)", "untuned": "Built in, untuned"}
 THEIRS = {
     "synapse": "Synapse on GPT-3.5",
     "rci": "RCI on GPT-3.5, the paper",
