@@ -13,7 +13,7 @@ from demonstrations.episode import Recipe
 from demonstrations.shares import JOINED
 from rci_agent.errors import SetupError
 
-FORMAT = 1
+FORMAT = 2
 # Shares of episodes.
 MIX = {"direct": 0.08, "paper": 0.04, "flawed": 0.3, "slipped": 0.06, "reworded": 0.25}
 TYPICAL_TOKENS = 500  # what an episode counts as while it runs, and if it is lost
@@ -94,7 +94,7 @@ class Ledger:
         self._losses[task] = 0 if solved else self._losses[task] + 1
         self.tokens[task] += line["tokens"]
         (self.episodes if solved else self.lost)[task] += 1
-        self.mix.update(kind for kind in MIX if solved and line.get(kind))
+        self.mix.update(kind for kind in MIX if solved and line[kind])
 
     def _resume(self) -> None:
         whole = self._path.read_bytes().rpartition(b"\n") if self._path.exists() else (b"", b"", b"")
