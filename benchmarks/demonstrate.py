@@ -1,4 +1,4 @@
-"""Writes training traces for `rci tune`: `python benchmarks/demonstrate.py --out DIR --tokens 1600000`."""
+"""Writes training traces for `rci tune`: `python benchmarks/demonstrate.py --out DIR --tokens 1000000`."""
 
 import json
 import sys
@@ -6,12 +6,11 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from random import Random
 
 import click
 from demonstrations.attempts import failed_attempts
+from demonstrations.drills import drills
 from demonstrations.episode import FIRST_TRAINING_SEED, Recipe, demonstrate
-from demonstrations.lean import lean
 from demonstrations.ledger import MIX, Ledger
 from demonstrations.shares import token_shares
 
@@ -42,8 +41,7 @@ def record(recipe: Recipe, browser: Browser, out: Path, ledger: Ledger, chat: Ch
     if result.status != "verified":
         ledger.add(teacher.made, 0, f"{result.status}: {result.reason}")
         return
-    events = lean(teacher.events, Random(f"lean {recipe.seed} {recipe.task}"))
-    path.write_text("".join(json.dumps(event) + "\n" for event in events), encoding="utf-8")
+    events = teacher.events + drills(teacher, path)
     path.replace(path.with_suffix(".jsonl"))
     examples, _ = examples_of(events, chat)
     ledger.add(teacher.made, sum(example.cost for example in examples))

@@ -2,14 +2,15 @@
 
 import json
 from collections import Counter
+from itertools import pairwise
 from random import Random
 
 import critique
 import pytest
 from demonstrations.attempts import Attempt, failed_attempts
+from demonstrations.drills import drills
 from demonstrations.episode import Recipe, demonstrate
 from demonstrations.flaws import flaw_between, flaw_in
-from demonstrations.lean import lean
 from demonstrations.ledger import MIX, Ledger
 from demonstrations.shares import JOINED, token_shares
 from demonstrations.wording import reworded
@@ -21,7 +22,7 @@ from rci_agent.bench.task import Workplace
 from rci_agent.errors import SetupError
 from rci_agent.models.base import Reply
 from rci_agent.trace import Trace, read_trace
-from rci_agent.tuning.examples import lessons_of
+from rci_agent.tuning.examples import lessons_of, read_corpus
 
 SEED = 100_000
 
@@ -171,20 +172,31 @@ def test_only_failed_episodes_on_training_seeds_are_played_again(tmp_path):
         failed_attempts(tmp_path, SEED)
 
 
-def test_the_papers_stages_are_taught_and_routine_steps_may_be_left_out(browser, tmp_path):
-    _, paper = demonstrate(Recipe("enter-text", SEED, paper=True), browser, tmp_path / "paper.jsonl")
+def test_the_papers_stages_are_taught(browser, tmp_path):
+    _, paper = demonstrate(Recipe("enter-text", SEED, "paper"), browser, tmp_path / "paper.jsonl")
     assert learnt(paper.events)[3:5] == [("task_grounding", True), ("state_grounding", True)]
-    _, plain = demonstrate(Recipe("enter-text", SEED), browser, tmp_path / "plain.jsonl")
-    assert {len(learnt(lean(plain.events, Random(seed)))) for seed in range(20)} == {2, 4}
-    attempt = Attempt("enter-text", SEED, plain.turns("plan")[0], ('Next: Fill\nDo: fill 1 "wrong"',))
-    _, slipped = demonstrate(Recipe("enter-text", SEED, attempt=attempt), browser, tmp_path / "slipped.jsonl")
-    assert slipped.made.slipped
-    assert {len(learnt(lean(slipped.events, Random(seed)))) for seed in range(20)} == {4, 5}
+
+
+def test_drills_teach_the_critique_on_a_solved_page(browser, tmp_path, monkeypatch):
+    monkeypatch.setattr("demonstrations.drills.DRILLS", 12)
+    path = tmp_path / "trace.jsonl"
+    _, solver = demonstrate(Recipe("login-user", SEED, "direct"), browser, path)
+    events = drills(solver, path)
+    starts = [at for at, event in enumerate(events) if event["type"] == "start"]
+    assert {tuple(learnt(events[a:b])) for a, b in pairwise(starts)} == {
+        (("plan", True), ("critique", True)),
+        (("plan", False), ("critique", True), ("revise", True)),
+    }
+    assert {events[at]["view"] for at in starts} == {solver.events[0]["view"]}
+    assert len({events[at]["goal"] for at in starts}) > 2
+    assert read_corpus([tmp_path]).episodes == 13
 
 
 @pytest.mark.parametrize("seed", range(SEED, SEED + 3))
 def test_a_joined_page_is_solved_by_its_lesson(browser, tmp_path, seed):
-    result, _ = demonstrate(Recipe(JOINED, seed, direct=seed == SEED), browser, tmp_path / "trace.jsonl")
+    result, _ = demonstrate(
+        Recipe(JOINED, seed, "direct" if seed == SEED else "rci"), browser, tmp_path / "trace.jsonl"
+    )
     assert result.status == "verified"
     assert result.spent.steps >= 2
 

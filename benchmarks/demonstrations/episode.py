@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from teachers import LESSONS, Teacher
-from teachers.lesson import Lesson, pending
+from teachers.lesson import Lesson, Move, Part, pending
 from teachers.page import Page
 
 from demonstrations.attempts import Attempt
@@ -19,7 +19,7 @@ from demonstrations.wording import reworded
 from rci_agent.actions import quote
 from rci_agent.agent import Agent
 from rci_agent.approval import Unattended
-from rci_agent.bench.suites import tasks_of
+from rci_agent.bench.suites import solving_reward, tasks_of
 from rci_agent.browser.launch import Browser
 from rci_agent.browser.miniwob import MiniWoBEnv
 from rci_agent.episode import Result, run_episode
@@ -36,45 +36,41 @@ SLIP_CHANCE = 0.6  # at each step that allows one, until one is made
 class Recipe:
     task: str
     seed: int
-    direct: bool = False
-    paper: bool = False
+    method: str = "rci"
     flawed: bool = False
     slipped: bool = False
     reworded: bool = False
     attempt: Attempt | None = None  # the mistake to make is this one's first
 
-    @property
-    def method(self) -> str:
-        return "direct" if self.direct else "paper" if self.paper else "rci"
-
 
 class Demonstrator(Teacher):
-    def __init__(self, recipe: Recipe, path: Path, lesson: Lesson | None = None) -> None:
+    def __init__(self, recipe: Recipe, path: Path, lesson: Lesson | None, random: Random) -> None:
         super().__init__(recipe.task)
         self.trace = Trace(path, self.hear)
         self.events: list[Event] = []
         self._recipe, self._own_lesson = recipe, lesson
-        self._random = Random(f"mistakes {recipe.seed}")
-        self._goal = self._told = ""
+        self._random = random
+        self.goal = self._told = ""
         self._flaw: Flaw | None = None
         self._slipped = self._planting = False
 
     @property
     def made(self) -> Recipe:
         """What the episode came to hold: not every plan can be flawed, nor every step be got wrong."""
-        flawed, other_words = self._flaw is not None, self._told != self._goal
+        flawed, other_words = self._flaw is not None, self._told != self.goal
         return replace(self._recipe, flawed=flawed, slipped=self._slipped, reworded=other_words)
 
     def retell(self, goal: str) -> str:
-        self._goal = goal
-        self._told = reworded(goal, self._random) if self._recipe.reworded else goal
+        varies = self._recipe.task == JOINED or "-nl" in self._recipe.task  # by itself
+        self.goal = goal
+        self._told = reworded(goal, self._random) if self._recipe.reworded and not varies else goal
         return self._told
 
     def hear(self, event: Event) -> None:
         self.events.append(event)
         if event["type"] == "start":
             self.page = Page(event["view"])
-            self.lesson = self._own_lesson or LESSONS[self._recipe.task](self._goal, self.page)
+            self.lesson = self._own_lesson or LESSONS[self._recipe.task](self.goal, self.page)
         elif event["type"] == "call" and self._planting:
             self._planting = False
             self.trace.write("planted")
@@ -97,26 +93,27 @@ class Demonstrator(Teacher):
             return plan_of(self._flaw.steps) if self._flaw else ""
         if self._flaw and not self.page.past and stage in ("critique", "revise"):
             return self._flaw.critique if stage == "critique" else self.turns("plan")[0]
-        if stage == "step" and attempt and not (self._flaw or self._slipped):
-            return self._own_slip(attempt)
-        if stage in ("step", "direct") and self._recipe.slipped and not self._slipped:
-            part, move = pending(self.lesson, self.page)
+        if stage not in ("step", "direct"):
+            return ""
+        part, move = pending(self.lesson, self.page)
+        if attempt and not (self._flaw or self._slipped):
+            return self._own_slip(attempt, move)
+        if self._recipe.slipped and not self._slipped:
             slip = slip_for(self._recipe.task, move, self.page, self._random)
             if slip and self._random.random() < SLIP_CHANCE:
                 self._slipped = self._planting = True
                 lead = f"Next: {slip.next or part.text}\nHere: {slip.here}\nDo: " if stage == "step" else ""
                 return lead + slip.do
-        return self._by_shared_name() if stage == "step" else ""
+        return self._by_shared_name(part, move) if stage == "step" else ""
 
-    def _own_slip(self, attempt: Attempt) -> str:
+    def _own_slip(self, attempt: Attempt, right: Move) -> str:
         reply = "".join(attempt.steps[len(self.page.past) :][:1])
         instruction = reply.partition("\nDo: ")[2]
-        self._slipped = self._planting = instruction not in ("", pending(self.lesson, self.page)[1].do)
+        self._slipped = self._planting = instruction not in ("", right.do)
         return reply if self._slipped else ""
 
-    def _by_shared_name(self) -> str:
+    def _by_shared_name(self, part: Part, move: Move) -> str:
         """A name that fits several controls, as a model would write it. Agent grounding asks again."""
-        part, move = pending(self.lesson, self.page)
         name, _, ref = move.here.partition(" is ref ")
         if move.do != f"click {ref}" or sum(each.text == name for each in self.page.controls) < 2:
             return ""
@@ -125,7 +122,7 @@ class Demonstrator(Teacher):
 
 class _Retold(MiniWoBEnv):
     def __init__(self, browser: Browser, page: str | Path, retell: Callable[[str], str]) -> None:
-        super().__init__(browser, page)
+        super().__init__(browser, page, solved_from=solving_reward(str(page)))
         self._retell = retell
 
     def begin(self, seed: int) -> str:
@@ -143,7 +140,8 @@ def demonstrate(recipe: Recipe, browser: Browser, path: Path) -> tuple[Result, D
         html, lesson = joined_page(recipe.seed)
         page = path.with_suffix(".html")
         page.write_text(html, encoding="utf-8")
-    agent, teacher = Agent(method=recipe.method), Demonstrator(recipe, path, lesson)
+    agent = Agent(method=recipe.method)
+    teacher = Demonstrator(recipe, path, lesson, Random(f"mistakes {recipe.seed}"))
     with closing(_Retold(browser, page, teacher.retell)) as env:
         result = run_episode(
             env,

@@ -30,8 +30,14 @@ FAMILIES = [
 class Flaw:
     kind: str
     steps: list[str]
-    problem: str
     subject: str  # what a critique must mention to have named it
+    detail: str  # the step that is lost or out of place, or the wrong value
+
+    @property
+    def problem(self) -> str:
+        if self.kind == "value":
+            return f"{self.detail} should be {self.subject}"
+        return f"{'missing' if self.kind == 'missing' else 'too early'}: {self.detail}"
 
     @property
     def critique(self) -> str:
@@ -57,13 +63,13 @@ def flaw_between(draft: list[str], sound: list[str]) -> Flaw | None:
     lost, extra = [step for step in sound if step not in draft], [step for step in draft if step not in sound]
     if not lost:
         early = next((ours for ours, theirs in zip(draft, sound, strict=False) if ours != theirs), "")
-        return Flaw("order", draft, f"too early: {early}", early) if early and not extra else None
+        return Flaw("order", draft, early, early) if early and not extra else None
     if extra and len(extra[0].split()) == len(lost[0].split()):
         words = [pair for pair in zip(extra[0].split(), lost[0].split(), strict=True) if pair[0] != pair[1]]
         if len(words) == 1:
             wrong, right = (word.strip('",') for word in words[0])
-            return Flaw("value", draft, f"{wrong} should be {right}", right)
-    return Flaw("missing", draft, f"missing: {lost[0]}", lost[0])
+            return Flaw("value", draft, right, wrong)
+    return Flaw("missing", draft, lost[0], lost[0])
 
 
 def _missing(steps: list[str], random: Random) -> Iterator[Flaw]:
@@ -72,16 +78,16 @@ def _missing(steps: list[str], random: Random) -> Iterator[Flaw]:
         if step.startswith("Tick ") and len(names) > 1:
             lost = names.pop(random.randrange(len(names)))
             draft = [*steps[:at], f"Tick {', '.join(names)}", *steps[at + 1 :]]
-            yield Flaw("missing", draft, f"missing: Tick {lost}", lost)
+            yield Flaw("missing", draft, lost, f"Tick {lost}")
         elif len(steps) > 1:
-            yield Flaw("missing", steps[:at] + steps[at + 1 :], f"missing: {step}", step)
+            yield Flaw("missing", steps[:at] + steps[at + 1 :], step, step)
 
 
 def _disordered(steps: list[str]) -> Iterator[Flaw]:
     """Only the last step is moved: the others can often be done in any order."""
     *earlier, last = steps
     for at in range(len(earlier)):
-        yield Flaw("order", [*earlier[:at], last, *earlier[at:]], f"too early: {last}", last)
+        yield Flaw("order", [*earlier[:at], last, *earlier[at:]], last, last)
 
 
 def _wrong(steps: list[str], goal: str, page: Page, random: Random) -> Iterator[Flaw]:
@@ -93,7 +99,7 @@ def _wrong(steps: list[str], goal: str, page: Page, random: Random) -> Iterator[
                 changed = step[: found[-1].start()] + other + step[found[-1].end() :]
                 if changed not in steps and len(changed) <= LINE_LIMIT:
                     draft = [*steps[:at], changed, *steps[at + 1 :]]
-                    yield Flaw("value", draft, f"{other} should be {value}", value)
+                    yield Flaw("value", draft, value, other)
 
 
 def _whole(value: str) -> re.Pattern[str]:

@@ -10,13 +10,12 @@ from typing import Any
 
 from demonstrations.attempts import Attempt
 from demonstrations.episode import Recipe
-from demonstrations.shares import JOINED
 from rci_agent.errors import SetupError
 
-FORMAT = 2
+FORMAT = 3
 # Shares of episodes.
-MIX = {"direct": 0.08, "paper": 0.04, "flawed": 0.3, "slipped": 0.06, "reworded": 0.25}
-TYPICAL_TOKENS = 500  # what an episode counts as while it runs, and if it is lost
+MIX = {"direct": 0.12, "paper": 0.04, "flawed": 0.25, "slipped": 0.08, "reworded": 0.3}
+TYPICAL_TOKENS = 1500  # what an episode counts as while it runs, and if it is lost
 LOSSES_IN_A_ROW = 8  # after which a task is left out
 
 
@@ -61,10 +60,9 @@ class Ledger:
             seed, self._seed = self._seed, self._seed + 1
             random = Random(f"recipe {seed}")
             wanted = {kind: random.random() < self._chance(kind) for kind in MIX}
-        wanted["flawed"] &= not wanted["direct"]
-        wanted["paper"] &= not wanted["direct"]
-        wanted["reworded"] &= task != JOINED and "-nl" not in task  # these vary by themselves
-        return Recipe(task, seed, **wanted)
+        method = "direct" if wanted["direct"] else "paper" if wanted["paper"] else "rci"
+        flawed = wanted["flawed"] and method != "direct"
+        return Recipe(task, seed, method, flawed, wanted["slipped"], wanted["reworded"])
 
     def add(self, recipe: Recipe, tokens: int, reason: str = "") -> None:
         """An episode that was not solved has no tokens."""
@@ -94,7 +92,7 @@ class Ledger:
         self._losses[task] = 0 if solved else self._losses[task] + 1
         self.tokens[task] += line["tokens"]
         (self.episodes if solved else self.lost)[task] += 1
-        self.mix.update(kind for kind in MIX if solved and line[kind])
+        self.mix.update(kind for kind in MIX if solved and line.get(kind, kind == line["method"]))
 
     def _resume(self) -> None:
         whole = self._path.read_bytes().rpartition(b"\n") if self._path.exists() else (b"", b"", b"")

@@ -8,29 +8,34 @@ from rci_agent.errors import SetupError
 
 JOINED = "joined"  # our own pages
 JOINED_SHARE = 0.06
-OTHERS_SHARE = 0.05
+OTHERS_SHARE = 0.18
 
 # Relative numbers of tokens. Least goes to what a few episodes teach, and most to what needs reading,
 # counting or knowledge. Tasks of one family share their lessons, so each gets less than it would alone.
 SCORED = {
-    2: "click-button-sequence click-collapsible click-dialog click-tab click-test click-test-2 enter-text "
-    "focus-text focus-text-2",
-    4: "choose-list click-checkboxes-transfer click-color click-dialog-2 click-link click-option "
-    "click-scroll-list enter-date enter-password enter-text-dynamic login-user multi-orderings use-spinner",
-    8: "click-button click-checkboxes email-inbox-forward-nl enter-time identify-shape navigate-tree "
-    "simple-arithmetic",
-    14: "click-checkboxes-large click-menu click-widget email-inbox-forward-nl-turk login-user-popup "
-    "multi-layouts simple-algebra terminal text-transform",
-    22: "click-collapsible-2 click-tab-2 click-tab-2-hard email-inbox grid-coordinate guess-number "
-    "search-engine social-media use-autocomplete",
-    30: "click-shades click-shape count-shape email-inbox-nl-turk tic-tac-toe",
-    40: "click-checkboxes-soft social-media-all social-media-some",
+    2: "click-button-sequence click-collapsible click-dialog click-tab click-test click-test-2 focus-text "
+    "focus-text-2",
+    5: "choose-list click-checkboxes-transfer click-color click-dialog-2 click-link click-option "
+    "click-scroll-list enter-date enter-password enter-text enter-text-dynamic login-user use-spinner",
+    9: "click-button click-checkboxes email-inbox-forward-nl guess-number identify-shape login-user-popup "
+    "multi-orderings navigate-tree simple-arithmetic terminal",
+    15: "click-menu click-tab-2 click-widget email-inbox-forward-nl-turk enter-time multi-layouts "
+    "simple-algebra text-transform use-autocomplete",
+    22: "click-checkboxes-large click-checkboxes-soft click-collapsible-2 click-tab-2-hard email-inbox "
+    "grid-coordinate search-engine social-media",
+    34: "click-shades click-shape count-shape email-inbox-nl-turk tic-tac-toe",
+    50: "social-media-all social-media-some",
 }
+# Left out: near copies of these, tasks whose teachers are unreliable, and the airlines' slow, long pages.
 OTHERS = {
-    1: "click-pie-nodelay click-test-transfer highlight-text scroll-text-2 unicode-test",
-    2: "choose-date-easy click-menu-2 copy-paste copy-paste-2 enter-text-2 find-word read-table-2 "
-    "scroll-text use-slider",
-    3: "read-table",
+    1: "choose-date-easy click-pie-nodelay click-tab-2-easy click-tab-2-medium click-test-transfer drag-box "
+    "highlight-text resize-textarea scroll-text-2 unicode-test",
+    2: "bisect-angle circle-center click-menu-2 copy-paste copy-paste-2 drag-circle drag-items enter-text-2 "
+    "find-midpoint highlight-text-2 read-table right-angle scroll-text use-colorwheel use-colorwheel-2 "
+    "use-slider",
+    4: "drag-items-grid drag-shapes drag-sort-numbers find-word read-table-2 text-editor use-slider-2 "
+    "visual-addition",
+    10: "book-flight-nodelay choose-date-nodelay",
 }
 KEPT_WHEN_SOLVED = 0.7  # of its share, so that a task is not forgotten
 FAILING_SHARE = 0.025  # what a task that always fails gains

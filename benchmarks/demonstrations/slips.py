@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from random import Random
 
+from teachers.feeds import inbox_rows
 from teachers.lesson import Move
 from teachers.page import Element, Page
 
@@ -53,6 +54,6 @@ def _neighbours(task: str, control: Element, page: Page) -> list[Element]:
         return page.all(type=control["type"])
     if task in SELECTING and control.tag == "span":
         return [each for each in page.all("span") if abs(int(each.ref) - int(control.ref)) < 5]
-    if task.startswith("email-inbox") and control.tag == "div" and "Primary</h2>" in page.text:
-        return [each for each in page.all("div") if "scroll" not in each]
+    if task.startswith("email-inbox") and control.tag == "div":
+        return inbox_rows(page)
     return []

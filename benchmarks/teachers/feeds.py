@@ -10,15 +10,17 @@ _DELETING = r"(?i)delete|remove|rid of|trash|throw|recycling|don't want|out of m
 _SENDER = r"(?:from|by) {0}\b|\b{0}(?:'?s\b| (?:sent|wrote|email|wants his|to forward))"
 
 
+def inbox_rows(page: Page) -> list[Element]:
+    return [each for each in page.all("div") if "scroll" not in each] if "Primary</h2>" in page.text else []
+
+
 def _emails(page: Page) -> dict[str, Element]:
     """The inbox's rows, by sender."""
-    rows = [each for each in page.all("div") if "scroll" not in each] if "Primary</h2>" in page.text else []
-    return {page.words(row.line + 1): row for row in reversed(rows)}
+    return {page.words(row.line + 1): row for row in reversed(inbox_rows(page))}
 
 
 def _senders(page: Page, last: Element) -> str:
-    rows = [each for each in page.all("div") if "scroll" not in each]
-    return read_out(rows, last, lambda row: f"{row.ref} {page.words(row.line + 1)}")
+    return read_out(inbox_rows(page), last, lambda row: f"{row.ref} {page.words(row.line + 1)}")
 
 
 def _icons(page: Page, last: Element) -> str:

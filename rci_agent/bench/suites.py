@@ -82,11 +82,16 @@ def _expand(target: Target, raw_view: bool) -> list[Task]:
     raise SetupError(f"there is no task or suite {target!r}: {hint}")
 
 
+def solving_reward(name: str) -> float:
+    """The least raw reward at which a MiniWoB task counts as solved."""
+    catalogue = _catalogue()
+    return float(catalogue["continuous_solved_from"]) if name in catalogue["continuous"] else 1.0
+
+
 def _miniwob_task(name: str, raw_view: bool) -> Task:
     catalogue = _catalogue()
-    solved_from = catalogue["continuous_solved_from"] if name in catalogue["continuous"] else 1.0
     steps = catalogue["steps"].get(name, catalogue["default_steps"])
-    return Task(name, steps, partial(_open, name, solved_from, raw_view))
+    return Task(name, steps, partial(_open, name, solving_reward(name), raw_view))
 
 
 def _page_task(path: Path, raw_view: bool) -> Task:

@@ -1,0 +1,66 @@
+"""More drafts for a page that was solved: plan, critique and revision only, so no browser is needed.
+
+A critique turns on one word, "Problem" or "No", and an episode has one. That is too few to learn from.
+"""
+
+from pathlib import Path
+from random import Random
+
+from demonstrations.episode import Demonstrator, Recipe
+from rci_agent.actions import Instruction
+from rci_agent.agent import Agent
+from rci_agent.approval import Unattended
+from rci_agent.browser.miniwob import MiniWoBEnv
+from rci_agent.environment import Environment
+from rci_agent.episode import run_episode
+from rci_agent.errors import ActionError, Stop
+from rci_agent.methods.planning import draft, improve
+from rci_agent.session import Session
+from rci_agent.trace import Event
+
+DRILLS = 2  # for each solved episode
+FLAWED, REWORDED = 0.6, 0.4  # shares of drills
+
+
+class _FirstView(Environment):
+    place, verbs = MiniWoBEnv.place, MiniWoBEnv.verbs
+
+    def __init__(self, goal: str, view: str) -> None:
+        self._goal, self._view = goal, view
+
+    def begin(self, seed: int) -> str:
+        return self._goal
+
+    def observe(self) -> str:
+        return self._view
+
+    def perform(self, instruction: Instruction) -> str:
+        raise ActionError("a drill takes no step")
+
+
+def drills(solver: Demonstrator, path: Path) -> list[Event]:
+    """Adds them to the trace of the episode that `solver` has played, and returns their events."""
+    solved, (plan,) = solver.made, solver.turns("plan")
+
+    def plan_only(session: Session) -> None:
+        if improve(session, draft(session)) == plan:
+            raise Stop("verified", "a drill: it ends on the plan that solved this page")
+
+    events = []
+    for number in range(DRILLS):
+        random = Random(f"drill {number} {solved.task} {solved.seed}")
+        recipe = Recipe(
+            solved.task, solved.seed, flawed=random.random() < FLAWED, reworded=random.random() < REWORDED
+        )
+        teacher = Demonstrator(recipe, path, solver.lesson, random)
+        run_episode(
+            _FirstView(teacher.retell(solver.goal), solver.events[0]["view"]),
+            plan_only,
+            teacher,
+            approver=Unattended(yes=True),
+            budget=Agent().budget(),
+            trace=teacher.trace,
+            seed=solved.seed,
+        )
+        events += teacher.events
+    return events
