@@ -1,7 +1,9 @@
 """Pages of our own that join several simple tasks, each with its lesson, in varied layouts and words."""
 
 import json
+import re
 from dataclasses import dataclass
+from functools import cache
 from html import escape
 from random import Random
 
@@ -11,9 +13,11 @@ from teachers.parts import click, fill, nth_field, tick, untick_others, until
 
 from demonstrations.wording import JOINS, framed
 from rci_agent.actions import quote
+from rci_agent.models.smollm import model_file
 
-NAMES = "Ada Bruno Chen Dalia Emeka Farid Greta Hugo Ines Jonas Keiko Liam Mara Nils Omar Priya Rosa Tariq"
-WORDS = "amber birch cedar delta ember fjord grove harbor iris juniper kelp lagoon maple north orbit pebble"
+ANY_WORD = 0.35
+NAMES = "Ada|Bruno|Chen|Dalia|Emeka|Farid|Greta|Hugo|Ines|Jonas|Keiko|Liam|Mara|Nils|Omar|Priya|Rosa|Tariq"
+WORDS = "amber|birch|cedar|delta|ember|fjord|grove|harbor|iris|juniper|kelp|lagoon|maple|north|orbit|pebble"
 FIELDS = {
     "name": "Name|First name|Full name|Author|Owner|Guest|Recipient|Manager",
     "words": "Title|Subject|Project|Note|Street|Company|Keyword|Comment",
@@ -113,7 +117,15 @@ def joined_page(seed: int) -> tuple[str, Lesson]:
 
 
 def _some(words: str, count: int, random: Random) -> list[str]:
-    return random.sample(words.split("|"), count)
+    """Some give way to any word at all, so that the model learns to read names, not to recall them."""
+    usual = random.sample(words.split("|"), count)
+    return [random.choice(_english()) if random.random() < ANY_WORD else word for word in usual]
+
+
+@cache
+def _english() -> list[str]:
+    tokens = json.loads(model_file("tokenizer.json").read_bytes())["model"]["vocab"]
+    return [token[1:].capitalize() for token in tokens if re.fullmatch("Ġ[a-z]{5,}", token)]
 
 
 def _wanted(value: str | bool) -> str:
@@ -127,13 +139,17 @@ def _order(forms: list[str], label: str, value: str, random: Random) -> str:
 
 
 def _field(kind: str, index: int, asked: bool, row: str, random: Random) -> Piece:
-    (label,), name, words = _some(FIELDS[kind], 1, random), random.choice(NAMES.split()), WORDS.split()
+    (label,), (name,), words = (
+        _some(FIELDS[kind], 1, random),
+        _some(NAMES, 1, random),
+        _some(WORDS, 2, random),
+    )
     value = {
         "name": name,
-        "words": " ".join(random.sample(words, random.randint(1, 2))).capitalize(),
+        "words": " ".join(words[: random.randint(1, 2)]).capitalize(),
         "number": str(random.randrange(2, 10 ** random.randint(1, 5))),
         "code": "".join(random.choices("ABDEFHKMQRXZabdeghkmnpstw23456789", k=random.randint(3, 6))),
-        "email": f"{name.lower()}@{random.choice(words)}.example",
+        "email": f"{name.lower()}@{words[0].lower()}.example",
     }[kind]
     html = row.format(label=label, control=f"<input {_wanted(value if asked else '')}>")
     if not asked:

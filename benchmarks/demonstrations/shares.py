@@ -7,7 +7,7 @@ from rci_agent.bench.suites import suites
 from rci_agent.errors import SetupError
 
 JOINED = "joined"  # our own pages
-JOINED_SHARE = 0.06
+JOINED_SHARE = 0.09
 OTHERS_SHARE = 0.18
 
 # Relative numbers of tokens. Least goes to what a few episodes teach, and most to what needs reading,

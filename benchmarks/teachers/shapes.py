@@ -7,6 +7,8 @@ from teachers.page import Element, Page, first
 from teachers.parts import clicking, read_out
 
 KINDS = {"circle": "circle", "rect": "rectangle", "polygon": "triangle"}
+VIEW_COLOURS = {"aqua": "cyan"}  # where the goal and the view name one colour differently
+GOAL_COLOURS = {seen: said for said, seen in VIEW_COLOURS.items()}
 LARGE_FROM = 15
 GRID_STEP = 30
 COVER_REACH = 6
@@ -30,7 +32,7 @@ def kind_of(figure: Element) -> str:
 
 
 def colour_in_view(colour: str) -> str:
-    return "cyan" if colour == "aqua" else colour
+    return VIEW_COLOURS.get(colour, colour)
 
 
 def _size(figure: Element) -> str:
@@ -44,7 +46,7 @@ def _described(figure: Element, description: str) -> str:
     """The figure, in as many words of the same kinds as the description has."""
     *adjectives, noun = description.split()
     words = [
-        _size(figure) if word in ("small", "large") else figure["color"].replace("cyan", "aqua")
+        _size(figure) if word in ("small", "large") else GOAL_COLOURS.get(figure["color"], figure["color"])
         for word in adjectives
     ]
     if len(noun) == 1:
