@@ -23,7 +23,9 @@ from rci_agent.tools import Tool
 from rci_agent.trace import Trace
 from rci_agent.tuning import attention, training
 from rci_agent.tuning.examples import read_corpus
+from rci_agent.tuning.muon import Muon
 from rci_agent.tuning.network import SCALE, Network, blank_adapter
+from rci_agent.tuning.packed import BYTES_A_TOKEN, PackedNetwork
 from rci_agent.tuning.training import Settings, learning_rate, tune
 
 torch = pytest.importorskip("torch")
@@ -179,6 +181,38 @@ def test_loss_and_gradients_equal_those_of_transformers(tmp_path, monkeypatch):
     expected.backward()
     assert loss == pytest.approx(expected.item(), rel=1e-4)
     assert (gradients(exact) - gradient).norm() < 1e-3 * gradient.norm()
+
+
+@pytest.mark.parametrize("room", [1000, 130], ids=["one pass", "several passes"])
+def test_a_packed_batch_learns_the_same_as_one_example_at_a_time(tmp_path, room):
+    for n, words in enumerate([1, 4, 60, 100]):
+        record(tmp_path / f"{n}.jsonl", {"Go" + " on" * words: f"click {n}", "And now?": "done"}, system="Hi")
+    batch = read_corpus([tmp_path]).examples
+    generator = np.random.default_rng(0)
+    tensors = {name: generator.normal(0, 0.05, t.shape) for name, t in blank_adapter(2, 0).tensors.items()}
+    device, dtype = training.hardware()  # a GPU, where there is one
+    plain = Network(Adapter(tensors, []), torch.device("cpu"), torch.float32)
+    loss = plain.learn(batch)
+    expected = torch.cat([each.grad.flatten() for each in plain.parameters.values()])
+    for precision, error in {dtype: 0.2, torch.float32: 1e-3}.items():
+        packed = PackedNetwork(Adapter(tensors, []), device, precision, room * BYTES_A_TOKEN)
+        packed.learn(batch[:1])  # whose gradient must not linger
+        assert packed.learn(batch) == pytest.approx(loss, rel=error / 4)
+        found = torch.cat([each.grad.flatten() for each in packed.parameters.values()]).cpu()
+        assert (found - expected).norm() < error * expected.norm()
+
+
+def test_the_optimiser_takes_the_steps_of_pytorch_s_muon():
+    torch.manual_seed(0)
+    ours, theirs = ([torch.zeros(shape) for shape in [(4, 60), (90, 4), (4, 60)]] for _ in range(2))
+    muon = Muon(ours)
+    reference = torch.optim.Muon(theirs, 0.01, weight_decay=0, momentum=0.9, adjust_lr_fn="match_rms_adamw")
+    for _ in range(4):
+        for one, other in zip(ours, theirs, strict=True):
+            one.grad = other.grad = torch.randn_like(one) * torch.rand(())
+        muon.step(0.01)
+        reference.step()
+    assert all((one - other).norm() < 0.05 * other.norm() for one, other in zip(ours, theirs, strict=True))
 
 
 def test_a_killed_run_resumes_and_the_engine_says_what_it_was_taught(tmp_path, monkeypatch):

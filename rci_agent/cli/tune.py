@@ -98,9 +98,9 @@ def command(
     if as_json:
         click.echo(json.dumps({**record, "adapter": str(out.resolve())}))
     else:
-        speed = record["tokens"] / record["cpu_seconds"]
+        speed = record["tokens"] / record["seconds"]
         click.echo(
-            f"Trained on {record['tokens']:,} tokens ({speed:.0f} a CPU-second); loss {record['loss']:.3f}."
+            f"Trained on {record['tokens']:,} tokens ({speed:.0f} a second); loss {record['loss']:.3f}."
         )
         click.echo(plain(f"Use it with: --model embedded --adapter {out}").plain)
     return 0

@@ -95,17 +95,11 @@ class Network:
         start = past[0].shape[1] if past else 0
         end = start + len(tokens)
         blocks = blocks_for(torch.arange(start, end, device=self._device), self._dtype)
-        # The running sum has a few huge features, beside which bfloat16 would lose each layer's share.
-        state = self._weights["embed_tokens"][self._indices(tokens)].float()
+        cos, sin = self._cos[start:end], self._sin[start:end]
+        state = self._embed(self._indices(tokens))
         memories = []
         for layer in range(LAYERS):
-            heads = self._project(f"{layer}.qkv", self._norm(f"layers.{layer}.input_layernorm", state))
-            turning, values = heads.view(len(tokens), -1, HEAD).split_with_sizes(
-                [QUERY_HEADS + KEY_HEADS, KEY_HEADS], 1
-            )
-            turned = torch.addcmul(
-                turning * self._cos[start:end], turning.roll(HEAD // 2, -1), self._sin[start:end]
-            )
+            turned, values = self._heads(layer, state, cos, sin)
             queries, keys = turned.split_with_sizes([QUERY_HEADS, KEY_HEADS], 1)
             memory = torch.cat([keys.transpose(0, 1), values.transpose(0, 1)])
             memories.append(memory)
@@ -117,11 +111,27 @@ class Network:
                 blocks = blocks_for(positions, self._dtype)
             if past:
                 memory = torch.cat([past[layer], memory], 1)
-            state = state + self._project(f"{layer}.out", _attend(queries, memory, blocks))
-            normed = self._norm(f"layers.{layer}.post_attention_layernorm", state)
-            gate, up = self._project(f"{layer}.gate_up", normed).chunk(2, -1)
-            state = state + self._project(f"{layer}.down", functional.silu(gate) * up)
+            state = self._absorb(layer, state, _attend(queries, memory, blocks))
         return self._norm("norm", state), memories
+
+    def _embed(self, tokens: Tensor) -> Tensor:
+        # The running sum has a few huge features, beside which bfloat16 would lose each layer's share.
+        return self._weights["embed_tokens"][tokens].float()
+
+    def _heads(self, layer: int, state: Tensor, cos: Tensor, sin: Tensor) -> tuple[Tensor, Tensor]:
+        """A layer up to its attention: the query and key heads, turned by position, and the value heads."""
+        heads = self._project(f"{layer}.qkv", self._norm(f"layers.{layer}.input_layernorm", state))
+        turning, values = heads.view(len(state), -1, HEAD).split_with_sizes(
+            [QUERY_HEADS + KEY_HEADS, KEY_HEADS], 1
+        )
+        return torch.addcmul(turning * cos, turning.roll(HEAD // 2, -1), sin), values
+
+    def _absorb(self, layer: int, state: Tensor, attended: Tensor) -> Tensor:
+        """The rest of the layer."""
+        state = state + self._project(f"{layer}.out", attended)
+        normed = self._norm(f"layers.{layer}.post_attention_layernorm", state)
+        gate, up = self._project(f"{layer}.gate_up", normed).chunk(2, -1)
+        return state + self._project(f"{layer}.down", functional.silu(gate) * up)
 
     def _loss(self, hidden: Tensor, answers: Tensor) -> tuple[float, Tensor]:
         """The summed cross-entropy and its gradient, without keeping 49,152 logits for each token."""

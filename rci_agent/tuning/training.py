@@ -18,9 +18,11 @@ from filelock import FileLock, Timeout
 from rci_agent.errors import Fault, SetupError
 from rci_agent.models.adapters import CARD, Adapter, read_adapter
 from rci_agent.tuning.examples import Corpus
+from rci_agent.tuning.muon import Muon
 from rci_agent.tuning.network import Network, blank_adapter
+from rci_agent.tuning.packed import PackedNetwork
 
-CHECKPOINT, CHECKPOINT_FORMAT = "checkpoint.pt", 2
+CHECKPOINT, CHECKPOINT_FORMAT = "checkpoint.pt", 3
 CHECKPOINT_SECONDS = 30
 DEFAULT_RANK = 16
 WARM_UP = 0.03  # of the whole run
@@ -74,7 +76,7 @@ def tune(
         with FileLock(out / "tune.lock", timeout=0):
             if not (out / CARD).exists():
                 start = start or blank_adapter(rank, settings.seed)
-                network = Network(start, *hardware())
+                network = _network(start)
                 progress = _train(network, corpus, settings, _Checkpoint(out / CHECKPOINT, recipe), watch)
                 figures = {
                     name: round(value, 4) for name, value in asdict(progress).items() if name != "done"
@@ -105,10 +107,10 @@ class _Checkpoint:
     path: Path
     recipe: dict[str, Any]
 
-    def save(self, network: Network, optimizer: torch.optim.Optimizer, progress: Progress) -> None:
+    def save(self, network: Network, optimizer: Muon, progress: Progress) -> None:
         state = {
             "parameters": network.parameters,
-            "optimizer": optimizer.state_dict(),
+            "velocities": optimizer.velocities,
             "progress": vars(progress),
         }
         partial = self.path.with_suffix(".partial")
@@ -118,7 +120,7 @@ class _Checkpoint:
             os.fsync(file.fileno())
         partial.replace(self.path)
 
-    def restore(self, network: Network, optimizer: torch.optim.Optimizer) -> Progress:
+    def restore(self, network: Network, optimizer: Muon) -> Progress:
         if not self.path.exists():
             return Progress()
         saved = None
@@ -132,7 +134,8 @@ class _Checkpoint:
                 raise SetupError(f"{self.path} was made with another {what}: restore that, or change --out")
         for name, parameter in network.parameters.items():
             parameter.detach().copy_(saved["parameters"][name].detach())
-        optimizer.load_state_dict(saved["optimizer"])
+        for velocity, kept in zip(optimizer.velocities, saved["velocities"], strict=True):
+            velocity.copy_(kept)
         return Progress(**saved["progress"])
 
 
@@ -140,10 +143,7 @@ def _train(
     network: Network, corpus: Corpus, settings: Settings, checkpoint: _Checkpoint, watch: Watcher
 ) -> Progress:
     parameters = list(network.parameters.values())
-    # Tokens are scarce on a CPU, and Muon learns more from each than AdamW does.
-    optimizer: torch.optim.Optimizer = torch.optim.Muon(
-        parameters, momentum=0.9, weight_decay=0, adjust_lr_fn="match_rms_adamw"
-    )
+    optimizer = Muon(parameters)
     progress = checkpoint.restore(network, optimizer)
     all_tokens = min(corpus.cost * settings.epochs, settings.max_tokens or math.inf)
     all_seconds = (settings.minutes or math.inf) * 60
@@ -169,13 +169,20 @@ def _train(
         progress.seconds, progress.cpu_seconds = time.monotonic() - origin, time.process_time() - cpu_origin
         progress.loss += (loss - progress.loss) / min(progress.steps, 10)
         before, progress.done = progress.done, fraction(progress.tokens)
-        optimizer.param_groups[0]["lr"] = learning_rate(settings.learning_rate, before, progress.done)
-        optimizer.step()
+        optimizer.step(learning_rate(settings.learning_rate, before, progress.done))
         if progress.seconds - saved_at >= CHECKPOINT_SECONDS and progress.done < 1:
             checkpoint.save(network, optimizer, progress)
             saved_at = progress.seconds
         watch(progress)
     return progress
+
+
+def _network(adapter: Adapter) -> Network:
+    device, dtype = hardware()
+    if device.type != "cuda":
+        return Network(adapter, device, dtype)
+    free, _ = torch.cuda.mem_get_info()
+    return PackedNetwork(adapter, device, dtype, free)
 
 
 def hardware() -> tuple[torch.device, torch.dtype]:
