@@ -18,6 +18,7 @@ from rci_agent.browser.launch import Browser
 from rci_agent.cli.options import PATH, POSITIVE
 from rci_agent.errors import Fault, SetupError
 from rci_agent.models.smollm import ChatTokens
+from rci_agent.trace import Event
 from rci_agent.tuning.examples import examples_of
 
 PROGRESS_EVERY = 50
@@ -41,10 +42,14 @@ def record(recipe: Recipe, browser: Browser, out: Path, ledger: Ledger, chat: Ch
     if result.status != "verified":
         ledger.add(teacher.made, 0, f"{result.status}: {result.reason}")
         return
-    events = teacher.events + drills(teacher, path)
+    due = ledger.drills_due(recipe.task)
+    drilled = drills(teacher, path, due)
     path.replace(path.with_suffix(".jsonl"))
-    examples, _ = examples_of(events, chat)
-    ledger.add(teacher.made, sum(example.cost for example in examples))
+    ledger.add(teacher.made, cost(teacher.events, chat), drills=due, drill_tokens=cost(drilled, chat))
+
+
+def cost(events: list[Event], chat: ChatTokens) -> int:
+    return sum(example.cost for example in examples_of(events, chat)[0])
 
 
 def work(out: Path, ledger: Ledger, chat: ChatTokens, stopping: threading.Event) -> None:
@@ -55,14 +60,16 @@ def work(out: Path, ledger: Ledger, chat: ChatTokens, stopping: threading.Event)
                     return
                 record(recipe, browser, out, ledger, chat)
                 if recipe.seed % PROGRESS_EVERY == 0:
-                    click.echo(f"seed {recipe.seed}: {ledger.tokens.total():,} tokens", err=True)
+                    click.echo(f"seed {recipe.seed}: {ledger.total:,} tokens", err=True)
 
 
 def summary(ledger: Ledger) -> dict[str, object]:
     episodes = ledger.episodes.total()
     return {
-        "tokens": ledger.tokens.total(),
+        "tokens": ledger.total,
         "episodes": episodes,
+        "drills": ledger.drills.total(),
+        "drill_tokens": ledger.drill_tokens,
         "lost": ledger.lost.total(),
         "mix": {kind: round(ledger.mix[kind] / max(episodes, 1), 3) for kind in MIX},
         "tasks": {
@@ -102,7 +109,7 @@ def main(out: Path, tokens: int, seed: int, after: Path | None, workers: int) ->
             finally:
                 stopping.set()
         click.echo(json.dumps(summary(ledger)))
-        if ledger.tokens.total() < tokens:
+        if ledger.total < tokens:
             raise Fault(f"every task keeps failing: {out / 'demonstrations.jsonl'} has the reasons")
     except (SetupError, Fault, OSError) as error:
         click.echo(f"demonstrate: {error}", err=True)

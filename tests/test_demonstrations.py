@@ -74,6 +74,17 @@ def test_a_run_keeps_its_balance_and_resumes_after_a_torn_line(tmp_path):
     assert {kind: ledger.mix[kind] / len(recipes) for kind in MIX} == pytest.approx(MIX, abs=0.02)
 
 
+def test_drills_are_spread_evenly_and_count_against_the_budget(tmp_path):
+    shares = {"enter-text": 0.2, "count-shape": 0.7, "drag-box": 0.1}
+    ledger = Ledger(tmp_path, shares, 200_000, SEED)
+    while recipe := ledger.next():
+        due = ledger.drills_due(recipe.task)
+        ledger.add(recipe, 500, drills=due, drill_tokens=200 * due)
+    resumed = Ledger(tmp_path, shares, 200_000, SEED)
+    assert +resumed.drills == {"enter-text": 7, "count-shape": 7}
+    assert resumed.tokens.total() < 200_000 <= resumed.total
+
+
 def test_a_task_that_is_always_lost_is_left_out(tmp_path):
     ledger = Ledger(tmp_path, {"click-test": 1}, 1000, SEED)
     for _ in range(8):
@@ -177,11 +188,10 @@ def test_the_papers_stages_are_taught(browser, tmp_path):
     assert learnt(paper.events)[3:5] == [("task_grounding", True), ("state_grounding", True)]
 
 
-def test_drills_teach_the_critique_on_a_solved_page(browser, tmp_path, monkeypatch):
-    monkeypatch.setattr("demonstrations.drills.DRILLS", 12)
+def test_drills_teach_the_critique_on_a_solved_page(browser, tmp_path):
     path = tmp_path / "trace.jsonl"
     _, solver = demonstrate(Recipe("login-user", SEED, "direct"), browser, path)
-    events = drills(solver, path)
+    events = drills(solver, path, 12)
     starts = [at for at, event in enumerate(events) if event["type"] == "start"]
     assert {tuple(learnt(events[a:b])) for a, b in pairwise(starts)} == {
         (("plan", True), ("critique", True)),

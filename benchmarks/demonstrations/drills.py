@@ -18,7 +18,6 @@ from rci_agent.methods.planning import draft, improve
 from rci_agent.session import Session
 from rci_agent.trace import Event
 
-DRILLS = 2  # for each solved episode
 FLAWED, REWORDED = 0.6, 0.4  # shares of drills
 
 
@@ -38,7 +37,7 @@ class _FirstView(Environment):
         raise ActionError("a drill takes no step")
 
 
-def drills(solver: Demonstrator, path: Path) -> list[Event]:
+def drills(solver: Demonstrator, path: Path, count: int) -> list[Event]:
     """Adds them to the trace of the episode that `solver` has played, and returns their events."""
     solved, (plan,) = solver.made, solver.turns("plan")
 
@@ -47,7 +46,7 @@ def drills(solver: Demonstrator, path: Path) -> list[Event]:
             raise Stop("verified", "a drill: it ends on the plan that solved this page")
 
     events = []
-    for number in range(DRILLS):
+    for number in range(count):
         random = Random(f"drill {number} {solved.task} {solved.seed}")
         recipe = Recipe(
             solved.task, solved.seed, flawed=random.random() < FLAWED, reworded=random.random() < REWORDED

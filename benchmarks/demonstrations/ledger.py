@@ -10,6 +10,7 @@ from typing import Any
 
 from demonstrations.attempts import Attempt
 from demonstrations.episode import Recipe
+from demonstrations.shares import is_drilled
 from rci_agent.errors import SetupError
 
 FORMAT = 3
@@ -17,6 +18,8 @@ FORMAT = 3
 MIX = {"direct": 0.12, "paper": 0.04, "flawed": 0.25, "slipped": 0.08, "reworded": 0.3}
 TYPICAL_TOKENS = 1500  # what an episode counts as while it runs, and if it is lost
 LOSSES_IN_A_ROW = 8  # after which a task is left out
+DRILL_EVERY = 32_000  # tokens of the whole folder, for which each task is due one drill
+MOST_DRILLS = 4  # on one page
 
 
 class Ledger:
@@ -39,16 +42,22 @@ class Ledger:
         self._charged: Counter[str] = Counter()
         self._losses: Counter[str] = Counter()
         self.tokens: Counter[str] = Counter()
+        self.drill_tokens = 0  # apart, since they count against no task's share
+        self.drills: Counter[str] = Counter()
         self.episodes: Counter[str] = Counter()
         self.lost: Counter[str] = Counter()
         self.mix: Counter[str] = Counter()
         self._resume()
 
+    @property
+    def total(self) -> int:
+        return self.tokens.total() + self.drill_tokens
+
     def next(self) -> Recipe | None:
         """The task that is furthest behind its share, so that a run is balanced wherever it stops."""
         with self._lock:
             tasks = [task for task in self._shares if self._losses[task] < LOSSES_IN_A_ROW]
-            if self.tokens.total() >= self._budget or not tasks:
+            if self.total >= self._budget or not tasks:
                 return None
             if self._attempts:
                 _, attempt = self._attempts.popitem()
@@ -64,13 +73,23 @@ class Ledger:
         flawed = wanted["flawed"] and method != "direct"
         return Recipe(task, seed, method, flawed, wanted["slipped"], wanted["reworded"])
 
-    def add(self, recipe: Recipe, tokens: int, reason: str = "") -> None:
+    def drills_due(self, task: str) -> int:
+        """Every task gets as many: an easy task's plan is no easier to check than a hard one's."""
+        with self._lock:
+            due = self.total // DRILL_EVERY + 1 - self.drills[task]
+        return max(min(due, MOST_DRILLS), 0) if is_drilled(task) else 0
+
+    def add(
+        self, recipe: Recipe, tokens: int, reason: str = "", drills: int = 0, drill_tokens: int = 0
+    ) -> None:
         """An episode that was not solved has no tokens."""
         line = {
             "format": FORMAT,
             **vars(recipe),
             "attempt": bool(recipe.attempt),
             "tokens": tokens,
+            "drills": drills,
+            "drill_tokens": drill_tokens,
             "reason": reason,
         }
         with self._lock:
@@ -91,6 +110,8 @@ class Ledger:
         self._charged[task] += line["tokens"] or TYPICAL_TOKENS
         self._losses[task] = 0 if solved else self._losses[task] + 1
         self.tokens[task] += line["tokens"]
+        self.drills[task] += line["drills"]
+        self.drill_tokens += line["drill_tokens"]
         (self.episodes if solved else self.lost)[task] += 1
         self.mix.update(kind for kind in MIX if solved and line.get(kind, kind == line["method"]))
 

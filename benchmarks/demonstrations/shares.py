@@ -7,8 +7,8 @@ from rci_agent.bench.suites import suites
 from rci_agent.errors import SetupError
 
 JOINED = "joined"  # our own pages
-JOINED_SHARE = 0.09
-OTHERS_SHARE = 0.18
+JOINED_SHARE = 0.06
+OTHERS_SHARE = 0.12
 
 # Relative numbers of tokens. Least goes to what a few episodes teach, and most to what needs reading,
 # counting or knowledge. Tasks of one family share their lessons, so each gets less than it would alone.
@@ -49,6 +49,11 @@ def token_shares(summary: Path | None = None) -> dict[str, float]:
         scored, others = _shifted(scored, rates), _shifted(others, rates)
     shares = _scaled(scored, 1 - JOINED_SHARE - OTHERS_SHARE) | _scaled(others, OTHERS_SHARE)
     return {JOINED: JOINED_SHARE} | shares
+
+
+def is_drilled(task: str) -> bool:
+    """The others have too few tokens to spare any."""
+    return task not in _split(OTHERS)
 
 
 def refuse_held_out(task: str) -> None:
