@@ -18,10 +18,10 @@ lint: .venv/.all
 	$(BIN)/lint-imports
 
 # Rebuilds the shipped adapter from nothing: a round on the teachers' episodes, then one on what it still fails.
-# It resumes after a kill, and takes about two and a half hours on two cores.
+# It resumes after a kill, and takes three to five hours on two cores.
 BUILD ?= build
-TOKENS_1 ?= 2240000
-TOKENS_2 ?= 480000
+TOKENS_1 ?= 4000000
+TOKENS_2 ?= 800000
 TRIAL ?= rci54
 ADAPTER ?= rci_agent/models/adapter
 adapter: system .venv/.all
