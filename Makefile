@@ -18,7 +18,7 @@ lint: .venv/.all
 	$(BIN)/lint-imports
 
 # Rebuilds the shipped adapter from nothing: a round on the teachers' episodes, then one on what it still fails.
-# It resumes after a kill, and takes three to five hours on two cores.
+# It resumes after a kill, and should take three to six hours on two cores.
 BUILD ?= build
 TOKENS_1 ?= 4000000
 TOKENS_2 ?= 800000
