@@ -13,11 +13,14 @@ class Question:
             allowed, `apply` a set of changes to a folder, and `time` another slice of the time budget.
         summary: The instruction, or the question in one line.
         detail: What the step would touch and why it is risky, the address, or the preview of the changes.
+        control: For a step, a text that is the same for every use of its control, or "". An approver can keep
+            it, to allow that control for the rest of the run.
     """
 
     kind: Literal["step", "risk", "site", "apply", "time"]
     summary: str
     detail: str = ""
+    control: str = ""
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ VALUES = {
     "path": st.lists(points, min_size=2, max_size=5).map(tuple),
     "key": st.sampled_from(["enter", "ctrl+a", "shift+tab", "5", "+"]),
     "number": st.integers(0, 999),
-    "text": st.text(),
+    **dict.fromkeys(["text", "file", "old"], st.text()),
 }
 
 

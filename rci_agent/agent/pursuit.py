@@ -28,7 +28,7 @@ class Pursuit:
         self._operator, self._run = operator, operator.run
         self.goal = operator.goal
         self._opening = Opening(
-            verbs=help_text(operator.verbs),
+            verbs=help_text([v for v in operator.verbs if not (v.advanced and templates_of(model).own)]),
             tools=[
                 {"name": t.name, "description": t.description, "example": t.example} for t in tools.values()
             ],

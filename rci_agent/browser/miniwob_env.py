@@ -82,7 +82,7 @@ class MiniWoBEnv(BrowserEnv):
             self._url = (HTML_DIR / "miniwob" / f"{page}.html").as_uri()
 
     def _run(self, script: str) -> Any:
-        return self.browser.devtools.evaluate(self.tab, self.tab, script)
+        return self.browser.devtools.worlds.evaluate(self.tab, self.tab, script)
 
     def begin(self, seed: int) -> str:
         devtools = self.browser.devtools

@@ -53,7 +53,7 @@ def grammar(verbs: Sequence[Verb], controls: Sequence[Control]) -> str:
         # An option belongs to its list, so the two are offered together.
         args = (replace(TARGET, rule="choice"),) if verb.name == "select" else verb.args
         possible = [a for a in args if rules.get(a.rule) != ""]
-        if verb.offered and all(a.optional or a in possible for a in args):
+        if verb.offered and not verb.advanced and all(a.optional or a in possible for a in args):
             parts = [f'(" " {a.rule}){"?" * a.optional}' for a in possible]
             forms.append(" ".join([quote(verb.name), *parts]))
     rules["instruction"] = " | ".join(forms)

@@ -25,6 +25,8 @@ class Instruction:
         key: The key to press.
         number: How often to press it, or which tab to go to.
         text: What to type, run, find, open or answer.
+        file: The file to write or edit.
+        old: The text that an edit replaces.
     """
 
     verb: str
@@ -37,11 +39,19 @@ class Instruction:
     key: str | None = None
     number: int | None = None
     text: str | None = None
+    file: str | None = None
+    old: str | None = None
 
     @property
     def facts(self) -> Verb:
         """Its row in the table of verbs."""
-        return next(v for v in VERBS if v.name == self.verb and self._given <= {a.field for a in v.args})
+        given = self._given
+        return next(
+            verb
+            for verb in VERBS
+            if verb.name == self.verb
+            and {a.field for a in verb.args if not a.optional} <= given <= {a.field for a in verb.args}
+        )
 
     @property
     def _given(self) -> set[str]:

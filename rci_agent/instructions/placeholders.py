@@ -106,4 +106,6 @@ def _rewrite(
         target=target and replace(target, value=in_target(target)),
         onto=onto and replace(onto, value=in_target(onto)),
         text=text and in_text(text),
+        file=instruction.file and in_text(instruction.file),
+        old=instruction.old and in_text(instruction.old),
     )

@@ -9,11 +9,14 @@ from typing import Literal
 from rci_agent.instructions.arguments import (
     AT,
     FIELD,
+    FILE,
     KEY,
     NUMBER,
+    OLD,
     ONTO,
     PASSAGE,
     POINTS,
+    STRING,
     TARGET,
     TEXT,
     XPATH,
@@ -31,6 +34,7 @@ class Verb:
     args: tuple[Arg, ...] = ()
     help: str = ""
     offered: bool = True  # Models are told of it.
+    advanced: bool = False  # A small model, which is held to a grammar, is not offered it.
     same_as: str = ""  # It is only another spelling of this verb.
     ends: bool = False  # It ends the episode, touches nothing and counts as no step.
     types: bool = False  # Its text is typed, so secrets are filled into it.
@@ -65,6 +69,7 @@ _HOVER = Verb("hover", (TARGET, AT), passive=True, quiet=True)
 
 BROWSER_VERBS = (
     _CLICK,
+    Verb("click", (point_after("at"),), "a point of the screenshot", advanced=True, clicks=True),
     Verb("doubleclick", (TARGET, AT), clicks=True),
     Verb("rightclick", (TARGET, AT)),
     _HOVER,
@@ -83,6 +88,9 @@ BROWSER_VERBS = (
     Verb("scroll down", (maybe(TARGET),)),
     Verb("scroll up", (maybe(TARGET),)),
     Verb("find", (TEXT,), "on a long page"),
+    Verb("wait", (STRING,), "until the page shows this text", advanced=True, quiet=True),
+    Verb("wait gone", (STRING,), "until it no longer does", advanced=True, quiet=True),
+    Verb("screenshot", (), "see the page as a picture", advanced=True, quiet=True),
     Verb(
         "upload",
         (TARGET, TEXT),
@@ -109,6 +117,15 @@ TERMINAL_VERBS = (
         is_command=True,
         at_focus=True,
     ),
+    Verb("write", (FILE, STRING), "write a whole file", advanced=True, types=True),
+    Verb(
+        "edit",
+        (FILE, OLD, replace(STRING, shown="NEW")),
+        "replace text that occurs exactly once in a file",
+        advanced=True,
+        types=True,
+    ),
+    Verb("done with output", (), "the answer is all that the last command printed", advanced=True, ends=True),
 )
 COMMON_VERBS = (
     Verb("type", (TEXT,), "at the focus; \\n is enter", types=True, at_focus=True),
@@ -120,6 +137,8 @@ COMMON_VERBS = (
         quiet=True,
     ),
     Verb("wait", quiet=True, stuck_after=8),
+    Verb("note", (TEXT,), "keep a fact for later in the run", advanced=True, quiet=True),
+    Verb("ask", (TEXT,), "ask the person, or hand over for a login or a CAPTCHA", advanced=True, quiet=True),
     Verb("done", (maybe(TEXT),), "with the answer, if one was asked for", ends=True),
     Verb("fail", (TEXT,), "give up, and say why", ends=True),
 )

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypedDict
+from typing import Literal, NotRequired, Protocol, TypedDict
 
 
 class Message(TypedDict):
     role: Literal["system", "user", "assistant"]
     content: str
+    picture: NotRequired[bytes]  # a PNG that goes with the text, for a model that can see
 
 
 @dataclass(frozen=True)

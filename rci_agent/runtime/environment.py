@@ -27,6 +27,8 @@ class Action:
     touches: str = ""  # for a person: the element and its site
     risk: str = ""  # why it may be hard to take back, if it may
     takes_secrets: bool = True
+    question: str = ""  # how a person is asked about it, in plain words
+    control: str = ""  # the same for every use of one control, so that a person can allow them all
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,25 @@ class Environment(gymnasium.Env[str, str]):
     def check(self, answer: str) -> Verdict | None:
         """Judge a claim of success. None means that there is nothing to judge it by."""
         return None
+
+    def reached(self) -> Verdict | None:
+        """A passed verdict, if the goal is seen to be reached although the agent never said so."""
+        return None
+
+    def printed(self) -> str:
+        """All that the last command printed, exactly, or `ActionError` if that is not known."""
+        raise ActionError("no command has printed anything")
+
+    def premise(self, instruction: Instruction) -> str:
+        """What the instruction takes for granted, such as the element behind its ref.
+
+        One that was given together with others is dropped if they have changed this.
+        """
+        return ""
+
+    def marked_screenshot(self) -> bytes | None:
+        """The screenshot for a model, with each ref written on its control."""
+        return self.screenshot()
 
     def screenshot(self) -> bytes | None:
         """A PNG with every secret covered, where there is a picture to take."""

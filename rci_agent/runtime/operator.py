@@ -239,7 +239,8 @@ class Operator:
     def _approved(self, action: Action) -> Action:
         detail = ": ".join(filter(None, [action.risk, action.touches]))
         asked_at = time.monotonic()
-        if not self.run.allows(Question("risk" if action.risk else "step", str(action.instruction), detail)):
+        summary = action.question or str(action.instruction)
+        if not self.run.allows(Question("risk" if action.risk else "step", summary, detail, action.control)):
             raise Stop("declined", f"`{action.instruction}` needs approval or --yes ({detail or 'a step'})")
         return self._env.confirm(action) if time.monotonic() - asked_at > STALE_AFTER_S else action
 

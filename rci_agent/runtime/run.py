@@ -34,9 +34,9 @@ class Run:
         self.trace.write(kind, **self.secrets.redact_within(fields))
 
     def allows(self, question: Question) -> bool:
-        summary, detail = map(self.secrets.redact, (question.summary, question.detail))
+        texts = map(self.secrets.redact, (question.summary, question.detail, question.control))
         with self.budget.paused():
-            return self.approver.allow(Question(question.kind, summary, detail))
+            return self.approver.allow(Question(question.kind, *texts))
 
     def review(self, plan: str) -> Review:
         """The plan as the person left it. Raises `Stop` if they decline it."""

@@ -15,9 +15,9 @@ from contextlib import suppress
 from typing import Any
 
 import websocket
-from selenium.common import JavascriptException, NoSuchWindowException, UnexpectedAlertPresentException
+from selenium.common import NoSuchWindowException, UnexpectedAlertPresentException
 
-from rci_agent.browser.js import page_script
+from rci_agent.browser.chrome.worlds import Worlds
 from rci_agent.errors import ActionError, Fault
 
 Params = dict[str, Any]
@@ -41,7 +41,7 @@ class DevTools:
         )
         self._ids = itertools.count(1)
         self._replies: dict[int, Future[Params]] = {}
-        self._contexts: dict[str, tuple[str, int]] = {}  # where each frame's scripts run
+        self.worlds = Worlds(self)
         self._leaving: set[str] = set()  # the frames that wait for their next document
         self._handling = False
         self.sessions: dict[str, str] = {}  # by tab, or by frame in a process of its own
@@ -88,25 +88,6 @@ class DevTools:
             raise (Fault if "crashed" in reply["error"] else DocumentGone)(reply["error"])
         return reply
 
-    def evaluate(self, tab: str, frame: str, script: str, *, by_value: bool = True) -> Any:
-        """The value of a script in a tab or frame, or else a handle to it: its session and object id."""
-        session, context = (
-            (self.sessions.get(tab, ""), None) if frame == tab else self._contexts.get(frame, ("", None))
-        )
-        where = {"contextId": context} if context else {}
-        reply = self.call_in(
-            tab,
-            "Runtime.evaluate",
-            session,
-            expression=script,
-            awaitPromise=True,
-            returnByValue=by_value,
-            **where,
-        )
-        if thrown := reply.get("exceptionDetails"):
-            raise JavascriptException(thrown.get("exception", {}).get("description", thrown["text"]))
-        return reply["result"].get("value") if by_value else (session, reply["result"].get("objectId"))
-
     def await_arrival(self, frame: str, limit_s: float) -> bool:
         """Wait for a navigation that is under way. Returns whether there was one."""
         was_leaving, deadline = frame in self._leaving, time.monotonic() + limit_s
@@ -146,13 +127,12 @@ class DevTools:
 
     def _on_event(self, method: str, params: Params, session: str) -> None:
         target = next((target for target, its in self.sessions.items() if its == session), "")
+        self.worlds.on_event(method, params, session)
         match method:
             case "Target.attachedToTarget":
                 self._prepare(params["sessionId"], params["targetInfo"])
             case "Target.detachedFromTarget":
                 self.sessions = {key: its for key, its in self.sessions.items() if its != params["sessionId"]}
-            case "Runtime.executionContextCreated" if params["context"].get("auxData", {}).get("isDefault"):
-                self._contexts[params["context"]["auxData"]["frameId"]] = (session, params["context"]["id"])
             case "Page.frameStartedLoading":
                 self._leaving.add(params["frameId"])
             case "Page.frameStoppedLoading" | "Page.frameDetached" | "Page.navigatedWithinDocument":
@@ -176,9 +156,6 @@ class DevTools:
         if target["type"] in ("page", "iframe"):
             self.sessions = self.sessions | {target["targetId"]: session}  # a copy, for other threads' sake
             self.send("Page.enable", session)
-            self.send("Runtime.enable", session)
-            self.send(
-                "Page.addScriptToEvaluateOnNewDocument", session, source=page_script(), runImmediately=True
-            )
+            self.worlds.prepare(session)
             self.send("Target.setAutoAttach", session, **_AUTO_ATTACH)
         self.send("Runtime.runIfWaitingForDebugger", session)

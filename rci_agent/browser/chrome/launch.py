@@ -116,7 +116,7 @@ class Browser:
     @property
     def alive(self) -> bool:
         try:
-            self.devtools.evaluate(self.tab, self.tab, "1")
+            self.devtools.worlds.evaluate(self.tab, self.tab, "1")
         except UnexpectedAlertPresentException:
             pass
         except (Fault, DocumentGone, WebDriverException):

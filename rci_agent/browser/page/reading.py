@@ -72,7 +72,7 @@ class Page:
     def _evaluate(self, frame: Frame, script: str, *, by_value: bool = True) -> Any:
         tab = self._tab()
         try:
-            return self._devtools.evaluate(
+            return self._devtools.worlds.evaluate(
                 tab, self._frame_ids[frame] if frame else tab, script, by_value=by_value
             )
         except JavascriptException as error:
