@@ -26,6 +26,7 @@ DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 @click.argument("goal", default="")
 @click.option("--dir", "folder", type=options.PATH, default=".", help="The folder to work on.")
 @click.option("--check", metavar="COMMAND", help="Success means that this exits 0 in a fresh shell.")
+@click.option("--read", type=options.PATH, multiple=True, help="Another folder or file that it may read.")
 @click.option("--network", is_flag=True, help="Let the sandbox reach the network. Every step is then risky.")
 @click.option("--allow-git-setup", is_flag=True, help="Also apply git hooks and git configuration.")
 @click.option(
@@ -43,6 +44,7 @@ def command(
     goal: str,
     folder: Path,
     check: str | None,
+    read: tuple[Path, ...],
     network: bool,
     allow_git_setup: bool,
     command_timeout: float,
@@ -74,6 +76,7 @@ def command(
         variables=variables,
         secrets=Secrets.from_environment(secrets),
         check=check,
+        read=read,
         network=network,
         limits=Limits(max_memory, max_disk, max_processes, command_timeout),
         git_setup=allow_git_setup,

@@ -1,6 +1,6 @@
 """A whole chore in the terminal, and taking it back: `shell` and `undo`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from rci_agent.agent import Agent
@@ -13,7 +13,7 @@ from rci_agent.runtime.secrets import Secrets
 from rci_agent.runtime.trace import Listener
 from rci_agent.terminal.changes.apply import undo
 from rci_agent.terminal.sandbox.limits import Limits
-from rci_agent.terminal.session import ShellSession, checked_folder
+from rci_agent.terminal.session import ShellSession, checked_folder, checked_inputs
 
 __all__ = ["shell", "undo"]
 
@@ -28,6 +28,7 @@ def shell(
     variables: Values | None = None,
     secrets: Secrets | Mapping[str, str] | None = None,
     check: str | None = None,
+    read: Sequence[Path | str] = (),
     network: bool = False,
     limits: Limits | None = None,
     git_setup: bool = False,
@@ -48,6 +49,7 @@ def shell(
         variables: Values for `{{NAME}}` in the goal, the script and `check`.
         secrets: Values that are typed for `{{NAME}}`, and hidden everywhere.
         check: A command that exits 0 once the goal is reached. Without it, success is `claimed`.
+        read: More folders or files that the sandbox may read, at their own paths.
         network: Share the machine's network. Every command is then a risky step.
         limits: What the sandbox may use.
         git_setup: Also apply git hooks and git configuration.
@@ -56,8 +58,10 @@ def shell(
     """
     secrets = Secrets.of(secrets)
     job = Job.of("terminal", goal, script, variables or {}, check, secrets, agent.model is not None)
-    folder = checked_folder(folder, out)
+    folder, inputs = checked_folder(folder, out), checked_inputs(read)
     with agent.ready() as mind:
         run = new_run("shell", approver, secrets, out, listener)
-        session = ShellSession(run, folder, network=network, limits=limits, git_setup=git_setup)
+        session = ShellSession(
+            run, folder, network=network, limits=limits, git_setup=git_setup, inputs=inputs
+        )
         return session.complete(job, mind, agent.budget(job.default_steps))

@@ -38,6 +38,7 @@ def open_shell(
     variables: Values | None = None,
     secrets: Secrets | Mapping[str, str] | None = None,
     check: str | None = None,
+    read: Sequence[Path | str] = (),
     network: bool = False,
     limits: Limits | None = None,
     git_setup: bool = False,
@@ -54,15 +55,16 @@ def open_shell(
             shell.
         secrets: Values that are typed for `{{NAME}}`, and hidden everywhere.
         check: The default for `pursue`. It also judges `act("done")`.
+        read: More folders or files that the sandbox may read, at their own paths.
         network: Share the machine's network. Every command is then a risky step.
         limits: What the sandbox may use.
         git_setup: Also apply git hooks and git configuration.
         out: The run's folder, outside `folder`. By default it is a new one in your state folder.
         listener: Is called with each event of the trace.
     """
-    folder = checked_folder(folder, out)
+    folder, inputs = checked_folder(folder, out), checked_inputs(read)
     run = new_run("shell", approver, secrets, out, listener)
-    session = ShellSession(run, folder, network=network, limits=limits, git_setup=git_setup)
+    session = ShellSession(run, folder, network=network, limits=limits, git_setup=git_setup, inputs=inputs)
     return session.start(agent, variables, check)
 
 
@@ -75,6 +77,15 @@ def checked_folder(folder: Path | str, run_dir: Path | str | None) -> Path:
         raise SetupError(f"the run's folder {run_dir} would be inside {real}: choose another with --out")
     find_bubblewrap()
     return real
+
+
+def checked_inputs(paths: Sequence[Path | str]) -> list[Path]:
+    if isinstance(paths, str | Path):
+        raise SetupError(f"`read` takes a list of paths: give [{str(paths)!r}]")
+    inputs = [Path(os.path.abspath(os.path.expanduser(path))) for path in paths]  # noqa: PTH100, PTH111
+    if missing := [path for path in inputs if not os.access(path, os.R_OK)]:
+        raise SetupError(f"--read names {missing[0]}, which is not there or cannot be read")
+    return inputs
 
 
 class ShellSession(Session):
