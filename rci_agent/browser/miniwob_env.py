@@ -82,7 +82,7 @@ class MiniWoBEnv(BrowserEnv):
             self._url = (HTML_DIR / "miniwob" / f"{page}.html").as_uri()
 
     def _run(self, script: str) -> Any:
-        return self.browser.devtools.worlds.evaluate(self.tab, self.tab, script)
+        return self.browser.devtools.worlds.evaluate(self.tab, self.tab, script, main=True)
 
     def begin(self, seed: int) -> str:
         devtools = self.browser.devtools
@@ -94,6 +94,7 @@ class MiniWoBEnv(BrowserEnv):
                 # A page that is used again keeps text and scroll positions from the episode before.
                 devtools.call_in(self.tab, "Page.navigate", url=self._url)
                 goal, colours, icons = self._run(episode_script(seed))
+                self._await_change(0)
             except (JavascriptException, DocumentGone) as error:
                 kind = SetupError if self._stand_in else Fault
                 raise kind(f"{self._url} does not run as a MiniWoB page: {first_line(error)}") from error

@@ -1,6 +1,7 @@
 // What one element is to a person: how it can be acted on, its state, its look.
 
-import { listeners, shadowRoots } from "./watch.js";
+import { across } from "./bridge.js";
+import { shadowRoots } from "./watch.js";
 
 const WIDGET_ROLES = new Set(
   ("button link tab checkbox radio switch option menuitem menuitemcheckbox menuitemradio " +
@@ -25,24 +26,8 @@ export function focused() {
   return element;
 }
 
-// jQuery handles a child's events on its container; it is the child that a person acts on.
-export function delegations() {
-  const events = new Map();
-  const add = (element, type) => events.set(element, (events.get(element) ?? new Set()).add(type));
-  return {
-    eventsOf(element) {
-      const own = new Set(listeners.get(element));
-      const handlers = (own.size || element === document) && window.jQuery?._data?.(element, "events");
-      for (const [type, list] of Object.entries(handlers || {})) {
-        if (list.every((handler) => handler.selector)) own.delete(type);
-        for (const { selector } of list) {
-          if (selector) for (const child of window.jQuery(element).find(selector).get()) add(child, type);
-        }
-      }
-      return events.has(element) ? new Set([...own, ...events.get(element)]) : own;
-    },
-  };
-}
+// The mouse events that the page listens for on an element.
+export const eventsOf = (element) => across("eventsOf", element)?.split(" ") ?? [];
 
 // "field", "list", "file", "control", or, for what only scripts and styles make active, "grab", "click", "hover".
 export function actOf(element, style, parentStyle, events) {
@@ -57,7 +42,7 @@ export function actOf(element, style, parentStyle, events) {
   if (tag === "button" || tag === "summary" || (tag === "a" && element.hasAttribute("href"))) return "control";
   if (tag === "body" || tag === "html" || (tag === "label" && element.control)) return "";
   if (WIDGET_ROLES.has(element.role)) return "control";
-  const hears = (types) => types.some((type) => events.has(type) || element["on" + type]);
+  const hears = (types) => types.some((type) => events.includes(type));
   const cursor = style.cursor === parentStyle?.cursor ? "" : style.cursor;
   if (hears(GRABS) || element.getAttribute("draggable") === "true" || /move|grab|resize/.test(cursor)) return "grab";
   if (hears(CLICKS) || cursor === "pointer" || element.getAttribute("tabindex") === "0") return "click";
@@ -93,12 +78,12 @@ export function stateMarks(element, act) {
 }
 
 // A link that only leads somewhere: no script of its own, and no hint that one sends it as a form.
-function isPlainLink(element) {
-  const scripted = element.onclick || listeners.get(element)?.has("click") || element.matches("[data-method], [data-turbo-method], [hx-post], [hx-delete]");
+function isPlainLink(element, events) {
+  const scripted = events.includes("click") || element.matches("[data-method], [data-turbo-method], [hx-post], [hx-delete]");
   return element.localName === "a" && !scripted && !/^(#?$|javascript:)/i.test(element.getAttribute("href")?.trim() ?? "");
 }
 
-export function valueMarks(element, style, act) {
+export function valueMarks(element, style, act, events) {
   /** @type {Marks} */
   const marks = {
     type: element.localName === "input" && element.type,
@@ -111,7 +96,7 @@ export function valueMarks(element, style, act) {
     max: element.getAttribute("max") ?? element.getAttribute("aria-valuemax"),
     multiple: element.multiple === true,
     accept: element.accept,
-    link: isPlainLink(element),
+    link: isPlainLink(element, events),
   };
   if (element.type === "password" || element.wasPassword || (act === "field" && /disc|circle|square/.test(style.webkitTextSecurity))) {
     // A "show password" button must not reveal it either.

@@ -1,17 +1,12 @@
 // Finds where to put the mouse, and scrolls there.
 
+import { Refusal, offer } from "./calls.js";
 import { isToggle, parentOf, rootOf, scrollMark } from "./marks.js";
 import { active, ids, overlap, shown } from "./snapshot.js";
 import { poke, tick } from "./watch.js";
 
 const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92];
 const SCREENS_TRIED = 20;
-
-// What Python is told as a failed step. `gone` and `layer` say more.
-export class Refusal extends Error {
-  gone;
-  layer;
-}
 
 export function element(id) {
   const found = shown.get(id);
@@ -125,3 +120,4 @@ export function reveal(id) {
   shown.get(id)?.scrollIntoView({ block: "start", behavior: "instant" });
 }
 
+offer({ element, pointOn, pointThrough, scrollArea, reveal });

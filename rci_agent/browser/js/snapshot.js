@@ -1,11 +1,13 @@
 // Writes what a person could see, by scrolling alone, as HTML of marked <e> elements.
 
+import { across } from "./bridge.js";
+import { Refusal, offer } from "./calls.js";
 import {
-  ICON_PX, SHAPES, actOf, boxText, delegations, isToggle, pictureOf, rootOf, scrollMark, shapeMarks, squeeze,
+  ICON_PX, SHAPES, actOf, boxText, eventsOf, isToggle, pictureOf, rootOf, scrollMark, shapeMarks, squeeze,
   stateMarks, valueMarks,
 } from "./marks.js";
-import { Refusal, ancestry, topmostAt } from "./pointing.js";
-import { documentId, settled } from "./watch.js";
+import { ancestry, topmostAt } from "./pointing.js";
+import { watched } from "./watch.js";
 
 const UNSEEN_TAGS = new Set("script style noscript template head defs title desc datalist".split(" "));
 const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
@@ -17,8 +19,8 @@ export const ids = new WeakMap();
 const refs = new WeakMap();
 let lastId = 0;
 let firstFreeRef = 1;
-export let shown = new Map();
-export let active = new WeakSet();
+export const shown = new Map();
+export const active = new Set();
 
 const escapeHtml = (text) =>
   String(text).toWellFormed().replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`).replace(/[\0-\x08\x0b\x0e-\x1f]/g, "");
@@ -84,19 +86,19 @@ export function childrenOf(element) {
 }
 
 export function snapshot(firstRef, leaveOut) {
-  if (settled !== document) throw Object.assign(new Refusal("a new document has just arrived"), { gone: true });
+  if (watched.settled !== document) throw Object.assign(new Refusal("a new document has just arrived"), { gone: true });
+  const documentId = watched.id;
   if (!document.documentElement) return { html: "", nextRef: firstRef ?? 1, documentId, status: 0, title: "", address: location.href };
   const skipped = new Set(leaveOut ? document.querySelectorAll(leaveOut) : []);
-  const delegated = delegations();
   const range = document.createRange();
   const viewport = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
   const rightToLeft = getComputedStyle(document.documentElement).direction === "rtl";
   const page = { ...EVERYWHERE, top: -scrollY, left: rightToLeft ? innerWidth - document.documentElement.scrollWidth : -scrollX };
   let nextRef = firstRef ?? firstFreeRef;
   let shapes = 0;
-  shown = new Map();
-  active = new WeakSet();
-  delegated.eventsOf(document);
+  shown.clear();
+  active.clear();
+  across("startReading");
 
   function text(node, { style, clip, background, inSvg }) {
     if (!/\S/.test(node.data)) return style.whiteSpace.startsWith("pre") ? escapeHtml(node.data) : " ";
@@ -132,7 +134,7 @@ export function snapshot(firstRef, leaveOut) {
     const shape = outer.inSvg && SHAPES.has(tag);
     const extent = shape ? new DOMRect(rect.x - 1, rect.y - 1, rect.width + 2, rect.height + 2) : rect;
     const seen = hasStandIn || (style.visibility === "visible" && showsIn(extent, clip));
-    const events = delegated.eventsOf(element);
+    const events = eventsOf(element);
     const scroll = seen && tag !== "select" && scrollMark(element, style);
     const drawing = tag === "svg" && Math.max(rect.width, rect.height) > ICON_PX;
     const ownAct = actOf(element, style, outer.style, events);
@@ -157,7 +159,7 @@ export function snapshot(firstRef, leaveOut) {
     if (act) {
       active.add(element);
       if (!refs.has(element)) refs.set(element, nextRef++);
-      Object.assign(marks, { act, ref: refs.get(element), scroll }, valueMarks(element, style, act), stateMarks(element, act));
+      Object.assign(marks, { act, ref: refs.get(element), scroll }, valueMarks(element, style, act, events), stateMarks(element, act));
       marks.editable = element.isContentEditable;
     }
 
@@ -239,3 +241,5 @@ function standIn(input) {
 export function reserveRefs(nextRef) {
   firstFreeRef = nextRef;
 }
+
+offer({ snapshot, reserveRefs });

@@ -13,8 +13,8 @@ interface Window {
   jQuery?: any;
 }
 
-// What `calls.js` defines.
-declare function __rci(name: string, args: unknown[]): Promise<unknown>;
+// What `__init__.py` defines.
+declare const IN_MAIN_WORLD: boolean;
 
 // What a MiniWoB page defines.
 declare const core: any;

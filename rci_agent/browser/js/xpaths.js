@@ -1,7 +1,8 @@
 // From an XPath to an element, and from an element to XPaths that last.
 
+import { Refusal, offer } from "./calls.js";
 import { squeeze } from "./marks.js";
-import { Refusal, element } from "./pointing.js";
+import { element } from "./pointing.js";
 import { ids, shown } from "./snapshot.js";
 
 export function firstShown(xpath) {
@@ -52,3 +53,5 @@ function ownWords(row) {
   }
   return null;
 }
+
+offer({ firstShown, pathsTo });

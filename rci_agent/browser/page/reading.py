@@ -3,7 +3,7 @@
 import gc
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -93,11 +93,14 @@ class Page:
         frame_id = self._frame_ids[frame] if frame else self._tab()
         patience_ms = FRAME_SETTLE_MS if frame else SETTLE_MS
         for tries_left in reversed(range(READ_TRIES)):
-            with suppress(DocumentGone):
+            try:
                 self.call(frame, "settle", patience_ms)
                 if not self._devtools.await_arrival(frame_id, patience_ms / 100) or not tries_left:
                     return self.call(frame, "snapshot", first_ref, "" if frame else self._leave_out)
-        raise DocumentGone("it keeps being replaced, or its scripts break ours")
+            except DocumentGone:
+                if not tries_left:
+                    raise
+        raise DocumentGone("it keeps being replaced")
 
     def _read_frames(self) -> Snapshot:
         top = self._read_document((), None)

@@ -9,7 +9,6 @@ export async function startEpisode(seed) {
   core.setDataMode("train");
   core.startEpisodeReal();
   while (!WOB_TASK_READY) await soon();
-  await __rci("awaitChange", [0]);
 
   const utterance = core.getUtterance();
   const parts = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("#query *")]);
