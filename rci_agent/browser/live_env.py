@@ -6,25 +6,21 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from urllib.parse import urljoin, urlsplit
 
-from selenium.common import (
-    NoSuchWindowException,
-    TimeoutException,
-    UnexpectedAlertPresentException,
-    WebDriverException,
-)
+from selenium.common import NoSuchWindowException, UnexpectedAlertPresentException
 
 from rci_agent.browser.browser_env import BrowserEnv
 from rci_agent.browser.chrome.downloads import Downloads
-from rci_agent.browser.chrome.launch import Browser, first_line
+from rci_agent.browser.chrome.launch import Browser
+from rci_agent.browser.chrome.navigation import go_back, open_address
 from rci_agent.browser.chrome.tabs import Tabs
 from rci_agent.browser.page.elements import Element
 from rci_agent.browser.page.screenshot import covered_screenshot
 from rci_agent.browser.page.view import describe
 from rci_agent.browser.policy.guard import Guard
+from rci_agent.browser.policy.home import Home
 from rci_agent.browser.policy.risk import risk_of
-from rci_agent.browser.policy.sites import Sites, site_of
+from rci_agent.browser.policy.sites import site_of
 from rci_agent.browser.policy.uploads import Uploads, is_accepted
 from rci_agent.errors import ActionError, Fault, SetupError
 from rci_agent.instructions.arguments import Target, quote
@@ -46,13 +42,12 @@ class LiveEnv(BrowserEnv):
         offer: Iterable[Path | str] = (),
     ) -> None:
         super().__init__(browser)
-        self._url, self.expected, self._allow = url, "", list(allow)
+        self._home, self.expected = Home(url, list(allow)), ""
         self.uploads = Uploads(offer)
-        self._guard = Guard(browser, Sites([url, *self._allow]), lambda question: self.ask(question))
+        self._guard = Guard(browser, self._home.sites, lambda question: self.ask(question))
         self._tabs = Tabs(browser, self._guard.let_through)
         self.downloads = Downloads(browser.devtools, downloads)
         self.expected_from_start = False
-        self._lent_sites: list[str] = []
         self._news: list[str] = []  # for the next step's report
         self._tab_in_view = browser.tab
 
@@ -60,19 +55,23 @@ class LiveEnv(BrowserEnv):
     def tab(self) -> str:
         return self._tabs.current
 
+    @property
+    def _here(self) -> str:
+        return self.page.snapshot.addresses[()]
+
     def begin(self, seed: int) -> str:
         with self.driving():
             self._tabs.switch(1)
             self.clear_tab()
             try:
-                self._open(self._url)
+                open_address(self.browser, self._home.url)
                 self.aftermath()
                 self._just_read = True
             except ActionError as error:
                 if self._guard.has_refused:
-                    raise SetupError(f"{self._url} leads elsewhere: {error}") from error
+                    raise SetupError(f"{self._home.url} leads elsewhere: {error}") from error
                 if not self._document or self.page.snapshot.addresses[()].startswith(_ERROR_PAGE):
-                    raise Fault(f"cannot open {self._url}: {error}") from error
+                    raise Fault(f"cannot open {self._home.url}: {error}") from error
         self._guard.submit_approved = False
         return ""
 
@@ -88,7 +87,7 @@ class LiveEnv(BrowserEnv):
 
     def lend(self, sites: Sequence[str] = (), files: Sequence[Path] = ()) -> None:
         """Also allow these, until the next call."""
-        self._lent_sites, self._guard.sites.lent = list(sites), Sites(sites)
+        self._home.lend(list(sites))
         self.uploads.lent = list(files)
 
     def expect(self, check: str) -> None:
@@ -146,7 +145,7 @@ class LiveEnv(BrowserEnv):
             lasting=self._lasting(step, node, onto),
             touches=f"{what} on {site_of(addresses[-1]) or site_of(addresses[0])}",
             risk=risk_of(step, node, self.dialog),
-            takes_secrets=all(map(self._is_home, addresses)),
+            takes_secrets=all(map(self._home.holds, addresses)),
         )
 
     def _lasting(self, step: Instruction, node: Element | None, onto: Element | None) -> Instruction:
@@ -158,13 +157,7 @@ class LiveEnv(BrowserEnv):
 
         lasting = replace(step, target=lasting_form(step.target, node), onto=lasting_form(step.onto, onto))
         if step.verb == "goto":
-            # As a path, so that the script also runs on another copy of the site.
-            home = urljoin(self._url, "/") if self._is_home(self.page.snapshot.addresses[()]) else None
-            address = self._address(step.text or "")
-            on_site = home and address.startswith(home) and home.startswith("http")
-            lasting = replace(
-                step, text="/" + address.removeprefix(home).lstrip("/") if home and on_site else address
-            )
+            lasting = replace(step, text=self._home.lasting_address(step.text or "", self._here))
         elif step.verb == "upload":
             lasting = replace(lasting, text=str(self.uploads.named(step.text or "")))
         return lasting
@@ -173,32 +166,6 @@ class LiveEnv(BrowserEnv):
         known = self.page.snapshot.addresses
         frame = () if node is None else (*node.frame, node.id) if node["frame"] else node.frame
         return [known[()], known.get(frame, "")]
-
-    def _is_home(self, address: str) -> bool:
-        downgraded = self._url.startswith("https:") and not address.startswith("https:")
-        return address == "about:srcdoc" or (site_of(address) == site_of(self._url) and not downgraded)
-
-    def _address(self, text: str) -> str:
-        """Where a `goto` leads. Only the user can name a file, and nobody a script."""
-        text = text.strip()
-        try:
-            bare_host = (
-                "://" not in text
-                and "." in text.split("/")[0].strip(".")
-                and self._guard.sites.allows(f"https://{text}")
-            )
-            url = (
-                f"{urlsplit(self._url).scheme}://{text}"
-                if bare_host
-                else urljoin(self.page.snapshot.addresses[()], text)
-            )
-        except ValueError as error:
-            raise ActionError(f"{quote(text)} is not an address") from error
-        if not url.lower().startswith(("http://", "https://")) and not (
-            url.startswith("file:") and url in (self._url, *self._allow, *self._lent_sites)
-        ):
-            raise ActionError("only http and https addresses can be opened")
-        return url
 
     def act(self, step: Instruction, node: Element | None, onto: Element | None) -> str:
         # What the page tried by itself in the meantime is no failure of this step.
@@ -210,9 +177,9 @@ class LiveEnv(BrowserEnv):
             self._prepare_for_secret(self.page.focus() if step.facts.at_focus else node)
         match step.verb:
             case "goto":
-                self._open(self._address(step.text or ""))
+                open_address(self.browser, self._home.address(step.text or "", self._here))
             case "back":
-                self._go_back()
+                go_back(self.browser)
             case "tab":
                 self._tabs.switch(step.number or 0)
             case "upload" if node:
@@ -226,7 +193,7 @@ class LiveEnv(BrowserEnv):
         if (
             field is None
             or field["act"] != "field"
-            or not all(map(self._is_home, self._addresses_around(field)))
+            or not all(map(self._home.holds, self._addresses_around(field)))
         ):
             raise ActionError("a secret is typed only into a field of the starting site")
         self.page.call(field.frame, "conceal", field.id)
@@ -254,28 +221,12 @@ class LiveEnv(BrowserEnv):
             return ["the page could not be loaded"]
         # The guard sees no request for a page that a service worker or the history supplies.
         if refusal := self._guard.site_refusal(address):
-            self._tabs.close(self.tab) if len(self._tabs.open) > 1 else self._open(self._url)
+            self._tabs.close(self.tab) if len(self._tabs.open) > 1 else open_address(
+                self.browser, self._home.url
+            )
             self.read_page()
             return [refusal]
         return []
-
-    def _open(self, url: str) -> None:
-        try:
-            self.driver.get(url)
-        except TimeoutException as error:
-            self.driver.execute_cdp_cmd("Page.stopLoading", {})
-            raise ActionError("the page took too long to load") from error
-        except WebDriverException as error:
-            if "net::" in str(error.msg) or "invalid argument" in str(error.msg):
-                raise ActionError(first_line(error).removeprefix("unknown error: ")) from error
-            raise
-
-    def _go_back(self) -> None:
-        history = self.driver.execute_cdp_cmd("Page.getNavigationHistory", {})
-        earlier = history["entries"][: history["currentIndex"]]
-        if not earlier or not earlier[-1]["url"].startswith(("http", "file:")):
-            raise ActionError("there is no earlier page")
-        self.driver.back()
 
     def _upload(self, node: Element, file: Path) -> str:
         # The visible target is often a styled stand-in, with the real field beside it.
