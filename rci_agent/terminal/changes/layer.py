@@ -27,6 +27,20 @@ class Change:
     after: Entry | None
 
 
+@dataclass(frozen=True)
+class News:
+    """What happened in a layer over some time. A folder that was made or deleted stands for its contents."""
+
+    made: list[str]
+    emptied: list[str]
+    deleted: list[str]
+    changed: list[str]
+    renamed: list[tuple[str, str]]
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+
 def file_clock() -> int:
     return time.clock_gettime_ns(FILE_CLOCK)
 
@@ -42,6 +56,7 @@ class Layer(ABC):
         self.changed_meanwhile: set[str] = set()  # filled by `changes`
         self._opened: list[tuple[str, int]] = []  # each folder that was opened, with its own mode
         self._started = time.time_ns()
+        self._told: dict[str, tuple[int, int, int]] = {}
         home.mkdir(parents=True)
 
     @abstractmethod
@@ -55,6 +70,33 @@ class Layer(ABC):
     @abstractmethod
     def _copied_from_folder(self, found: Mapping[str, os.stat_result]) -> Container[str]:
         """The paths that the sandbox is known to have got from the folder."""
+
+    def close(self) -> None:
+        self.close_folders()
+
+    def read(self, path: str, most: int = -1) -> bytes | None:
+        """A regular file as the sandbox sees it."""
+        tree = self.files if self.files.stat(path) else self.folder
+        found = tree.stat(path)
+        return tree.read(path, most) if found and stat.S_ISREG(found.st_mode) else None
+
+    def news(self) -> News:
+        """What happened since the last call."""
+        news, told = News([], [], [], [], []), self._told
+        with suppress(OSError):
+            self._told = {p: (s.st_mode, s.st_size, s.st_mtime_ns) for p, s in self._listing().items()}
+        for path in sorted({*told, *self._told}):
+            real = self.folder.stat(path)
+            first = real and (real.st_mode, real.st_size, real.st_mtime_ns)
+            old, new = (
+                None if s and stat.S_ISCHR(s[0]) else s for s in (told.get(path, first), self._told.get(path))
+            )
+            if old != new and {*ancestors_of(path)}.isdisjoint([*news.made, *news.deleted]):
+                if not (old and new):
+                    (news.made if new else news.deleted).append(path)
+                elif not stat.S_ISDIR(new[0]):
+                    (news.emptied if old[1] and not new[1] else news.changed).append(path)
+        return news
 
     def written_since(self, moment: int) -> bool:
         try:
@@ -185,6 +227,7 @@ class Copy(Layer):
             reason = error.args[0][0][2]
             raise SetupError(f"cannot copy {folder} into the run's folder: {reason}") from error
         self._copied = {path: _version(found) for path, found in self._listing().items()}
+        self.news()
         self.mount = ["--bind", str(self.files.root), str(folder)]
 
     def branch(self, home: Path) -> Layer:
