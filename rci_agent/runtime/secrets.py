@@ -2,12 +2,21 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+import threading
+from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from html.entities import html5
+from itertools import count, takewhile
 from typing import Any
 
 from rci_agent.errors import SetupError
+from rci_agent.instructions.placeholders import PLACEHOLDER, fill_text
+
+TELLING_PART = 8  # so many characters from anywhere in a secret are hidden, unless they read as words
+TELLING_START = 12  # so many from its start are hidden whatever they are
+_ORDINARY = re.compile(r"[A-Za-z][a-z]{0,10}|[A-Z]{1,11}|[0-9]{1,8}")
+_MIXED = re.compile(r"[A-Za-z]\d+[A-Za-z]|\d[A-Za-z]+\d|[a-z][A-Z]\w?[A-Z\d]|[A-Z][a-z]?\d|\d{8}")
+_GAP = r"[\s|]+"
 
 
 class Secrets:
@@ -22,13 +31,12 @@ class Secrets:
         if empty := [name for name, value in self.values.items() if not (value and value.strip())]:
             raise SetupError(f"the secret {empty[0]} is empty")
         # Longest first, so that a secret that contains another is masked whole.
-        self._names = sorted(self.values, key=lambda name: -len(self.values[name]))
-        masks = [re.escape(f"{{{{{name}}}}}") for name in self._names]
-        spellings = ["".join(map(_spellings, self.values[name].strip())) for name in self._names]
-        self._pattern = re.compile(
-            "|".join(f"({mask}|{spelling})" for mask, spelling in zip(masks, spellings, strict=True)),
-            re.IGNORECASE,
-        )
+        self._hidden = [
+            _Hidden(name, value.strip())
+            for name, value in sorted(self.values.items(), key=lambda item: -len(item[1]))
+        ]
+        self._stand_ins: dict[str, str] = {}  # by the text that each stands for
+        self._naming = threading.Lock()
 
     @classmethod
     def of(cls, given: "Secrets | Mapping[str, str] | None") -> "Secrets":
@@ -53,11 +61,18 @@ class Secrets:
 
     @property
     def hides_any(self) -> bool:
-        return bool(self._names)
+        return bool(self._hidden)
+
+    @property
+    def typable(self) -> dict[str, str]:
+        """The values, and what each stand-in such as `{{NAME-1}}` has hidden so far."""
+        with self._naming:
+            stand_ins = {name: text for text, name in self._stand_ins.items()}
+        return stand_ins | self.values if self.values else {}
 
     def spans_in(self, text: str) -> list[tuple[int, int]]:
-        """Where each secret starts and ends."""
-        return [found.span() for found in self._pattern.finditer(text)] if self.hides_any else []
+        """Where each secret, or its placeholder, starts and ends."""
+        return [(start, end) for start, end, _ in self._found_in(text)]
 
     def redact_within(self, data: Any) -> Any:
         """Redacts every string in lists and in the values of dictionaries."""
@@ -68,9 +83,106 @@ class Secrets:
         return self.redact(data) if isinstance(data, str) else data
 
     def redact(self, text: str) -> str:
-        if not self.hides_any:
-            return text
-        return self._pattern.sub(lambda found: f"{{{{{self._names[(found.lastindex or 1) - 1]}}}}}", text)
+        """A secret becomes `{{NAME}}`. A part of it, or another letter case, gets a stand-in of its own.
+
+        So what is typed for a placeholder is always the very text that it hid.
+        """
+        parts, done = [], 0
+        for start, end, secret in self._found_in(text):
+            found = text[start:end]
+            parts += [text[done:start], f"{{{{{self._name_for(found, secret)}}}}}" if secret else found]
+            done = end
+        return "".join(parts) + text[done:]
+
+    def restore(self, text: str, *, ordinary_only: bool = False) -> str:
+        """Undo `redact`. With `ordinary_only`, only for secrets that are a plain word or a short number."""
+        values = self.typable
+        if ordinary_only:
+            values = {name: value for name, value in self.values.items() if _ORDINARY.fullmatch(value)}
+        return fill_text(text, values)
+
+    def _found_in(self, text: str) -> list[tuple[int, int, "_Hidden | None"]]:
+        """In order and without overlaps. A placeholder of ours comes with no secret."""
+        if not self._hidden:
+            return []
+        with self._naming:
+            names = {*(secret.name for secret in self._hidden), *self._stand_ins.values()}
+        found: list[tuple[int, int, _Hidden | None]] = [
+            (*mask.span(), None) for mask in PLACEHOLDER.finditer(text) if mask[1] in names
+        ]
+        found += [(*span, secret) for secret in self._hidden for span in secret.whole_in(text)]
+        found += [(*span, secret) for secret in self._hidden for span in secret.parts_in(text)]
+        apart: list[tuple[int, int, _Hidden | None]] = []
+        for start, end, secret in sorted(found, key=lambda each: (each[0], -each[1])):
+            taken = apart[-1][1] if apart else 0
+            if end > taken:
+                apart.append((max(start, taken), end, secret))
+        return apart
+
+    def _name_for(self, found: str, secret: "_Hidden") -> str:
+        if secret.as_given.fullmatch(found):
+            return secret.name
+        with self._naming:
+            taken = {*self.values, *self._stand_ins.values()}
+            free = (name for number in count(1) if (name := f"{secret.name}-{number}") not in taken)
+            return self._stand_ins.setdefault(found, next(free))
+
+
+class _Hidden:
+    """The forms in which one secret may come back."""
+
+    def __init__(self, name: str, value: str) -> None:
+        self.name, self._value = name, value
+        spelt = "".join(map(_spellings, value))
+        self.as_given = re.compile(spelt)
+        # One character a box. In a longer run of single characters, such as a calendar's, it is chance.
+        boxes = _GAP.join(map(re.escape, "".join(value.split())))
+        parts: dict[str, int] = {}
+        if _ORDINARY.fullmatch(value):
+            # Such a word also occurs by chance, and masking it inside "administrator" would give it away.
+            kind = r"\d" if value.isdigit() else "[A-Za-z]"
+            starts = rf"(?:(?<!{kind})|(?<=\\[nrt])|(?<=%[0-9A-F]{{2}})|(?<=[\[\d]m))"
+            word = f"(?:{value}|{value.upper()})"
+            forms = [rf"(?={word}){starts}{word}(?!{kind})"]
+            boxes = rf"(?<!\w)(?<!\b\w\s)(?<!\b\w \| ){boxes}(?!\w|{_GAP}\w\b)"
+            self._whole = re.compile("|".join(forms + [boxes] * (len(value) > 3)))
+        else:
+            self._whole = re.compile("|".join([spelt] + [boxes] * (len(value) > 3)), re.IGNORECASE)
+            parts = _telling_parts(value)
+        self._part = re.compile("|".join(parts), re.IGNORECASE)
+        self._part_starts = [(re.compile(p, re.IGNORECASE), at) for p, at in parts.items()]
+
+    def whole_in(self, text: str) -> Iterator[tuple[int, int]]:
+        return (found.span() for found in self._whole.finditer(text))
+
+    def parts_in(self, text: str) -> Iterator[tuple[int, int]]:
+        """Each telling part, with all around it that agrees with the secret too."""
+        value, end = self._value, 0
+        while self._part_starts and (found := self._part.search(text, end)):
+            start = found.start()
+            at = next(at for part, at in self._part_starts if part.match(text, start))
+            before = _agreeing(text[max(start - at, 0) : start][::-1], value[:at][::-1])
+            end = max(start + _agreeing(text[start : start + len(value) - at], value[at:]), found.end())
+            yield start - before, end
+
+
+def _telling_parts(value: str) -> dict[str, int]:
+    """Patterns for the parts that would not occur by chance, each with its place in the secret."""
+    starts = range(len(value) - TELLING_PART + 1)
+    # A long key is mostly shown by its start or its end, and each more pattern slows every search.
+    starts_tried = {*starts[:40], *starts[-8:]}
+    parts = {value[at : at + TELLING_PART]: at for at in sorted(starts_tried, reverse=True)}
+    patterns = {re.escape(part): at for part, at in parts.items() if _MIXED.search(part)}
+    if len(value) > TELLING_START:
+        patterns[re.escape(value[:TELLING_START])] = 0
+    for length in range(4, min(len(value), TELLING_START)):
+        patterns[rf"{re.escape(value[:length])}(?=…|\.\.\.|[*•]{{2}})"] = 0
+    return patterns
+
+
+def _agreeing(text: str, value: str) -> int:
+    pairs = zip(text, value, strict=False)
+    return sum(1 for _ in takewhile(lambda pair: pair[0].lower() == pair[1].lower(), pairs))
 
 
 def _spellings(char: str) -> str:
@@ -81,10 +193,10 @@ def _spellings(char: str) -> str:
     units = char.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
     forms = [
         *(f"&(?:amp;)?{name}" for name, text in html5.items() if text == char and name.endswith(";")),
-        f"&(?:amp;)?#(?:0*{code}|x0*{code:x});",
-        "".join(f"%(?:25)?{byte:02x}" for byte in os.fsencode(char)),
-        "".join(rf"\\u{unit}" for unit in units),
-        rf"\\x{code:02x}",
+        f"&(?:amp;)?#(?:0*{code}|(?i:x0*{code:x}));",
+        "".join(f"%(?:25)?(?i:{byte:02x})" for byte in os.fsencode(char)),
+        "".join(rf"\\u(?i:{unit})" for unit in units),
+        rf"\\x(?i:{code:02x})",
         *(["'\"'\"'", r"'\\''"] if char == "'" else []),
         r"\\?" + re.escape(char),
     ]
