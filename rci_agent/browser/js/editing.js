@@ -1,7 +1,8 @@
 // The few things that a mouse and keyboard cannot do reliably, and reading a field back.
 
+import { Refusal, offer } from "./calls.js";
 import { focused, isToggle } from "./marks.js";
-import { Refusal, ancestry, element } from "./pointing.js";
+import { ancestry, element } from "./pointing.js";
 import { ids, shown } from "./snapshot.js";
 import { poke } from "./watch.js";
 
@@ -61,12 +62,25 @@ export function focusedId() {
   return ancestry(focused()).map((node) => ids.get(node)).find((id) => shown.has(id)) ?? null;
 }
 
+const concealed = new Set();
+
 // A field may cut or reshape a secret, and what is left of it could not be recognised and masked.
 export function conceal(id) {
+  concealed.add(element(id));
   element(id).wasPassword = true;
+}
+
+// Whether a field's value is kept from the model. "Show password" may change its type, or put another in its place.
+export function isConcealed(field) {
+  const replaces = (other) => other.value === field.value && !other.checkVisibility();
+  const holdsText = field.localName === "input" && field.value && !isToggle(field);
+  if (field.type === "password" || (holdsText && [...concealed].some(replaces))) concealed.add(field);
+  return concealed.has(field);
 }
 
 export function focusOn(id) {
   element(id).focus();
   return ancestry(focused()).includes(element(id));
 }
+
+offer({ setValue, choose, selectText, stateOf, focusedId, conceal, focusOn });

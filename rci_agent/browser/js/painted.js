@@ -1,5 +1,7 @@
 // Every text that a screenshot could show, with where it lies, so that Python can cover the secrets.
 
+import { offer } from "./calls.js";
+import { isConcealed } from "./editing.js";
 import { isToggle, squeeze } from "./marks.js";
 import { childrenOf, ids } from "./snapshot.js";
 
@@ -20,7 +22,7 @@ export function paintedParts(withTexts) {
 
   function visit(element) {
     const rect = element.getBoundingClientRect();
-    const concealed = (element.type === "password" || element.wasPassword) && element.value !== "";
+    const concealed = isConcealed(element) && element.value !== "";
     const tag = element.localName;
     if (concealed || (withTexts && (tag === "input" || tag === "textarea"))) {
       return add(isToggle(element) ? "" : element.value || element.placeholder, [rect], { concealed });
@@ -46,3 +48,5 @@ export function paintedParts(withTexts) {
   if (document.documentElement) visit(document.documentElement);
   return parts;
 }
+
+offer({ paintedParts });
