@@ -60,3 +60,14 @@ def test_secrets_that_are_only_hidden_cannot_be_restored():
     secrets = Secrets({"PW": TOKEN}).hidden_only()
     hidden = secrets.redact(f"{TOKEN} {TOKEN.upper()}")
     assert secrets.restore(hidden) == hidden == "{{PW}} {{PW-1}}"
+
+
+def test_a_name_may_carry_its_login_hosts(monkeypatch):
+    monkeypatch.setenv("PW", TOKEN)
+    secrets = Secrets.from_environment(["PW@id.example", "PW@sso.example"])
+    assert (secrets.values, secrets.hosts) == ({"PW": TOKEN}, {"PW": ["id.example", "sso.example"]})
+
+
+def test_a_secret_that_was_hidden_piece_by_piece_is_joined_up():
+    secrets = Secrets({"PW": TOKEN})
+    assert secrets.redact(secrets.redact(TOKEN[:3]) + secrets.redact(TOKEN[3:])) == "{{PW}}"

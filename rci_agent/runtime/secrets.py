@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from html.entities import html5
-from itertools import count, takewhile
+from itertools import chain, count, takewhile
 from typing import Any
 
 from rci_agent.errors import SetupError
@@ -23,11 +23,21 @@ class Secrets:
     """Values that are typed for `{{NAME}}`, and hidden in all that is shown, sent to a model or stored.
 
     Args:
-        values: Each secret's name and value.
+        values: Each secret's name and value. A name written as `NAME@HOST` may also be typed on that
+            login host.
     """
 
     def __init__(self, values: Mapping[str, str] | None = None) -> None:
-        self.values = dict(values or {})
+        self.values: dict[str, str] = {}
+        self.hosts: dict[str, list[str]] = {}  # by name
+        for key, value in (values or {}).items():
+            name, at, host = key.partition("@")
+            if at and not host.strip():
+                raise SetupError(f"the secret {name} names no host after its @")
+            if self.values.setdefault(name, value) != value:
+                raise SetupError(f"the secret {name} is given twice, with different values")
+            if host:
+                self.hosts.setdefault(name, []).append(host)
         if empty := [name for name, value in self.values.items() if not (value and value.strip())]:
             raise SetupError(f"the secret {empty[0]} is empty")
         # Longest first, so that a secret that contains another is masked whole.
@@ -35,7 +45,7 @@ class Secrets:
             _Hidden(name, value.strip())
             for name, value in sorted(self.values.items(), key=lambda item: -len(item[1]))
         ]
-        self._stand_ins: dict[str, str] = {}  # by the text that each stands for
+        self._stand_ins: dict[str, str] = {}  # each with the text that it has hidden
         self._naming = threading.Lock()
 
     @classmethod
@@ -45,11 +55,12 @@ class Secrets:
     @classmethod
     def from_environment(cls, names: Iterable[str]) -> "Secrets":
         values = {}
-        for name in names:
+        for key in names:
+            name = key.partition("@")[0]
             if "=" in name:
                 raise SetupError("--secret takes the name of an environment variable, not NAME=VALUE")
-            values[name] = os.environ.get(name, "")
-            if not values[name].strip():
+            values[key] = os.environ.get(name, "")
+            if not values[key].strip():
                 raise SetupError(f"the secret {name} is not set: export {name} first")
         return cls(values)
 
@@ -66,9 +77,7 @@ class Secrets:
     @property
     def typable(self) -> dict[str, str]:
         """The values, and what each stand-in such as `{{NAME-1}}` has hidden so far."""
-        with self._naming:
-            stand_ins = {name: text for text, name in self._stand_ins.items()}
-        return stand_ins | self.values if self.values else {}
+        return self._stand_ins | self.values if self.values else {}
 
     def spans_in(self, text: str) -> list[tuple[int, int]]:
         """Where each secret, or its placeholder, starts and ends."""
@@ -105,11 +114,13 @@ class Secrets:
         """In order and without overlaps. A placeholder of ours comes with no secret."""
         if not self._hidden:
             return []
-        with self._naming:
-            names = {*(secret.name for secret in self._hidden), *self._stand_ins.values()}
-        found: list[tuple[int, int, _Hidden | None]] = [
-            (*mask.span(), None) for mask in PLACEHOLDER.finditer(text) if mask[1] in names
-        ]
+        found: list[tuple[int, int, _Hidden | None]] = []
+        for mask in PLACEHOLDER.finditer(text):
+            if part := self._stand_ins.get(mask[1]):
+                # A page may spread a secret over elements, of which only one held enough to be recognised.
+                found += [(*secret.around(part, text, *mask.span()), secret) for secret in self._hidden]
+            elif any(secret.name == mask[1] for secret in self._hidden):
+                found.append((*mask.span(), None))
         found += [(*span, secret) for secret in self._hidden for span in secret.whole_in(text)]
         found += [(*span, secret) for secret in self._hidden for span in secret.parts_in(text)]
         apart: list[tuple[int, int, _Hidden | None]] = []
@@ -120,12 +131,15 @@ class Secrets:
         return apart
 
     def _name_for(self, found: str, secret: "_Hidden") -> str:
+        found = fill_text(found, self._stand_ins)
         if secret.as_given.fullmatch(found):
             return secret.name
         with self._naming:
-            taken = {*self.values, *self._stand_ins.values()}
-            free = (name for number in count(1) if (name := f"{secret.name}-{number}") not in taken)
-            return self._stand_ins.setdefault(found, next(free))
+            names = (f"{secret.name}-{number}" for number in count(1))
+            known = (name for name, text in self._stand_ins.items() if text == found)
+            free = (name for name in names if name not in self.values and name not in self._stand_ins)
+            self._stand_ins[name := next(chain(known, free))] = found
+            return name
 
 
 class _Hidden:
@@ -137,7 +151,7 @@ class _Hidden:
         self.as_given = re.compile(spelt)
         # One character a box. In a longer run of single characters, such as a calendar's, it is chance.
         boxes = _GAP.join(map(re.escape, "".join(value.split())))
-        parts: dict[str, int] = {}
+        parts: list[str] = []
         if _ORDINARY.fullmatch(value):
             # Such a word also occurs by chance, and masking it inside "administrator" would give it away.
             kind = r"\d" if value.isdigit() else "[A-Za-z]"
@@ -150,34 +164,38 @@ class _Hidden:
             self._whole = re.compile("|".join([spelt] + [boxes] * (len(value) > 3)), re.IGNORECASE)
             parts = _telling_parts(value)
         self._part = re.compile("|".join(parts), re.IGNORECASE)
-        self._part_starts = [(re.compile(p, re.IGNORECASE), at) for p, at in parts.items()]
+        self._has_parts = bool(parts)
 
     def whole_in(self, text: str) -> Iterator[tuple[int, int]]:
         return (found.span() for found in self._whole.finditer(text))
 
     def parts_in(self, text: str) -> Iterator[tuple[int, int]]:
         """Each telling part, with all around it that agrees with the secret too."""
-        value, end = self._value, 0
-        while self._part_starts and (found := self._part.search(text, end)):
-            start = found.start()
-            at = next(at for part, at in self._part_starts if part.match(text, start))
-            before = _agreeing(text[max(start - at, 0) : start][::-1], value[:at][::-1])
-            end = max(start + _agreeing(text[start : start + len(value) - at], value[at:]), found.end())
-            yield start - before, end
+        end = 0
+        while self._has_parts and (found := self._part.search(text, end)):
+            start, end = self.around(found[0], text, *found.span())
+            yield start, end
+
+    def around(self, part: str, text: str, start: int, end: int) -> tuple[int, int]:
+        """The place of a part of the secret, widened by whatever continues it on either side."""
+        if not (within := re.search(re.escape(part), self._value, re.IGNORECASE)):
+            return start, end
+        before, after = self._value[: within.start()], self._value[within.end() :]
+        return (
+            start - _agreeing(text[max(start - len(before), 0) : start][::-1], before[::-1]),
+            end + _agreeing(text[end : end + len(after)], after),
+        )
 
 
-def _telling_parts(value: str) -> dict[str, int]:
-    """Patterns for the parts that would not occur by chance, each with its place in the secret."""
-    starts = range(len(value) - TELLING_PART + 1)
+def _telling_parts(value: str) -> list[str]:
+    """Patterns for the parts that would not occur by chance."""
+    parts = [value[at : at + TELLING_PART] for at in range(len(value) - TELLING_PART + 1)]
     # A long key is mostly shown by its start or its end, and each more pattern slows every search.
-    starts_tried = {*starts[:40], *starts[-8:]}
-    parts = {value[at : at + TELLING_PART]: at for at in sorted(starts_tried, reverse=True)}
-    patterns = {re.escape(part): at for part, at in parts.items() if _MIXED.search(part)}
+    patterns = [re.escape(part) for part in dict.fromkeys(parts[:40] + parts[-8:]) if _MIXED.search(part)]
     if len(value) > TELLING_START:
-        patterns[re.escape(value[:TELLING_START])] = 0
-    for length in range(4, min(len(value), TELLING_START)):
-        patterns[rf"{re.escape(value[:length])}(?=…|\.\.\.|[*•]{{2}})"] = 0
-    return patterns
+        patterns.append(re.escape(value[:TELLING_START]))
+    cut_short = (value[:length] for length in range(4, min(len(value), TELLING_START)))
+    return patterns + [rf"{re.escape(start)}(?=…|\.\.\.|[*•]{{2}})" for start in cut_short]
 
 
 def _agreeing(text: str, value: str) -> int:
