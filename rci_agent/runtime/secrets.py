@@ -178,13 +178,14 @@ class _Hidden:
 
     def around(self, part: str, text: str, start: int, end: int) -> tuple[int, int]:
         """The place of a part of the secret, widened by whatever continues it on either side."""
-        if not (within := re.search(re.escape(part), self._value, re.IGNORECASE)):
-            return start, end
-        before, after = self._value[: within.start()], self._value[within.end() :]
-        return (
-            start - _agreeing(text[max(start - len(before), 0) : start][::-1], before[::-1]),
-            end + _agreeing(text[end : end + len(after)], after),
-        )
+        spans = [(start, end)]
+        for within in re.finditer(re.escape(part), self._value, re.IGNORECASE):
+            before, after = self._value[: within.start()], self._value[within.end() :]
+            left = _agreeing(text[max(start - len(before), 0) : start][::-1], before[::-1])
+            spans.append((start - left, end + _agreeing(text[end : end + len(after)], after)))
+        start, end = max(spans, key=lambda span: span[1] - span[0])
+        # The last letter of a terminal's escape sequence may agree by chance.
+        return start + bool(re.search(r"\x1b\[[\d;]*$", text[max(start - 20, 0) : start])), end
 
 
 def _telling_parts(value: str) -> list[str]:
