@@ -82,7 +82,7 @@ class Planter:
     def plan(self, pursuit: Pursuit) -> None:
         """The start of the method `rci`, up to its first step."""
         if self.flaw or not self._flawed:
-            self.final = improve(pursuit, draft(pursuit))
+            self.final, _ = improve(pursuit, draft(pursuit))
 
     def close(self) -> None:
         """The model is not ours to close."""

@@ -2,7 +2,7 @@
 
 from rci_agent.agent import Agent
 from rci_agent.agent.methods.paper import Switches
-from rci_agent.approval import Approver, Question, Review, Unattended
+from rci_agent.approval import Approver, Question, Respondent, Review, Unattended
 from rci_agent.bench.report import write_report
 from rci_agent.bench.runner import Watcher, bench
 from rci_agent.bench.scores import Prices, Summary
@@ -18,6 +18,7 @@ from rci_agent.runtime.environment import Environment, Verdict
 from rci_agent.runtime.operator import Step
 from rci_agent.runtime.result import Result
 from rci_agent.runtime.secrets import Secrets
+from rci_agent.session import GoalGiver
 from rci_agent.terminal.changes.apply import Undone
 from rci_agent.terminal.chore import shell, undo
 from rci_agent.terminal.handover import Applied
@@ -34,11 +35,13 @@ __all__ = [
     "BrowserSession",
     "Environment",
     "Fault",
+    "GoalGiver",
     "Instruction",
     "Launch",
     "Limits",
     "Prices",
     "Question",
+    "Respondent",
     "Result",
     "Review",
     "Secrets",

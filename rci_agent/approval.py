@@ -55,6 +55,18 @@ class Approver(Protocol):
         """
 
 
+@runtime_checkable
+class Respondent(Protocol):
+    """An approver that also has this method can be asked questions by the agent."""
+
+    def answer(self, question: str) -> str | None:
+        """The person's answer, or None if there is none.
+
+        Args:
+            question: What the agent wants to know, or wants the person to do in the browser.
+        """
+
+
 @dataclass(frozen=True)
 class Unattended:
     """The approver for when nobody is there to ask. It approves every plan and every ordinary step.

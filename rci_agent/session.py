@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import Protocol, Self, runtime_checkable
 
 from rci_agent.agent import Agent
 from rci_agent.agent.job import Job, check_variables, filled_check
@@ -22,6 +22,18 @@ from rci_agent.runtime.operator import Operator, Step
 from rci_agent.runtime.result import Result, save_result
 from rci_agent.runtime.run import Run
 from rci_agent.storage import write_whole
+
+
+@runtime_checkable
+class GoalGiver(Protocol):
+    """An approver that also has this method can keep `browse` or `shell` going after their goal."""
+
+    def next_goal(self, last: Result) -> str:
+        """Another goal for the same browser or shell, or "" to end the run.
+
+        Args:
+            last: How the goal before it ended.
+        """
 
 
 class Session:
@@ -144,6 +156,20 @@ class Session:
                     self._finish(self._operator.end(_interrupted_by(error)))
                 raise
             return self._finish(result)
+
+    def jobs_from(self, first: Job, agent: Agent) -> Iterator[tuple[Job, Budget]]:
+        """The first job, and then those that the person gives after each has ended."""
+        yield first, agent.budget(first.default_steps)
+        giver, secrets = self._run.approver, self._run.secrets
+        while first.goal and agent.model and self._result and isinstance(giver, GoalGiver):
+            if self._result.status == "error" or not (goal := giver.next_goal(self._result)).strip():
+                return
+            try:
+                job = Job.of(self._operator.place, goal, None, first.variables, None, secrets, True)
+            except SetupError as error:  # a slip of the person's must not cost them the open session
+                self._run.record("notice", text=str(error))
+            else:
+                yield job, agent.budget()
 
     def _pursue(
         self,

@@ -5,7 +5,6 @@ from gbnf import admits
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rci_agent.agent.replies import finds_problem, read_instruction
 from rci_agent.errors import ActionError
 from rci_agent.instructions.arguments import Target
 from rci_agent.instructions.grammar import Control, grammar
@@ -46,7 +45,6 @@ def instructions(draw):
 def test_an_instruction_prints_as_one_line_and_parses_back(instruction):
     assert len(str(instruction).splitlines()) == 1
     assert parse(str(instruction)) == instruction
-    assert read_instruction(f"Next: x\nHere: y\nDo: {instruction}", VERBS) == instruction
 
 
 @seeded
@@ -79,34 +77,6 @@ def test_lines_as_people_type_them(line, expected):
 def test_bad_lines_are_refused(line):
     with pytest.raises(ActionError):
         parse(line, verbs_of("browser"))
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "click 2",
-        "`click 2`",
-        "I could `click 1`, but no.\n```\nclick 2\n```",
-        '```json\n{"thought": "click 1", "action": "click 2"}\n```',
-        "Next: click 1\n**Do:** `click 2`\nThat should do it.",
-    ],
-)
-def test_only_the_final_instruction_is_read(reply):
-    assert str(read_instruction(reply, VERBS)) == "click 2"
-
-
-@pytest.mark.parametrize(
-    "reply", ["click 1\nclick 2", "Do: click 1\nDo: click 2", "Type the name next.", "{}"]
-)
-def test_an_unclear_reply_is_not_guessed_at(reply):
-    with pytest.raises(ActionError):
-        read_instruction(reply, VERBS)
-
-
-def test_a_critique_is_read_for_problems():
-    assert not finds_problem("No problems.")
-    assert finds_problem("No problems with step 1, but step 2 is missing.")
-    assert finds_problem("The name is unknown.")
 
 
 def test_the_grammar_admits_only_what_is_on_the_page():

@@ -15,8 +15,9 @@ import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
 from mock_endpoint import MockEndpoint
 
-from rci_agent.agent.replies import read_instruction, reply_grammars
+from rci_agent.agent.replies import reply_grammars
 from rci_agent.errors import ContextOverflow, Fault, LastingFault, SetupError
+from rci_agent.instructions.extraction import instructions_in
 from rci_agent.instructions.grammar import Control
 from rci_agent.instructions.verbs import verbs_of
 from rci_agent.models import adapters
@@ -73,7 +74,7 @@ def test_the_grammar_admits_only_what_is_on_the_page(model):
     verbs = verbs_of("browser")[:1]
     grammar, _ = reply_grammars("agent_grounding", verbs, [Control("7", "Send")])
     reply = model.complete(request('Repeat this: click "Cancel"', grammar, 40))
-    assert read_instruction(reply.text, verbs).target.value in ("7", "Send")
+    assert instructions_in(reply.text, verbs)[0].target.value in ("7", "Send")
 
 
 @pytest.mark.parametrize(

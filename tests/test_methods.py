@@ -98,14 +98,6 @@ def test_rci_revises_only_for_a_problem_and_its_prompts_only_grow(play):
     assert model.requests[2].messages[:4] == model.requests[1].messages
 
 
-def test_rci_critiques_again_when_nothing_changes(play):
-    page = "<button>Dead</button><button onclick='core.endEpisode(1)'>Live</button>"
-    replies = ["1. Dead.", "No problems.", "Do: click 1", "Problem: wrong button.", "1. Live.", "Do: click 2"]
-    result, model, _ = play(page, *replies)
-    assert result.status == "verified"
-    assert "`click 1` changed nothing. Find problems" in last_told(model.requests[3])
-
-
 def test_a_reply_without_a_real_target_goes_back_with_candidates_but_no_guess_is_run(play):
     page = "<button>Cancel</button><button onclick='core.endEpisode(1)'>Purchase</button>"
     result, model, _ = play(page, 'click "Buy"', repeat=True, method="direct")

@@ -3,23 +3,40 @@
 import difflib
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, TypedDict
+from dataclasses import dataclass
+from typing import Any, NotRequired, TypedDict
 
+from rci_agent.agent.memory import EarlierGoal, result_of, retold
 from rci_agent.models.templates import Templates
 from rci_agent.runtime.trace import Event
 
 STEPS_SUMMARISED = 30
 LONG_LINE = 200
+VIEW_DROPPED = "(no longer shown)"
 
 
 class Opening(TypedDict):
-    """What a conversation starts from, besides the goal, the steps so far and the page."""
+    """What a conversation starts from, besides the goal, the steps so far and the page.
 
-    verbs: str  # the help for the instructions
+    Stored adapters' templates use these fields, so they keep their meaning. Older traces lack the last four.
+    """
+
+    verbs: str  # the help for the instructions that every model is offered
     tools: list[dict[str, str]]  # the name, description and example of each
     notes: list[str]  # facts from the user's side, such as the files on offer
     secrets: list[str]  # their names
     plan: str
+    advanced_verbs: NotRequired[str]
+    useful_tools: NotRequired[list[str]]  # the names of those that may help with this goal
+    earlier: NotRequired[list[EarlierGoal]]
+    facts: NotRequired[list[str]]  # the model's notes, and the person's answers
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    short: str = ""  # what stands for it once its page is out of date
+    picture: bytes | None = None
 
 
 class Briefing:
@@ -33,8 +50,21 @@ class Briefing:
 
     def system(self, opening: Opening) -> str:
         return self._templates.render(
-            "system", place=self._place, verbs=opening["verbs"], tools=opening["tools"]
+            "system",
+            place=self._place,
+            verbs=opening["verbs"],
+            advanced_verbs=opening.get("advanced_verbs", ""),
+            tools=opening["tools"],
+            useful_tools=[t for t in opening["tools"] if t["name"] in opening.get("useful_tools", ())],
         )
+
+    def cost_of_repeating(self, view: str) -> int:
+        """How many more characters the whole view takes than the news of it."""
+        view = _as_data(view)
+        return len(view) - (0 if view == self._view_told else len(_changes(self._view_told, view) or view))
+
+    def forget_view(self) -> None:
+        self._view_told = ""
 
     def message(
         self,
@@ -43,40 +73,63 @@ class Briefing:
         view: str,
         steps: Sequence[Event],
         opening: Opening | None,
-    ) -> str:
+    ) -> Prompt:
         """With an opening, it is the first message of a conversation."""
-        # No page or screen can close the tag that marks it as data.
-        view = view.replace("</page>", "<\\/page>")
-        render = self._templates.render
+        view, render = _as_data(view), self._templates.render
+        shared = {"goal": self._goal, "place": self._place, "unrun": "", "recall": None, "goes_on": False}
         if opening:
             self._stages_asked.clear()
-            lead = render(
-                "opening",
-                examples=self._templates.examples_like(self._goal, view, self._place),
-                with_plans=stage != "direct",
-                goal=self._goal,
-                notes=[*opening["notes"], *(render("secret", name=name) for name in opening["secrets"])],
-                plan=opening["plan"],
-                history=list(map(_retold, steps[-STEPS_SUMMARISED:])),
-                view=view,
-            )
+            template, news = "opening", self._opening(stage, view, steps, opening)
         else:
-            lead = render(
-                "update",
-                steps=list(map(_retold, steps[self._steps_told :])),
-                view=view,
-                changed=view != self._view_told,
-                changes=_changes(self._view_told, view),
-            )
+            template, news = "update", self._update(view, steps[self._steps_told :])
+        values = {
+            **shared,
+            "again": stage in self._stages_asked,
+            "asked": sorted(self._stages_asked),
+            **values,
+        }
+        request = render(stage, **values)
         self._steps_told, self._view_told = len(steps), view
-        request = render(stage, **{"goal": self._goal, "again": stage in self._stages_asked, **values})
         self._stages_asked.add(stage)
-        return f"{lead}\n\n{request}".strip()
+        without_view = {"view": VIEW_DROPPED, "changes": "", "recall": None}
+        text, short = (render(template, **{**values, **news, **less}) for less in ({}, without_view))
+        return Prompt(f"{text}\n\n{request}".strip(), f"{short}\n\n{request}".strip())
+
+    def _opening(self, stage: str, view: str, steps: Sequence[Event], opening: Opening) -> dict[str, Any]:
+        secrets = [self._templates.render("secret", name=name) for name in opening["secrets"]]
+        return {
+            "examples": self._templates.examples_like(self._goal, view, self._place),
+            "with_plans": stage != "direct",
+            "notes": [*opening["notes"], *secrets],
+            "plan": opening["plan"],
+            "earlier": opening.get("earlier", []),
+            "facts": opening.get("facts", []),
+            "history": list(map(retold, steps[-STEPS_SUMMARISED:])),
+            "view": view,
+        }
+
+    def _update(self, view: str, steps: Sequence[Event]) -> dict[str, Any]:
+        def screen_after(number: int) -> str:
+            """Each command starts on an empty screen, so the last does not show what the others printed."""
+            screen, next_screen = (_as_data(step.get("view", "")) for step in steps[number : number + 2])
+            return screen if self._place == "terminal" and not next_screen.startswith(screen) else ""
+
+        screens = [*map(screen_after, range(len(steps) - 1)), ""]
+        return {
+            "steps": list(map(retold, steps)),
+            "results": [
+                {"instruction": step["instruction"], "result": result_of(step), "screen": screen}
+                for step, screen in zip(steps, screens, strict=False)
+            ],
+            "view": view,
+            "changed": view != self._view_told,
+            "changes": _changes(self._view_told, view),
+        }
 
 
-def _retold(step: Event) -> str:
-    result = step["report"] if step["ok"] else f"FAILED: {step['report']}"
-    return f"{step['instruction']} -> {result or 'ok'}"
+def _as_data(view: str) -> str:
+    """No page or screen can close the tag that marks it as data."""
+    return view.replace("</page>", "<\\/page>")
 
 
 def _changes(before: str, after: str) -> str:

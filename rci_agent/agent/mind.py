@@ -42,7 +42,7 @@ class Mind:
                 if not (job.goal and self.model):
                     raise Stop("failed", reason)
                 operator.run.record("notice", text=f"The script stopped, so the agent takes over ({reason}).")
-            self.method(Pursuit(operator, self.required_model(), self.tools, notes))
+            self.method(Pursuit(operator, self.required_model(), self.tools, [*notes, *operator.notes()]))
 
         return operator.attempt(work, job.goal, job.check, budget)
 

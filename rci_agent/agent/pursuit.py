@@ -1,24 +1,32 @@
 """A model's work on one goal. This is all that a method holds, so it can act only through the operator."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from rci_agent.agent.admissible import nearest
 from rci_agent.agent.briefing import Briefing, Opening
 from rci_agent.agent.conversation import Conversation
-from rci_agent.agent.replies import read_instruction, reply_grammars
+from rci_agent.agent.memory import earlier_goals, kept_facts
+from rci_agent.agent.replies import reply_grammars
 from rci_agent.approval import Review
 from rci_agent.errors import ActionError, ContextOverflow, SetupError, Stop
+from rci_agent.instructions.extraction import instructions_in
 from rci_agent.instructions.parser import Instruction
 from rci_agent.instructions.verbs import help_text
 from rci_agent.models.base import Model
 from rci_agent.models.templates import templates_of
+from rci_agent.runtime.batch import Batch, take_in_turn
+from rci_agent.runtime.loops import GrowthWatch
 from rci_agent.runtime.operator import Operator, Step
 from rci_agent.tools import Tool
 
 GROUNDING_RETRIES = 3
 SUGGESTIONS = 3
 CONVERSATION_LIMIT = 120_000
+# Some servers drop old messages in silence. Past this size, each message repeats the goal, plan and notes.
+RECALL_FROM = 6_000
 
 
 class Pursuit:
@@ -27,48 +35,78 @@ class Pursuit:
     ) -> None:
         self._operator, self._run = operator, operator.run
         self.goal = operator.goal
+        self.repetition = ""  # what the last replies have repeated, when that starts to look like a loop
+        unusable = {"ask": not self._run.has_respondent, "screenshot": getattr(model, "blind", False)}
         self._opening = Opening(
-            verbs=help_text([v for v in operator.verbs if not (v.advanced and templates_of(model).own)]),
+            verbs=help_text(verb for verb in operator.verbs if not verb.advanced),
+            advanced_verbs=help_text(v for v in operator.verbs if v.advanced and not unusable.get(v.name)),
             tools=[
                 {"name": t.name, "description": t.description, "example": t.example} for t in tools.values()
             ],
+            useful_tools=[tool.name for tool in tools.values() if tool.may_help_with(self.goal)],
             notes=list(notes),
             secrets=list(self._run.secrets.values),
             plan="",
+            earlier=earlier_goals(operator),
         )
-        self._briefing = Briefing(templates_of(model), self.goal, operator.place)
+        templates = templates_of(model)
+        self._briefing = Briefing(templates, self.goal, operator.place)
         self._chat = Conversation(model, self._briefing.system(self._opening), self._run, tools)
+        # A command's output cannot be looked at again, and a tuned model has never met a dropped page.
+        self._drops_pages = operator.place == "browser" and not templates.own
+        self._growth = GrowthWatch()
         self._looked_again = False  # since the last step, so that the trace does not hold the view yet
+        self._untold: list[Step] = []
+        self._unrun = ""
+        self._picture: bytes | None = None
 
     def ask(self, stage: str, /, **values: Any) -> str:
         """The model's reply to the template `<stage>.md`, after any news of the page."""
         operator = self._operator
         self._run.require_time()
-        steps = operator.history
-        told = (step[part] for step in steps for part in ("instruction", "report"))
-        self._chat.tools.distrust("\n".join([operator.observation.text, *told]))
+        told = (step[part] for step in operator.history for part in ("instruction", "report"))
+        self._chat.tools.distrust(
+            "\n".join([operator.observation.text, *told, *(s.view for s in self._untold)])
+        )
+        cost = self._briefing.cost_of_repeating(operator.observation.text) if self._drops_pages else 0
+        if self._drops_pages and self._chat.drop_old_pages(cost):
+            self._briefing.forget_view()
         if self._chat.size > CONVERSATION_LIMIT:
-            self._chat.forget()
+            self._start_afresh()
         while True:
-            view, opening = operator.observation.text, self._opening if self._chat.is_new else None
-            message = self._briefing.message(stage, values, view, steps, opening)
-            grammars = reply_grammars(stage, operator.verbs, operator.controls())
-            made_from: dict[str, Any] = {"values": values}
-            made_from |= ({"opening": opening} if opening else {}) | (
-                {"view": view} if self._looked_again else {}
-            )
+            is_opening = self._chat.is_new
             try:
-                reply = self._chat.ask(stage, message, *grammars, made_from)
+                reply = self._send(stage, values | ({"unrun": self._unrun} if self._unrun else {}))
             except ContextOverflow:
-                if opening:
-                    if not operator.shrink_view():
+                if is_opening:
+                    if not (self._picture or operator.shrink_view()):
                         raise
-                    self._looked_again = True
-                self._chat.forget()
-                self.record("notice", text="The prompt outgrew the model's window; going on from a summary.")
+                    self._looked_again, self._picture = True, None
+                self._start_afresh()
             else:
-                self._looked_again = False
+                self._looked_again, self._untold, self._unrun, self._picture = False, [], "", None
                 return reply
+
+    def _start_afresh(self) -> None:
+        self._chat.forget()
+        self.record("notice", text="The prompt outgrew the model's window; going on from a summary.")
+
+    def _send(self, stage: str, values: dict[str, Any]) -> str:
+        operator = self._operator
+        view, facts = operator.observation.text, kept_facts(operator.events)
+        opening: Opening | None = {**self._opening, "facts": facts} if self._chat.is_new else None
+        if not opening and self._chat.size + len(view) > RECALL_FROM:
+            values = values | {"recall": {"plan": self._opening["plan"], "facts": facts}}
+        steps = operator.history
+        for back, step in enumerate(reversed(self._untold), 1):
+            steps[-back] = {**steps[-back], "view": step.view}
+        prompt = replace(self._briefing.message(stage, values, view, steps, opening), picture=self._picture)
+        made_from: dict[str, Any] = {"values": values}
+        made_from |= ({"opening": opening} if opening else {}) | (
+            {"view": view} if self._looked_again else {}
+        )
+        grammars = reply_grammars(stage, operator.verbs, operator.controls())
+        return self._chat.ask(stage, prompt, *grammars, made_from, as_written=True)
 
     def adopt(self, plan: str) -> None:
         """Keep the plan for when the conversation has to start afresh."""
@@ -81,26 +119,57 @@ class Pursuit:
             self._chat.forget()  # so that the person's plan is the only one that the model sees
         return review
 
-    def ground(self, reply: str, retries: int = GROUNDING_RETRIES) -> Instruction:
-        """Agent grounding: a reply goes back, with the reason, until it is a usable instruction."""
+    def follow(self, reply: str, retries: int = GROUNDING_RETRIES) -> list[tuple[Instruction, Step]]:
+        """Take the steps of a reply, as far as they can be taken. Raises `Stop` when the episode is over.
+
+        This is agent grounding: a reply goes back, with the reason, until its first step can be taken.
+        """
         while True:
-            try:
-                instruction = read_instruction(reply, self._operator.verbs)
-                self._operator.resolve(instruction)
-            except ActionError as error:
-                self.record("rejected", reply=reply, reason=str(error))
-                if retries == 0:
-                    raise Stop("failed", f"the model gave no usable instruction: {error}") from error
-                retries -= 1
+            before, batch = self._operator.observation.text, self._take(reply)
+            self._looked_again = not batch.taken or bool(batch.left and batch.taken[-1][1].ok)
+            self._picture = self._operator.observation.marked
+            if self._looked_again:  # a name may have been waited for
                 self._operator.look()
-                self._looked_again = True
-                reply = self.ask("agent_grounding", reason=str(error), near=self._suggestions(reply))
-            else:
-                return instruction
+            if batch.taken:
+                break
+            self.record("rejected", reply=reply, reason=batch.reason)
+            if retries == 0:
+                raise Stop("failed", f"the model gave no usable instruction: {batch.reason}")
+            retries -= 1
+            reply = self.ask("agent_grounding", reason=batch.reason, near=self._suggestions(batch, reply))
+        self._leave_unrun(batch.left, batch.reason)
+        self._untold += (steps := [step for _, step in batch.taken])
+        self.repetition = self._growth.note(
+            [step.instruction for step in steps],
+            "".join(step.report for step in steps),
+            before,
+            steps[-1].view,
+        )
+        return batch.taken
+
+    def _take(self, reply: str) -> Batch:
+        try:
+            instructions = instructions_in(reply, self._operator.verbs)
+        except ActionError as error:
+            return Batch([], (), str(error))
+        return take_in_turn(self._operator, instructions, "model")
+
+    def set_aside(self, reply: str, reason: str) -> None:
+        """The instructions of this reply will not be taken, and the model is told so."""
+        with suppress(ActionError):
+            self._leave_unrun(instructions_in(reply, self._operator.verbs), reason)
+
+    def _leave_unrun(self, instructions: Sequence[Instruction], reason: str) -> None:
+        if instructions:
+            self.record("unrun", instructions=list(map(str, instructions)), reason=reason)
+            rest = f", nor the {len(instructions) - 1} after it" if instructions[1:] else ""
+            self._unrun = f"`{str(instructions[0])[:200]}` was not run{rest}: {reason}"
 
     def act(self, instruction: Instruction) -> Step:
         """Raises `Stop` when the episode is over."""
-        return self._operator.act(instruction, "model")
+        self._untold.append(step := self._operator.act(instruction, "model"))
+        self._picture = self._operator.observation.marked
+        return step
 
     def nearest(self, words: str) -> list[tuple[float, Instruction]]:
         """What the page admits, the most like these words first."""
@@ -111,10 +180,11 @@ class Pursuit:
     def record(self, kind: str, /, **fields: Any) -> None:
         self._run.record(kind, **fields)
 
-    def _suggestions(self, reply: str) -> list[str]:
+    def _suggestions(self, batch: Batch, reply: str) -> list[str]:
         """Only ever offered to the model. A guess is never acted on."""
+        words = str(batch.left[0]) if batch.left[1:] else reply.split("\n")[-1]
         try:
-            ranked = self.nearest(reply.split("\n")[-1]) if self._operator.controls() else []
+            ranked = self.nearest(words) if self._operator.controls() else []
         except SetupError as error:  # a hint is not worth a run
             self.record("notice", text=str(error))
             return []

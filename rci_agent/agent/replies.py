@@ -1,12 +1,11 @@
 """The shape of each stage's reply: how to read one, and the grammar that holds a small model to it."""
 
-import json
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from rci_agent.errors import ActionError
+from rci_agent.instructions.extraction import DO_LABEL, GROUNDING_LABEL
 from rci_agent.instructions.grammar import Control, grammar
-from rci_agent.instructions.parser import Instruction, parse
 from rci_agent.instructions.verbs import Verb
 
 _PLAN = 'root ::= "1. " line ("\\n" [2-9] ". " line){0,8}'
@@ -29,7 +28,11 @@ _LINES = r"""
 line ::= [^\n]{1,120}
 evidence ::= [^\n]{1,400}
 """
-_LABEL = r"^[\s*#>-]*(?:{})\**\s*:[\s*]*"
+_LABELLED_PLAN = re.compile(
+    r"(.*)^[ *#]*(?:(?:\w+ )?plan|revision|revised)\**:[\s*]*(1[.)].+)", re.I | re.S | re.M
+)
+# Without a label, a numbered list is the plan only if the problem was stated before it: it may list problems.
+_PLAN_AFTER_PROBLEM = re.compile(r"(\W*problem\W*:[ *]*\w.*[^:\s])\s*\n\s*(1[.)].+)", re.I | re.S)
 
 
 def reply_grammars(stage: str, verbs: Sequence[Verb], controls: Sequence[Control]) -> tuple[str, str]:
@@ -47,38 +50,27 @@ def plan_steps(plan: str) -> list[str]:
     return re.findall(r"^\s*\d+[.)]\s*(.+)", plan, re.MULTILINE) or [plan]
 
 
-def labelled(reply: str, label: str) -> list[str]:
-    return re.findall(_LABEL.format(label) + r"(.+)", reply, re.IGNORECASE | re.MULTILINE)
+@dataclass(frozen=True)
+class Critique:
+    """A critique may go straight on to its revision, and to the first instructions."""
+
+    verdict: str
+    revision: str = ""
+    steps: str = ""  # from the first `Next:` or `Do:` line on
+
+    @property
+    def objects(self) -> bool:
+        return bool(self.verdict) and finds_problem(self.verdict)
 
 
-def read_instruction(reply: str, verbs: Sequence[Verb]) -> Instruction:
-    """The one instruction that a reply ends with. Nothing in its prose is ever taken for one."""
-    body = re.sub(r"^\s*```\w*\s*$", "", reply, flags=re.MULTILINE).strip()
-    lines = _from_json(body) or labelled(body, "do|action|instruction")
-    if not lines:
-        *earlier, last = [_unquoted(line) for line in body.split("\n") if line.strip()] or [""]
-        # "Type the name next." would parse, as `type` with bare text.
-        if last[:1].isupper() and parse(last, verbs).text and not last.endswith('"'):
-            raise ActionError("that is a sentence, not an instruction")
-        lines = [*(line for line in earlier[-1:] if _is_instruction(line, verbs)), last]
-    if len(set(lines)) > 1:
-        raise ActionError("give one instruction at a time")
-    return parse(_unquoted(lines[0]), verbs)
-
-
-def _unquoted(line: str) -> str:
-    return re.sub(r"^(`+)(.*)\1\.?$", r"\2", line.strip())
-
-
-def _is_instruction(line: str, verbs: Sequence[Verb]) -> bool:
-    return line[:1].islower() and any(verb.regex.fullmatch(line) for verb in verbs)
-
-
-def _from_json(body: str) -> list[str]:
-    try:
-        fields = json.loads(body)
-    except ValueError:
-        return []
-    if not isinstance(fields, dict):
-        return []
-    return [str(value) for key, value in fields.items() if key.lower() in ("do", "action", "instruction")]
+def read_critique(reply: str) -> Critique:
+    lines = reply.split("\n")
+    grounded = (n for n, line in enumerate(lines) if GROUNDING_LABEL.match(line) or DO_LABEL.match(line))
+    start = next(grounded, len(lines)) if any(map(DO_LABEL.match, lines)) else len(lines)
+    verdict, steps = "\n".join(lines[:start]).strip(), "\n".join(lines[start:])
+    revision = _LABELLED_PLAN.fullmatch(verdict) or _PLAN_AFTER_PROBLEM.fullmatch(verdict)
+    return (
+        Critique(revision[1].strip(), revision[2].strip(), steps)
+        if revision
+        else Critique(verdict, "", steps)
+    )

@@ -18,6 +18,7 @@ from rci_agent.bench.scores import Comparison, Episode, Summary, by_task, compar
 from rci_agent.bench.story import Row, as_text, graph_places, story
 from rci_agent.bench.suites import published
 from rci_agent.errors import SetupError
+from rci_agent.runtime.album import screen_in
 from rci_agent.runtime.trace import read_trace
 
 
@@ -114,7 +115,7 @@ def _single_run(path: Path) -> Path:
         result=result,
         nodes=nodes,
         places=graph_places(nodes),
-        rows=list(story(events)),
+        rows=list(story(events, partial(screen_in, path))),
     )
 
 

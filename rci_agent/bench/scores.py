@@ -11,6 +11,7 @@ from rci_agent.errors import Status
 from rci_agent.runtime.budget import Spend
 
 FORMAT = 1
+CACHE_WRITE_FACTOR = 1.25  # what OpenAI, Anthropic and Alibaba charge for their shortest-lived cache
 SPEND_FIELDS = tuple(field.name for field in fields(Spend))
 
 Key = tuple[str, int]  # task and seed
@@ -66,7 +67,7 @@ class Episode:
     @classmethod
     def from_json(cls, line: Mapping[str, Any]) -> "Episode":
         own = {field.name: line[field.name] for field in fields(cls) if field.name != "spent"}
-        return cls(**own, spent=Spend(**{name: line[name] for name in SPEND_FIELDS}))
+        return cls(**own, spent=Spend(**{name: line[name] for name in SPEND_FIELDS if name in line}))
 
 
 @dataclass(frozen=True)
@@ -77,16 +78,20 @@ class Prices:
         prompt: For tokens that are sent.
         completion: For tokens that the model writes.
         cached: For prompt tokens that the provider had cached. By default it is the same as `prompt`.
+        cache_write: For prompt tokens that it wrote to its cache. By default it is 1.25 times `prompt`.
     """
 
     prompt: float
     completion: float
     cached: float | None = None
+    cache_write: float | None = None
 
     def of(self, spent: Spend) -> float:
         cached = spent.cached_tokens * (self.prompt if self.cached is None else self.cached)
-        fresh = (spent.prompt_tokens - spent.cached_tokens) * self.prompt
-        return (fresh + cached + spent.completion_tokens * self.completion) / 1e6
+        write_price = CACHE_WRITE_FACTOR * self.prompt if self.cache_write is None else self.cache_write
+        written = spent.cache_write_tokens * write_price
+        fresh = (spent.prompt_tokens - spent.cached_tokens - spent.cache_write_tokens) * self.prompt
+        return (fresh + cached + written + spent.completion_tokens * self.completion) / 1e6
 
 
 @dataclass(frozen=True)

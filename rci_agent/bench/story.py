@@ -63,6 +63,8 @@ def _tell(event: Event, step: int, name_goals: bool) -> tuple[str, str, str, str
             return None  # the node's own section says how it ended
         case {"type": "rejected"}:
             return "note", "Rejected", event["reason"], ""
+        case {"type": "unrun"}:
+            return "note", "Not run", "\n".join(event["instructions"]), event["reason"]
         case {"type": "notice"}:
             return "note", "Note", event["text"], ""
         case {"type": "end"}:

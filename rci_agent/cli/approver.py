@@ -8,8 +8,9 @@ from rich.console import Console
 from rich.panel import Panel
 
 from rci_agent.approval import Approver, Question, Review, Unattended
-from rci_agent.cli.console import plain
+from rci_agent.cli.console import plain, show_outcome
 from rci_agent.errors import SetupError
+from rci_agent.runtime.result import Result
 
 
 class TerminalApprover:
@@ -19,17 +20,31 @@ class TerminalApprover:
         self.turn = threading.RLock()  # graph nodes run side by side, but ask one at a time
         self._granted = {"risk", "apply"} if yes else set()
         self._granted = self._granted - {"risk"} if every_step else self._granted | {"step"}
+        self._controls_allowed: set[str] = set()
+        self._just_allowed = ""
 
     def allow(self, question: Question) -> bool:
         with self.turn:
-            if question.kind in self._granted:
+            if question.kind in self._granted or question.control in self._controls_allowed:
+                return True
+            # One step asks once, even if its risk shows only when it is taken.
+            just_allowed, self._just_allowed = self._just_allowed, ""
+            if question.kind == "risk" and question.control and question.control == just_allowed:
                 return True
             self.console.print(plain(question.summary, "bold yellow"))
             if question.detail:
                 self.console.print(plain(question.detail))
             if question.kind not in ("step", "risk"):
                 return self.choose("[y]es or [n]o", "yn") == "y"
-            answer = self.choose("[y]es, [n]o, or [a]llow for the rest of this run", "yna")
+            if question.control:
+                choices = "[y]es, [n]o, allow [t]his control for the rest of the run, or [a]llow everything"
+                answer = self.choose(choices, "ynta")
+            else:
+                answer = self.choose("[y]es, [n]o, or [a]llow for the rest of this run", "yna")
+            if answer != "n" and question.kind == "step":
+                self._just_allowed = question.control
+            if answer == "t":
+                self._controls_allowed.add(question.control)
             if answer == "a":
                 self._granted |= {"step", question.kind}
             return answer != "n"
@@ -47,6 +62,24 @@ class TerminalApprover:
                     return Review(plan, self.read("Comment"))
                 plan = (click.edit(plan) or "").strip() or plan
             return Review(plan)
+
+    def answer(self, question: str) -> str | None:
+        with self.turn:
+            self.console.print(plain(f"The agent asks: {question}", "bold yellow"))
+            self.console.print(plain("Your answer, or Enter once you have done it: "), end="")
+            line = sys.stdin.readline()
+            return (line.strip() or "Done.") if line else None
+
+    def next_goal(self, last: Result) -> str:
+        # A command that was told not to ask, or whose output a program reads, must end by itself.
+        if self.yes or not sys.stdout.isatty():
+            return ""
+        show_outcome(self.console, last)
+        self.console.print(plain("Next goal, or Enter to finish: "), end="")
+        try:
+            return sys.stdin.readline().strip()
+        except KeyboardInterrupt:  # nothing is under way, so the last result stands
+            return ""
 
     def choose(self, prompt: str, letters: str) -> str:
         while (answer := self.read(prompt)[0].lower()) not in letters:

@@ -27,10 +27,14 @@ def progress_console() -> Console:
     return Console(stderr=True, highlight=False)
 
 
-def plain(text: str, style: str = "") -> Text:
+def printable(text: str) -> str:
     """Text from a page or a model, with nothing in it that a terminal would act on."""
-    unsafe = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
-    return Text(re.sub(unsafe, "\ufffd", text), style)
+    unsafe = r"(?!\r\n)[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+    return re.sub(unsafe, "\ufffd", text)
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)
 
 
 class Narrator:
@@ -62,6 +66,8 @@ def _lines(event: Event) -> list[tuple[str, str, str]]:
             return [(STAGE_LABELS[stage], reasoning, "dim" if stage == "step" else "")] if reasoning else []
         case {"type": "rejected"}:
             return [("Rejected", event["reason"], "yellow")]
+        case {"type": "unrun"}:
+            return [("Not run", "\n".join([*event["instructions"], f"({event['reason']})"]), "yellow")]
         case {"type": "notice"}:
             return [("Note", event["text"], "yellow")]
         case {"type": "step"}:
@@ -73,6 +79,13 @@ def _lines(event: Event) -> list[tuple[str, str, str]]:
     return []
 
 
+def show_outcome(console: Console, result: Result) -> None:
+    headline = f"{result.status}: {result.reason}" if result.reason else result.status
+    console.print(plain(headline, "bold green" if result.solved else "bold red"), soft_wrap=True)
+    if result.answer:  # not through rich, which would expand its tabs
+        click.echo(printable(result.answer).removesuffix("\n"), console.file)
+
+
 def show_result(result: Result, as_json: bool) -> int:
     """Print the result on standard output and return the exit code."""
     if as_json:
@@ -80,11 +93,7 @@ def show_result(result: Result, as_json: bool) -> int:
         if result.status == "error":
             progress_console().print(plain(f"rci: {result.reason}"), soft_wrap=True)
     else:
-        console = Console(highlight=False, soft_wrap=True)
-        headline = f"{result.status}: {result.reason}" if result.reason else result.status
-        console.print(plain(headline, "bold green" if result.solved else "bold red"))
-        if result.answer:
-            console.print(plain(result.answer))
+        show_outcome(console := Console(highlight=False, soft_wrap=True), result)
         spent = f"{result.spent.steps} steps, {result.spent.model_calls} model calls, {result.seconds:.1f} s"
         console.print(plain(f"{spent}; kept in {result.run_dir}", "dim"))
     return 0 if result.solved else 3 if result.status == "error" else 1

@@ -57,15 +57,16 @@ def read_script(
 
 
 def script_of(events: Iterable[Mapping[str, Any]], variables: Values, secrets: Collection[str] = ()) -> str:
-    """The steps that took effect. A recorded answer would go stale, so it is left out."""
+    """The steps that took effect. A recorded answer would go stale, unless it only points at the output."""
 
     def keep_literal(found: re.Match[str]) -> str:
         return found[0] if found[1] in {*variables, *secrets} else "\\u007b" + found[0][1:]
 
-    lines = [f"# rci script, format {FORMAT}"]
+    lines, ending = [f"# rci script, format {FORMAT}"], "done"
     for event in events:
+        ending = "done with output" if event.get("instruction") == "done with output" else "done"
         if event["type"] == "start" and event["goal"]:
             lines.append(f"# Goal: {quote(event['goal'])}")
         elif event["type"] == "step" and event["replay"]:
             lines.append(PLACEHOLDER.sub(keep_literal, str(unfill(parse(event["replay"]), variables))))
-    return "\n".join([*lines, "done", ""])
+    return "\n".join([*lines, ending, ""])

@@ -1,7 +1,7 @@
 """The one table of verbs. Parser, grammar, prompt, approval and operator all take their facts from it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -37,6 +37,8 @@ class Verb:
     advanced: bool = False  # A small model, which is held to a grammar, is not offered it.
     same_as: str = ""  # It is only another spelling of this verb.
     ends: bool = False  # It ends the episode, touches nothing and counts as no step.
+    aside: bool = False  # It touches nothing, so it needs no approval, and no script repeats it.
+    informs: bool = False  # It is given for its result, so nothing can follow it in the same reply.
     types: bool = False  # Its text is typed, so secrets are filled into it.
     is_command: bool = False  # Its text is a shell command, so values are quoted for the shell.
     at_focus: bool = False  # Its keys go to whatever has the focus.
@@ -90,7 +92,7 @@ BROWSER_VERBS = (
     Verb("find", (TEXT,), "on a long page"),
     Verb("wait", (STRING,), "until the page shows this text", advanced=True, quiet=True),
     Verb("wait gone", (STRING,), "until it no longer does", advanced=True, quiet=True),
-    Verb("screenshot", (), "see the page as a picture", advanced=True, quiet=True),
+    Verb("screenshot", (), "see the page as a picture", advanced=True, aside=True, informs=True),
     Verb(
         "upload",
         (TARGET, TEXT),
@@ -137,8 +139,15 @@ COMMON_VERBS = (
         quiet=True,
     ),
     Verb("wait", quiet=True, stuck_after=8),
-    Verb("note", (TEXT,), "keep a fact for later in the run", advanced=True, quiet=True),
-    Verb("ask", (TEXT,), "ask the person, or hand over for a login or a CAPTCHA", advanced=True, quiet=True),
+    Verb("note", (TEXT,), "keep a fact for later in the run", advanced=True, aside=True),
+    Verb(
+        "ask",
+        (TEXT,),
+        "ask the person, or hand over for a login or a CAPTCHA",
+        advanced=True,
+        aside=True,
+        informs=True,
+    ),
     Verb("done", (maybe(TEXT),), "with the answer, if one was asked for", ends=True),
     Verb("fail", (TEXT,), "give up, and say why", ends=True),
 )
@@ -154,5 +163,5 @@ def verbs_of(place: Place) -> tuple[Verb, ...]:
     return (BROWSER_VERBS if place == "browser" else TERMINAL_VERBS) + COMMON_VERBS
 
 
-def help_text(verbs: Sequence[Verb]) -> str:
+def help_text(verbs: Iterable[Verb]) -> str:
     return "\n".join(f"{verb.usage}: {verb.help}".removesuffix(": ") for verb in verbs if verb.offered)

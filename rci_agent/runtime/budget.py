@@ -16,6 +16,7 @@ class Spend:
     cached_tokens: int = 0  # part of prompt_tokens
     completion_tokens: int = 0
     uncounted_calls: int = 0  # calls whose tokens the provider did not report
+    cache_write_tokens: int = 0  # part of prompt_tokens, and none of cached_tokens
 
 
 @dataclass
@@ -35,8 +36,12 @@ class Budget:
                 setattr(self.spent, name, getattr(self.spent, name) + amount)
 
     @property
+    def seconds_left(self) -> float:
+        return self.max_seconds - (time.monotonic() - self._clock_start)
+
+    @property
     def out_of_time(self) -> bool:
-        return time.monotonic() - self._clock_start > self.max_seconds
+        return self.seconds_left < 0
 
     def restart_clock(self) -> None:
         self._clock_start = time.monotonic()

@@ -1,9 +1,11 @@
 """What is worked on: a Gymnasium environment whose observations and actions are text."""
 
+import math
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import gymnasium
 
@@ -15,6 +17,9 @@ from rci_agent.instructions.verbs import Place, Verb
 from rci_agent.runtime.secrets import Secrets
 
 VIEW_LIMIT = 12_000
+
+# Who gave an instruction. Only a model is watched for loops, and only the user's script needs no approval.
+Source = Literal["model", "caller", "script"]
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,7 @@ class Effect:
     replay: str | None = None  # for a failed step: the line that repeats what it did all the same
     verdict: Verdict | None = None
     ends: bool = False  # the episode is over
+    answer: str = ""
 
 
 class AnyText(gymnasium.Space[str]):
@@ -86,6 +92,9 @@ class Environment(gymnasium.Env[str, str]):
     secrets = Secrets()
     # It does the same with this, for a question that comes up in the middle of a step.
     ask: Callable[[Question], bool] = staticmethod(lambda question: False)
+    # It says who gave the step that is being taken, and how long the time budget still lasts.
+    acting_for: Source = "caller"
+    seconds_left: Callable[[], float] = staticmethod(lambda: math.inf)
 
     @abstractmethod
     def begin(self, seed: int) -> str:
@@ -125,6 +134,10 @@ class Environment(gymnasium.Env[str, str]):
     def expect(self, check: str) -> None:
         """Take the user's check for the goal that starts now, which is "" if they gave none."""
 
+    def notes(self) -> list[str]:
+        """What a model should know of the place as it is now, before it plans."""
+        return []
+
     def check(self, answer: str) -> Verdict | None:
         """Judge a claim of success. None means that there is nothing to judge it by."""
         return None
@@ -143,6 +156,11 @@ class Environment(gymnasium.Env[str, str]):
         One that was given together with others is dropped if they have changed this.
         """
         return ""
+
+    @contextmanager
+    def handed_over(self) -> Iterator[None]:
+        """While the person answers a question, they may use the page themselves, for example to log in."""
+        yield
 
     def marked_screenshot(self) -> bytes | None:
         """The screenshot for a model, with each ref written on its control."""
@@ -169,10 +187,11 @@ class Environment(gymnasium.Env[str, str]):
 
     def take(self, action: Action, typed: Instruction) -> Effect:
         """Carry out an action. `typed` is its instruction with the secrets filled in."""
-        verdict, ends = None, typed.facts.ends
+        verdict, ends, answer = None, typed.facts.ends, ""
         try:
-            if typed.verb == "done":
-                verdict = self.check(typed.text or "")
+            if ends and typed.verb != "fail":
+                answer = self.printed() if typed.verb == "done with output" else typed.text or ""
+                verdict = self.check(answer)
                 ends = verdict is None or verdict.passed
             try:
                 report = "" if typed.facts.ends else action.perform(typed)
@@ -182,7 +201,8 @@ class Environment(gymnasium.Env[str, str]):
         except ActionError as error:
             ok, report, replay, ends = False, str(error), error.replay, False
         verdict = verdict or self.ended()
-        return Effect(ok, report, replay, verdict, ends or bool(verdict and verdict.reward is not None))
+        ends = ends or bool(verdict and verdict.reward is not None)
+        return Effect(ok, report, replay, verdict, ends, answer)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -194,7 +214,7 @@ class Environment(gymnasium.Env[str, str]):
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
         """Gymnasium's way in, for whoever holds a bare environment. Runs go through an operator."""
         try:
-            instruction = parse(action, self.verbs)
+            instruction = parse(action, [verb for verb in self.verbs if not verb.aside])
             effect = self.take(self.resolve(instruction), instruction)
         except ActionError as error:
             verdict = self.ended()

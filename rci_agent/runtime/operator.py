@@ -9,15 +9,16 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 from rci_agent.approval import Question
 from rci_agent.errors import ActionError, Fault, LastingFault, Stop
+from rci_agent.instructions.arguments import quote
 from rci_agent.instructions.grammar import Control
 from rci_agent.instructions.parser import Instruction
 from rci_agent.instructions.placeholders import fill
+from rci_agent.runtime.album import Album
 from rci_agent.runtime.budget import Budget
-from rci_agent.runtime.environment import Action, Environment, Verdict
+from rci_agent.runtime.environment import Action, Environment, Source, Verdict
 from rci_agent.runtime.loops import LoopWatch
 from rci_agent.runtime.result import Result
 from rci_agent.runtime.run import Run
@@ -27,14 +28,12 @@ FALSE_CLAIMS_ALLOWED = 2
 SMALLEST_VIEW = 1_000
 STALE_AFTER_S = 0.05  # after a longer wait for a person or a program, the page is read again
 
-# Who gave an instruction. Only a model is watched for loops, and only the user's script needs no approval.
-Source = Literal["model", "caller", "script"]
-
 
 @dataclass(frozen=True)
 class Observation:
     text: str = ""
     picture: bytes | None = None  # a PNG
+    marked: bytes | None = None  # the one that `screenshot` took for a model, with the refs written on it
 
 
 @dataclass(frozen=True)
@@ -63,6 +62,7 @@ class Step:
 class _Episode:
     goal: str = ""
     first_event: int = 0
+    has_check: bool = False
     started: float = field(default_factory=time.monotonic)
     answer: str = ""
     reward: float | None = None
@@ -78,8 +78,11 @@ class Operator:
         self._env, self._seed, self._pictures = env, seed, pictures
         self.run, self.place, self.verbs = run, env.place, env.verbs
         env.secrets, env.ask = run.secrets, self._asked_mid_step
+        env.seconds_left = lambda: self.run.budget.seconds_left
+        self.album = Album("none", lambda steps, png: None)
         self.observation = Observation()
         self.events: list[Event] = []  # every `start` and `step` of the trace, less its view
+        self._ended: list[tuple[int, Result]] = []  # each episode's first event, and its result
         self._task_goal: str | None = None  # None until the environment is open
         self._view_limit = env.view_limit
         self._episode = _Episode()
@@ -107,6 +110,12 @@ class Operator:
     def output(self) -> str:
         return self._env.output(self.observation.text)
 
+    def premise(self, instruction: Instruction) -> str:
+        return "" if instruction.facts.aside or instruction.facts.ends else self._env.premise(instruction)
+
+    def notes(self) -> list[str]:
+        return [self._env.redact(note) for note in self._env.notes()]
+
     def controls(self) -> list[Control]:
         return self._env.controls()
 
@@ -126,13 +135,26 @@ class Operator:
         return self._episode.goal
 
     @property
+    def has_check(self) -> bool:
+        return self._episode.has_check
+
+    @property
     def history(self) -> list[Event]:
         """The steps of this episode."""
         return self.events[self._episode.first_event + 1 :]
 
+    @property
+    def past(self) -> list[tuple[Result, list[Event]]]:
+        """The earlier episodes, each with its steps."""
+        starts = [*(first for first, _ in self._ended), self._episode.first_event]
+        return [
+            (result, self.events[first + 1 : starts[n]]) for n, (first, result) in enumerate(self._ended, 1)
+        ]
+
     def forget_events_from(self, index: int) -> None:
         """Between episodes, for steps whose effects were thrown away. They stay in the trace."""
         del self.events[index:]
+        self._ended = [each for each in self._ended if each[0] < index]
 
     def attempt(
         self, work: Callable[[], None], goal: str = "", check: str = "", budget: Budget | None = None
@@ -141,14 +163,27 @@ class Operator:
         try:
             self.begin(goal, check, budget)
             work()
-        except (Stop, Fault) as ending:
-            return self.end(ending)
+        except Stop as stop:
+            return self.end(self._unless_reached(stop))
+        except Fault as fault:
+            return self.end(fault)
         return self.end(Stop("failed", "the method gave up"))
+
+    def _unless_reached(self, stop: Stop) -> Stop:
+        """An agent may reach its goal and never notice."""
+        with suppress(Fault, ActionError):
+            if (
+                stop.status in ("stuck", "over_budget")
+                and (verdict := self._env.reached())
+                and verdict.proven
+            ):
+                return Stop("verified", verdict.evidence)
+        return stop
 
     def begin(self, goal: str = "", check: str = "", budget: Budget | None = None) -> None:
         """Without a goal, it is the task's own. Without a budget, the run's goes on."""
         self.run = replace(self.run, budget=budget or self.run.budget)
-        self._episode = _Episode(self._env.redact(goal), len(self.events))
+        self._episode = _Episode(self._env.redact(goal), len(self.events), bool(check))
         self._declined = ""
         self.current()
         self._episode.goal = self.goal or self._env.redact(self._task_goal or "")
@@ -169,6 +204,9 @@ class Operator:
             round(time.monotonic() - self._episode.started, 3),
             isinstance(ending, LastingFault),
         )
+        if self.album.which == "failures" and not result.solved and result.status != "error":
+            self._photograph()
+        self._ended.append((self._episode.first_event, result))
         self.run.trace.write("end", **result.to_json())
         return result
 
@@ -176,11 +214,14 @@ class Operator:
 
     def resolve(self, instruction: Instruction) -> None:
         """Find its targets now, for `act` to use. Raises `ActionError` if the step cannot be taken."""
-        self._resolved = self._action_for(instruction)
+        self._resolved = None if instruction.facts.aside else self._action_for(instruction)
 
     def act(self, instruction: Instruction, source: Source) -> Step:
         """Take one step. Raises `Stop` when the episode is over, as it is when a step is not approved."""
+        if instruction.facts.aside:
+            return self._aside(instruction, source)
         is_step, self._acting_for = not instruction.facts.ends, source
+        self._env.acting_for = source
         if is_step and source == "caller":
             self._declined = ""  # a program goes on after a refusal, and this step is not the one refused
         if is_step:
@@ -205,12 +246,32 @@ class Operator:
         if self._declined:
             raise Stop("declined", self._declined)
         if effect.ends:
+            self._episode.answer = self._env.redact(effect.answer)
             raise self._ending(instruction, effect.verdict)
         self._episode.false_claims += refutation is not None
         if self._episode.false_claims > FALSE_CLAIMS_ALLOWED:
             raise Stop("failed", step.report)
         if is_step and source == "model":
             self._episode.loops.note(action.lasting, self._env.fingerprint(step.view) + step.report)
+        return step
+
+    def _aside(self, instruction: Instruction, source: Source) -> Step:
+        """`note`, `ask` and `screenshot` are the same in every environment, and count as no step."""
+        before, ok, report = self._env.fingerprint(self.observation.text), True, ""
+        if instruction.verb == "ask":
+            with self._env.handed_over():
+                answer = self.run.answer_to(instruction.text or "")
+            ok = answer is not None
+            report = f"the person says: {quote(answer)}" if answer is not None else "there is nobody to ask"
+            self.look()
+        elif instruction.verb == "screenshot":
+            self.look()
+            self.observation = replace(self.observation, marked=self._env.marked_screenshot())
+            ok = self.observation.marked is not None
+            report = "" if ok else "the page cannot be drawn now"
+        step = self._step(instruction, ok, report, before)
+        if source == "model":
+            self._episode.loops.note(instruction, self._env.fingerprint(step.view) + step.report)
         return step
 
     @property
@@ -234,7 +295,8 @@ class Operator:
     def _as_typed(self, instruction: Instruction) -> Instruction:
         if not instruction.facts.types:
             return instruction
-        return replace(instruction, text=fill(instruction, self.run.secrets.values).text)
+        filled = fill(instruction, self.run.secrets.values)
+        return replace(instruction, text=filled.text, old=filled.old)
 
     def _approved(self, action: Action) -> Action:
         detail = ": ".join(filter(None, [action.risk, action.touches]))
@@ -248,7 +310,7 @@ class Operator:
         """Some risks show only as they happen, such as a list that sends its form."""
         allowed = (self._acting_for == "script" and question.kind == "risk") or self.run.allows(question)
         if not allowed and question.kind == "risk":
-            self._declined = f"{question.detail} was not approved"
+            self._declined = f"the step needs approval or --yes: {question.summary} ({question.detail})"
         return allowed
 
     def _step(
@@ -265,11 +327,16 @@ class Operator:
                 self.observation = replace(self.observation, picture=self._env.screenshot())
         fields = self.run.secrets.redact_within(fields)
         self.events.append({"type": kind, **fields})
+        if self.album.which == "all":
+            self._photograph()
         self.run.trace.write(kind, **fields, view=self.observation.text)  # which `look` has redacted
 
+    def _photograph(self) -> None:
+        with suppress(Fault, ActionError):  # a lost picture does not change a result
+            if png := self._env.screenshot():
+                self.album.keep(sum(event["type"] == "step" for event in self.events), png)
+
     def _ending(self, instruction: Instruction, verdict: Verdict | None) -> Stop:
-        if instruction.verb == "done":
-            self._episode.answer = self._env.redact(instruction.text or "")
         if verdict:
             self._episode.reward = verdict.reward
             passed = Stop("verified" if verdict.proven else "claimed", verdict.evidence)

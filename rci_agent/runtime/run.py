@@ -10,7 +10,7 @@ from typing import Any
 
 import platformdirs
 
-from rci_agent.approval import Approver, Question, Review
+from rci_agent.approval import Approver, Question, Respondent, Review
 from rci_agent.errors import SetupError, Stop
 from rci_agent.runtime.budget import Budget
 from rci_agent.runtime.secrets import Secrets
@@ -40,13 +40,24 @@ class Run:
 
     def review(self, plan: str) -> Review:
         """The plan as the person left it. Raises `Stop` if they decline it."""
+        shown = self.secrets.redact(plan)
         with self.budget.paused():
-            review = self.approver.review(plan)
+            review = self.approver.review(shown)
         if review is None or not review.plan.strip():
             raise Stop("declined", "the plan was declined")
-        if review != Review(plan):
+        if review != Review(shown):
             self.record("review", plan=review.plan, comment=review.comment)
-        return review
+        return Review(plan, review.comment) if review.plan == shown else review
+
+    @property
+    def has_respondent(self) -> bool:
+        return isinstance(self.approver, Respondent)
+
+    def answer_to(self, question: str) -> str | None:
+        if not isinstance(self.approver, Respondent):
+            return None
+        with self.budget.paused():
+            return self.approver.answer(self.secrets.redact(question))
 
     def require_time(self) -> None:
         if self.budget.out_of_time:

@@ -211,4 +211,6 @@ CALCULATOR = Tool(
     "Exact arithmetic: + - * / % ^, brackets, 15% of 80, sqrt, round(x, places), abs, floor, ceil, min, max.",
     "17 * 3",
     calculate,
+    cue=r"\d ?[+*x\u00d7\u00f7^] ?\d|\d [-/] \d|%|\b(sum\b|total|average|mean\b|per ?cent|calcul|"
+    r"compute\b|solve|math|multipl[yi]|divid|subtract|differen|product of|add up|half|convert|how much)",
 )

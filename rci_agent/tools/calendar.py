@@ -88,4 +88,5 @@ CALENDAR = Tool(
     "today + 30 days",
     consult,
     input_is_optional=True,
+    cue=r"(?:day|week|month|year)s?\b|\b(?:tomorrow|tonight|ago|age|old|overdue|expir\w+)\b",
 )

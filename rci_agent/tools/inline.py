@@ -13,11 +13,14 @@ LONGEST_RESULT = 1500
 _CALL = re.compile(r"\[(\w+)\((.{0,2000}?)\)(?:\]| ?(?:->|→))")
 _TEXT_VERBS = "|".join(verb.name for verb in VERBS if any(arg.field == "text" for arg in verb.args))
 _INSTRUCTION_LINE = re.compile(rf"\W*(do\W*:|({_TEXT_VERBS})\s)", re.IGNORECASE)
+_FIRST_INSTRUCTION = re.compile(r"^[^\w\n]*(?:(?i:do)[^\w\n]*:|(?:run|done)\s)", re.MULTILINE)
 
 
 def calls_in(reply: str) -> Iterator[re.Match[str]]:
     """Each with its tool's name and input as groups. Inside an instruction, the same shape is only text."""
-    for found in _CALL.finditer(reply):
+    # A command or an answer may run over several lines, so calls count only before the first instruction.
+    first = _FIRST_INSTRUCTION.search(reply)
+    for found in _CALL.finditer(reply, 0, first.start() if first else len(reply)):
         if not _INSTRUCTION_LINE.match(reply[: found.start()].rpartition("\n")[2]):
             yield found
 

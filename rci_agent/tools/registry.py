@@ -14,6 +14,8 @@ from rci_agent.tools.functions import tool_from, tools_in
 from rci_agent.tools.search import Library
 from rci_agent.tools.tool import Tool, ToolError
 
+_LANGUAGES = "translat|german|french|romanian"
+
 ToolSource = Tool | Callable[..., Any] | Path | str
 
 
@@ -28,9 +30,10 @@ def toolbox(
     if with_experts and experts.installed():
         asks = "Answers a question from a passage, given after a |"
         asks += ", or else from the user's documents." if library else "."
-        tools.append(Tool("qa", asks, "Who signed? | Ada signed on Monday.", partial(_answer, library)))
+        example, cue = "Who signed? | Ada signed on Monday.", "" if library else r"\bpassage\b|\bqa\b"
+        tools.append(Tool("qa", asks, example, partial(_answer, library), cue=cue))
         translates = "Translates English into German, French or Romanian."
-        tools.append(Tool("translate", translates, "German: The house is small.", _translate))
+        tools.append(Tool("translate", translates, "German: The house is small.", _translate, cue=_LANGUAGES))
     for source in own:
         if isinstance(source, str | Path):
             tools += tools_in(Path(source))

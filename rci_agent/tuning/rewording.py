@@ -10,6 +10,7 @@ from rci_agent.agent.briefing import Briefing
 from rci_agent.models.templates import Templates
 from rci_agent.runtime.trace import Event
 from rci_agent.tuning.recovery import with_sources
+from rci_agent.tuning.unfolding import one_job_a_call
 
 
 def reworded(events: Sequence[Event], templates: Templates) -> list[Event]:
@@ -23,28 +24,29 @@ def reworded(events: Sequence[Event], templates: Templates) -> list[Event]:
     briefing = Briefing(templates, events[0]["goal"], events[0]["place"])
     result: list[Event] = []
     steps: list[Event] = []
-    view, last_sent, added = "", None, []
-    for event in events:
+    view, length = "", 0  # of the conversation, in messages
+    unanswered: Event | None = None
+    for event in one_job_a_call(events):
         view = event.get("view", view)
         if event["type"] == "step":
             steps.append(event)
         elif event["type"] == "call":
             # After an empty or cut-off reply, the same prompt is sent again.
-            if (sent := (event["kept"], event["added"], len(steps))) != last_sent:
-                last_sent, added = sent, _messages(event, briefing, templates, view, steps)
-            event = {**event, "added": added}
+            if not (unanswered and all(unanswered.get(key) == event.get(key) for key in ("kept", "added"))):
+                kept = min(length, 1) if "opening" in event else length
+                added = _messages(event, kept == 0, briefing, templates, view, steps)
+            unanswered = event if event["cut_off"] or not event["reply"] else None
+            length = length if unanswered else kept + len(added) + 1
+            event = {**event, "kept": kept, "added": added}
         result.append(event)
     return result
 
 
 def _messages(
-    call: Event, briefing: Briefing, templates: Templates, view: str, steps: Sequence[Event]
+    call: Event, is_first: bool, briefing: Briefing, templates: Templates, view: str, steps: Sequence[Event]
 ) -> list[dict[str, str]]:
     if call["stage"] == "continue":
         return [{"role": "user", "content": templates.render("continue")}]
-    opening = call.get("opening")
-    system = [{"role": "system", "content": briefing.system(call["opening"])}] if call["kept"] == 0 else []
-    return [
-        *system,
-        {"role": "user", "content": briefing.message(call["stage"], call["values"], view, steps, opening)},
-    ]
+    system = [{"role": "system", "content": briefing.system(call["opening"])}] if is_first else []
+    prompt = briefing.message(call["stage"], call["values"], view, steps, call.get("opening"))
+    return [*system, {"role": "user", "content": prompt.text}]

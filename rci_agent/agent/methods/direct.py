@@ -5,4 +5,4 @@ from rci_agent.agent.pursuit import Pursuit
 
 def direct(pursuit: Pursuit) -> None:
     while True:
-        pursuit.act(pursuit.ground(pursuit.ask("direct")))
+        pursuit.follow(pursuit.ask("direct"))

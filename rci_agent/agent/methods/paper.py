@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import count
 
-from rci_agent.agent.methods.planning import agree, draft, improve
+from rci_agent.agent.methods.planning import agree, draft, revise
 from rci_agent.agent.pursuit import GROUNDING_RETRIES, Pursuit
 from rci_agent.agent.replies import plan_steps
 from rci_agent.errors import Stop
@@ -30,7 +30,8 @@ class Switches:
 def paper(pursuit: Pursuit, switches: Switches) -> None:
     plan = draft(pursuit)
     for _ in range(switches.critique_rounds):
-        plan = improve(pursuit, plan, always_revise=True)
+        pursuit.ask("critique", evidence="")
+        plan = revise(pursuit)
     steps = plan_steps(agree(pursuit, plan))
     for index in count():
         if switches.task_grounding:
@@ -41,4 +42,4 @@ def paper(pursuit: Pursuit, switches: Switches) -> None:
             raise Stop("failed", pursuit.act(Instruction("done")).report)
         if switches.state_grounding:
             step = pursuit.ask("state_grounding", step=step)
-        pursuit.act(pursuit.ground(step, GROUNDING_RETRIES if switches.agent_grounding else 0))
+        pursuit.follow(step, GROUNDING_RETRIES if switches.agent_grounding else 0)

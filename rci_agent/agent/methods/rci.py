@@ -1,15 +1,17 @@
-"""RCI in few calls: revise only when the critique finds a problem, and ground each step in one reply."""
+"""RCI in few calls: a critique goes on to its revision, and one reply grounds as many steps as it can."""
 
 from rci_agent.agent.methods.planning import agree, draft, improve
 from rci_agent.agent.pursuit import Pursuit
+from rci_agent.agent.surprises import Surprises
 
 
 def rci(pursuit: Pursuit) -> None:
-    plan = agree(pursuit, improve(pursuit, draft(pursuit)))
+    critiqued, steps = improve(pursuit, draft(pursuit))
+    if (plan := agree(pursuit, critiqued)) != critiqued:
+        pursuit.set_aside(steps, "the person has changed the plan")
+        steps = ""
+    surprises = Surprises()
     while True:
-        instruction = pursuit.ground(pursuit.ask("step"))
-        step = pursuit.act(instruction)
-        if not step.ok:
-            plan = improve(pursuit, plan, evidence=f"`{instruction}` failed.")
-        elif not (step.changed or step.report or instruction.facts.quiet):
-            plan = improve(pursuit, plan, evidence=f"`{instruction}` changed nothing.")
+        taken = pursuit.follow(steps or pursuit.ask("step"))
+        evidence = surprises.evidence_in(taken) or pursuit.repetition
+        plan, steps = improve(pursuit, plan, evidence) if evidence else (plan, "")

@@ -21,4 +21,4 @@ def translate(pursuit: Pursuit) -> None:
 def untranslated(pursuit: Pursuit) -> None:
     """Its control: the same free words, run as they are."""
     while True:
-        pursuit.act(pursuit.ground(pursuit.ask("free_step"), retries=0))
+        pursuit.follow(pursuit.ask("free_step"), retries=0)
