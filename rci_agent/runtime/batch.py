@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from rci_agent.errors import ActionError
 from rci_agent.instructions.parser import Instruction
-from rci_agent.runtime.operator import Operator, Source, Step
+from rci_agent.runtime.environment import Source
+from rci_agent.runtime.operator import Operator, Step
 
 MOST_UNREAD = 24_000  # characters of commands' output, which all go into the next prompt
 
