@@ -16,9 +16,10 @@ from urllib.parse import urlsplit
 from rci_agent.agent import Agent
 from rci_agent.bench.conditions import code_versions, differences
 from rci_agent.bench.task import Task
-from rci_agent.bench.worker import Gated, LocalWorker, Played, Screenshots
+from rci_agent.bench.worker import Gated, LocalWorker, Played
 from rci_agent.errors import Fault, SetupError
 from rci_agent.models.base import Model
+from rci_agent.runtime.album import Screenshots
 from rci_agent.runtime.result import Result
 from rci_agent.runtime.trace import Event, Trace
 
