@@ -44,7 +44,7 @@ def drills(solver: Demonstrator, path: Path, count: int) -> list[Event]:
     solved, (plan,) = solver.made, solver.turns("plan")
 
     def plan_only(pursuit: Pursuit) -> None:
-        if improve(pursuit, draft(pursuit)) == plan:
+        if improve(pursuit, draft(pursuit))[0] == plan:
             raise Stop("verified", "a drill: it ends on the plan that solved this page")
 
     events = []
