@@ -55,7 +55,8 @@ def test_an_output_stays_data_in_a_command(tmp_path, work):
         "run printf %s '<resource>-0' > single",
         'run printf %s "{{text}}" > double',
     )
-    writer = node(1, "terminal", dir=work, script=script, text="<resource>-0", check="test -n <resource>-0")
+    check = "test -n <resource>-0 && test -f bare"
+    writer = node(1, "terminal", dir=work, script=script, text="<resource>-0", check=check)
     result = run(
         tmp_path, node(0, "say"), writer, tools=[saying(HOSTILE)], secrets=Secrets({"PW": "hunter2"})
     )
@@ -111,7 +112,7 @@ def test_a_models_agents_get_outputs_as_data_and_its_own_check_verifies_nothing(
 
     plan = graph(
         node(0, "browser", url=site.url, goal="Read it."),
-        node(1, "terminal", dir=work, goal="Save <resource>-0.", check="true"),
+        node(1, "terminal", dir=work, goal="Save <resource>-0.", check="test -f page.txt"),
     )
     model = ScriptedModel(plan, "done", copy, "done Saved.", "I saved it.")
     result = run(tmp_path, goal=f"Save {site.url} in {work}", model=model, settings=DIRECT)

@@ -125,7 +125,7 @@ class Pursuit:
         This is agent grounding: a reply goes back, with the reason, until its first step can be taken.
         """
         while True:
-            before, batch = self._operator.observation.text, self._take(reply)
+            before, batch = self._operator.state(), self._take(reply)
             self._looked_again = not batch.taken or bool(batch.left and batch.taken[-1][1].ok)
             self._picture = self._operator.observation.marked
             if self._looked_again:  # a name may have been waited for
@@ -143,7 +143,7 @@ class Pursuit:
             [step.instruction for step in steps],
             "".join(step.report for step in steps),
             before,
-            steps[-1].view,
+            self._operator.state(),
         )
         return batch.taken
 

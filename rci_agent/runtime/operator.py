@@ -113,6 +113,10 @@ class Operator:
     def premise(self, instruction: Instruction) -> str:
         return "" if instruction.facts.aside or instruction.facts.ends else self._env.premise(instruction)
 
+    def state(self) -> str:
+        """The view, with whatever progress it does not show, such as a change to a file."""
+        return self.observation.text + self._env.fingerprint(self.observation.text)
+
     def notes(self) -> list[str]:
         return [self._env.redact(note) for note in self._env.notes()]
 
