@@ -20,8 +20,8 @@ pytest_plugins = ["test_terminal_kit"]
 def test_the_view_is_the_last_command_with_its_status(desk):
     terminal = desk.open()
     assert terminal.observe() == "$"
-    assert run(terminal, "mkdir sub; cd sub; colour=red")[1]["report"] == "exit status 0"
-    assert run(terminal, "printf $colour")[0] == "sub $ printf $colour\nred\n[exit status 0]\nsub $"
+    assert run(terminal, "mkdir sub; cd sub; colour=red")[1]["report"] == "exit status 0; made sub/"
+    assert run(terminal, "printf $colour")[0] == "red\n[exit status 0]\nsub $"
     view, info = run(terminal, "(exit 7)")
     assert (info["ok"], info["report"]) == (False, "exit status 7")
     assert "[exit status 7]" in view
@@ -51,7 +51,7 @@ def test_what_cannot_be_typed_is_refused(desk):
     assert "$'\\x03'" in run(terminal, "echo \x03")[1]["report"]
     assert "surrogate" in run(terminal, "echo \ud800")[1]["report"]
     assert "no key" in do(terminal, "press hyper+x")[1]["report"]
-    assert run(terminal, "echo fine")[0].endswith("\nfine\n[exit status 0]\n$")
+    assert run(terminal, "echo fine")[0] == "fine\n[exit status 0]\n$"
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_a_prompt_returns_and_can_be_answered(desk, reader):
     terminal = desk.open()
     view, info = run(terminal, reader)
     assert (info["ok"], info["report"]) == (True, "waiting for input")
-    assert "\nName?" in view
+    assert view.startswith("Name?")
     do(terminal, "type Ada")
     view, info = do(terminal, "press enter")
     assert "got Ada" in view
@@ -117,9 +117,9 @@ def test_a_repositorys_blocking_pager_and_editor_are_not_waited_for(desk):
     subprocess.run(["git", "init", "-q", desk.folder], check=True)
     terminal = desk.open()
     run(terminal, "git config core.pager 'sleep 999'; git config core.editor 'sleep 999 #'")
-    assert "first" in run(terminal, "touch a; git add a; git commit -qm first; git log")[0].partition("\n")[2]
+    assert "first" in run(terminal, "touch a; git add a; git commit -qm first; git log")[0]
     view, info = run(terminal, "touch b; git add b; git commit")
-    assert info["report"] == "exit status 1"
+    assert info["report"] == "exit status 1; made b"
     assert "empty commit message" in view
 
 
@@ -161,7 +161,7 @@ def test_one_huge_line_and_invalid_bytes(desk):
     assert len(view) <= terminal.view_limit
     assert "BEGIN000" in view
     assert "000END" in view
-    assert "\na\ufffd\ufffdb c\n" in run(terminal, r"printf 'a\377\376b \001\033]c\n'")[0]
+    assert "a\ufffd\ufffdb c\n" in run(terminal, r"printf 'a\377\376b \001\033]c\n'")[0]
     assert "\nstill here\n" in run(terminal, "head -c 3000 /bin/ls; echo; echo; echo still here")[0]
 
 
@@ -184,7 +184,7 @@ def test_a_shell_that_exits_is_replaced(desk):
     _, info = run(terminal, "touch kept; exit 5")
     assert not info["ok"]
     assert "exited with status 5" in info["report"]
-    assert "\nkept\n" in run(terminal, "ls")[0]
+    assert "kept\n" in run(terminal, "ls")[0]
 
 
 def test_a_command_that_never_ends_is_stopped(desk):
@@ -192,7 +192,7 @@ def test_a_command_that_never_ends_is_stopped(desk):
     _, info = run(terminal, "kept=yes; sleep 999")
     assert not info["ok"]
     assert "time limit of 2 s" in info["report"]
-    assert "\nyes\n" in run(terminal, "echo $kept")[0]
+    assert "yes\n" in run(terminal, "echo $kept")[0]
     assert "new shell" in run(terminal, "trap '' INT; sleep 48614")[1]["report"]
     assert not processes_with("48614")
 

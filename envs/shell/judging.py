@@ -89,7 +89,11 @@ def table(rows: list[list[str]]) -> str:
 class TaskTerminal(Terminal):
     def __init__(self, maker: Maker, place: Path) -> None:
         self._maker, self._place = maker, place.resolve() / "shell"
-        self._bash = None  # the terminal is set up by `begin`, once there is a folder
+        self._has_begun = False  # the terminal is set up by `begin`, once there is a folder
+
+    def close(self) -> None:
+        if self._has_begun:
+            super().close()
 
     def begin(self, seed: int) -> str:
         self.close()
@@ -98,6 +102,7 @@ class TaskTerminal(Terminal):
         goal, self._is_solved = self._maker(Random(seed), folder)
         self._before, _ = _contents(folder)
         super().__init__(make_layer(folder, self._place / "layer"))
+        self._has_begun = True
         super().begin(seed)
         return goal
 

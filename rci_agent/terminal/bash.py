@@ -2,14 +2,17 @@
 
 import os
 import re
+import shlex
 import time
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from rci_agent.errors import ActionError, LastingFault
 from rci_agent.terminal.changes.file_tree import FileTree
-from rci_agent.terminal.sandbox.bubblewrap import SandboxSpec
+from rci_agent.terminal.printout import Printout
+from rci_agent.terminal.sandbox.bubblewrap import VARIABLES, SandboxSpec, system_bash
 from rci_agent.terminal.sandbox.limits import HOME, DiskMeter
 from rci_agent.terminal.sandbox.process import Sandbox
 from rci_agent.terminal.sandbox.waiting import Wait, wait_for_keys
@@ -17,6 +20,7 @@ from rci_agent.terminal.screen import Screen
 
 START_SECONDS = 30
 SAVE_SECONDS = 5
+ASIDE_SECONDS = 30
 # A program may watch the keyboard during a short pause and then go on, as vim does when it quits.
 SETTLE_SECONDS = {"endless": 0.04, "timed": 0.4}
 # It is a .bashrc so that a nested bash reports exit statuses too. All is set again at every prompt.
@@ -33,6 +37,7 @@ __rci_prompt() {
     printf '\e]777;%d\a' "$status" > /dev/tty
 }
 readonly PROMPT_COMMAND='{ __rci_prompt; } 2> /dev/null'
+alias jq='jq --monochrome-output'  # before 1.7 it does not heed NO_COLOR
 if [[ -f ~/.rci-earlier ]]; then . ~/.rci-earlier 2> /dev/null; fi
 """
 # Prints the commands that set a new shell up like this one. The options go last, since one may be `errexit`.
@@ -74,12 +79,12 @@ class Bash:
         """`state` is what an earlier shell's `state()` gave."""
         self.at_prompt = False
         self.fresh = True  # nothing was typed since the last command ended
-        self._screen = screen
+        self._screen, self.printout = screen, Printout()
+        self._printing = False  # what comes is a command's own output
         self._held = ""
-        self._status: int | None = None
+        self.status: int | None = None  # of a command that has ended since the last keys
         self._started = self._takes_paste = self._hiding_echo = False
-        # Through `env`, because a signal that the caller ignores would be ignored by every command.
-        program = ["env", "--default-signal", "bash", "--noprofile", "-i"]
+        program = [system_bash(), "--noprofile", "-i"]
         self.sandbox = Sandbox(
             spec, program, disk, {".bashrc": BASHRC} | ({".rci-earlier": state} if state else {})
         )
@@ -98,8 +103,12 @@ class Bash:
                 raise ActionError(
                     f"a command cannot hold this control character: write $'\\x{ord(found[0]):02x}'"
                 )
-            # The line editor's own echo is full of cursor movements.
-            self._screen.add(re.sub(r"[\x00-\x08\x0b-\x1f]", "\ufffd", line).replace("\n", "\r\n") + "\r\n")
+            # The line editor's own echo is full of cursor movements. A whole command needs none, since the
+            # step names it.
+            if not self.fresh:
+                self._screen.add(
+                    re.sub(r"[\x00-\x08\x0b-\x1f]", "\ufffd", line).replace("\n", "\r\n") + "\r\n"
+                )
             self._hiding_echo = True
             # Pasted, a tab completes nothing. Only ctrl+v gets a return or an escape through.
             pasted = re.sub("[\r\x1b]", "\x1b[201~\x16\\g<0>\x1b[200~", line)
@@ -116,8 +125,9 @@ class Bash:
         except UnicodeEncodeError as error:
             self._hiding_echo = False
             raise ActionError("the text holds half of a surrogate pair, which cannot be typed") from error
-        self._status = None
-        self.fresh &= not keys
+        self.status = None
+        if self.fresh and keys:
+            self.fresh, self.printout = False, Printout()
         started = time.monotonic()
         next_look, waiting_since = 0.0, None
         while (elapsed := time.monotonic() - started) < seconds:
@@ -135,7 +145,7 @@ class Bash:
                 continue
             self.catch_up()
             if self.at_prompt and self.fresh:
-                return Rest("prompt", self._status)
+                return Rest("prompt", self.status)
             waiting_since = elapsed if waiting_since is None else waiting_since
             if elapsed - waiting_since >= SETTLE_SECONDS[wait]:
                 return Rest("waiting")
@@ -147,15 +157,47 @@ class Bash:
 
         Ask at a fresh prompt.
         """
-        shown, self._screen = self._screen, Screen(str)
-        try:
+        with suppress(OSError), self._unseen() as home:  # unless the shell has ended
             self.run(f"{SAVE_STATE} >| {HOME}/.rci-state || true", SAVE_SECONDS)
-            # The home folder itself is a mount, which nothing in the sandbox can swap for a link.
-            return os.fsdecode(FileTree(self.sandbox.root / HOME.lstrip("/")).read(".rci-state") or b"")
-        except OSError:  # the shell has ended
-            return ""
+            return os.fsdecode(home.read(".rci-state") or b"")
+        return ""
+
+    def aside(self, script: str, arguments: Sequence[str], data: bytes = b"") -> tuple[bool, bytes]:
+        """Run a script of ours in the shell's current folder, with `data` as its input.
+
+        Ask at a fresh prompt. Returns whether it worked, and then its output or else its errors. The screen
+        shows none of it.
+        """
+        script = f"PATH={VARIABLES['PATH']}; set -- {shlex.join(arguments)}\n{script}"
+        code, given, output, errors = names = (".rci-script", ".rci-input", ".rci-output", ".rci-errors")
+        try:
+            with self._unseen() as home:
+                for name, content in ((code, os.fsencode(script)), (given, data)):
+                    home.remove(name)
+                    with (home.root / name).open("xb") as file:
+                        file.write(content)
+                # With `&&`, a failure does not end a shell that has `set -e`.
+                line = f"/bin/sh {HOME}/{code} < {HOME}/{given} >| {HOME}/{output} 2>| {HOME}/{errors} && :"
+                rest = self.run(line, ASIDE_SECONDS)
+                if rest.state != "prompt":
+                    self.send("\x03", SAVE_SECONDS)
+                    return False, b"it did not end"
+                said = home.read(errors if rest.status else output)
+                for name in names:
+                    home.remove(name)
+                return not rest.status, said
+        except (OSError, UnicodeEncodeError) as error:
+            return False, str(getattr(error, "strerror", "the name is not text")).encode()
+
+    @contextmanager
+    def _unseen(self) -> Iterator[FileTree]:
+        """Gives the home folder. That is a mount, which nothing in the sandbox can swap for a link."""
+        shown = self._screen, self.printout
+        self._screen = Screen(str)
+        try:
+            yield FileTree(self.sandbox.root / HOME.lstrip("/"))
         finally:
-            self._screen = shown
+            self._screen, self.printout = shown
 
     def catch_up(self, seconds: float = 0) -> None:
         """Take in the output that is there, after waiting this long for some."""
@@ -180,6 +222,8 @@ class Bash:
                 self._follow(part)
             elif not self._hiding_echo:
                 self._screen.add(part)
+                if self._printing:
+                    self.printout.add(part)
         return bool(data)
 
     def _follow(self, signal: str) -> None:
@@ -188,11 +232,13 @@ class Bash:
             self._takes_paste = True
         elif signal == PASTE_OFF or word == "busy":
             self.at_prompt = self.fresh = self._takes_paste = self._hiding_echo = False
+            self._printing |= word == "busy"
         elif word == "more":
-            self.at_prompt = True
+            self.at_prompt, self._printing = True, False
         else:
+            self._printing = False
             self.at_prompt = self.fresh = True
-            self._status, self._hiding_echo = int(word), False
+            self.status, self._hiding_echo = int(word), False
             if self._started:
                 self._screen.add(f"\r\n[exit status {word}]\r\n")
             self._started = True

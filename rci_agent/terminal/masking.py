@@ -1,9 +1,10 @@
 """Hides the values in a folder's dotenv and key files, wherever they show."""
 
+import json
 import os
 import re
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain
@@ -11,13 +12,16 @@ from pathlib import Path
 
 MASK = "[masked]"
 LARGEST_FILE = 1_000_000
+GIT_CONFIG = r"\.git/(modules/.*/)?config$"
 FILE_NAMES = (
     r"/\.(env([.-][^/]*)?|envrc|dev\.vars|flaskenv|netrc|npmrc|pypirc|pgpass|secrets)$",
     r"\.(env|pem|key|token)$",
     r"/id_(rsa|dsa|ecdsa|ed25519)[^/]*$",
     r"(credentials|/secrets?|/token)(\.(json|ya?ml|toml|ini|txt))?$",
     r"(api[-_]?key|service[-_]account)[^/]*$",
+    GIT_CONFIG,
 )
+SECRET_FILE = re.compile("|".join(FILE_NAMES), re.IGNORECASE)
 NOT_SECRET = re.compile(
     r"\.(example|sample|template|dist|pub|pyc?|pyi|[cm]?[jt]sx?|map|go|rs|rb|java|php|[ch]|md|rst|html|csv)$"
 )
@@ -35,31 +39,73 @@ SHAPES = re.compile(
     r"|\b(?:sk-(?=[\w-]{0,60}\d)[\w-]{20,}|[sr]k_live_\w{16,}|gh[pousr]_\w{30,}|github_pat_\w{30,}"
     r"|AKIA[0-9A-Z]{16}|xox[abpr]-[\w-]{20,}|hf_[A-Za-z0-9]{30,}|AIza[\w-]{35})"
 )
+# Who signs in, in an address. A token may stand in the place of the name.
+SIGN_IN = re.compile(
+    r"(?<=://)(?P<user>[^\s:/@]{0,300}+)(?::(?!\d+[?#])(?P<password>[^\s/\"'`]{0,300}))?(?=@)"
+)
+TOKEN = re.compile(r"(?=.*\d)[\w-]{20,}")
+STAND_IN = re.compile(
+    r"\$\w+|\$?\{.*\}|\$\(.*\)|<.*>|\[.*\]|%(\(\w+\))?s|\*+|x+|pass(word)?|pwd|", re.IGNORECASE
+)
+# What splits a value without showing: the zero bytes of UTF-16, and colours.
+INVISIBLE = re.compile(r"\0|\x1b\[[0-9;]*m(?:\x1b\[K)?")
 
 
 class FileSecrets:
     def __init__(self, places: Sequence[Path], earlier: "FileSecrets | None" = None) -> None:
         """The values that an earlier search found stay hidden."""
         known: list[tuple[str, str]] = earlier._patterns.result() if earlier else []
+        self.has_masked: bool = earlier.has_masked if earlier else False
         # The search goes on beside the sandbox's start, which so does not wait for a large folder.
         pool = ThreadPoolExecutor(1)
-        self._patterns: Future[list[tuple[str, str]]] = pool.submit(_patterns, places, known)
+        texts = chain.from_iterable(map(_secret_files, places))
+        self._patterns: Future[list[tuple[str, str]]] = pool.submit(_patterns, texts, known)
         pool.shutdown(wait=False)
 
-    def mask(self, text: str) -> str:
+    def learn(self, paths: Iterable[str], read: Callable[[str, int], bytes | None]) -> None:
+        """Take in the values of those files, new or changed since the search, that hold secrets."""
+        texts: list[str] = []
+        for path in paths:
+            if SECRET_FILE.search(f"/{path}"):
+                with suppress(OSError):
+                    texts += _texts(path, read(path, LARGEST_FILE + 1) or b"")
+        if texts:
+            patterns, self._patterns = _patterns(texts, self._patterns.result()), Future()
+            self._patterns.set_result(patterns)
+
+    def mask(self, text: str, redact: Callable[[str], str] = str) -> str:
+        """`redact` hides the user's own secrets first."""
+        masked = self._masked(redact(text))
+        if (plain := INVISIBLE.sub("", masked)) != masked and (
+            hidden := self._masked(redact(plain))
+        ) != plain:
+            return hidden
+        return masked
+
+    def _masked(self, text: str) -> str:
         if not text.strip("$ \r\n"):
             return text
+        masked = text
         # A pattern's first group is the name before the value, or empty.
         for value, pattern in self._patterns.result():
-            if value in text:
-                text = re.sub(pattern, rf"\1{MASK}", text)
-        return SHAPES.sub(lambda found: re.sub(r"\S+", MASK, found[0]), text)
+            if value in masked:
+                masked = re.sub(pattern, rf"\1{MASK}", masked)
+        masked = SHAPES.sub(
+            lambda found: re.sub(r"\S+", MASK, found[0]), SIGN_IN.sub(_hidden_sign_in, masked)
+        )
+        self.has_masked |= masked != text
+        return masked
 
 
-def _patterns(places: Sequence[Path], known: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+def _hidden_sign_in(found: re.Match[str]) -> str:
+    user, password = MASK if TOKEN.fullmatch(found["user"]) else found["user"], found["password"]
+    return user if password is None else f"{user}:{password if STAND_IN.fullmatch(password) else MASK}"
+
+
+def _patterns(texts: Iterable[str], known: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
     """Each value with the pattern that finds it, the longest first."""
     patterns = set(known)
-    for text in chain.from_iterable(map(_secret_files, places)):
+    for text in texts:
         for name, value in _settings(text):
             literal = re.escape(value)
             if name:
@@ -100,12 +146,23 @@ def _secret_files(place: Path) -> Iterator[str]:
     for name in map(os.fsdecode, found.stdout.split(b"\0")[:-1]):
         with suppress(OSError, RuntimeError):  # the sandbox cannot read it either
             path = Path(name).resolve()
-            readable = (
-                path.is_relative_to(place.resolve())
-                and path.is_file()
-                and path.stat().st_size <= LARGEST_FILE
-            )
-            if readable and not NOT_SECRET.search(name):
-                text = path.read_text("utf-8-sig", "replace")
-                if "\0" not in text and ("PRIVATE KEY" in text or "-----BEGIN CERTIFICATE" not in text):
-                    yield text
+            if path.is_relative_to(place.resolve()) and path.is_file():
+                with path.open("rb") as file:
+                    yield from _texts(name, file.read(LARGEST_FILE + 1))
+
+
+def _texts(name: str, data: bytes) -> list[str]:
+    """What to look for values in, given a file whose name suggests some."""
+    if NOT_SECRET.search(name) or len(data) > LARGEST_FILE:
+        return []
+    encoding = json.detect_encoding(data)  # PowerShell writes UTF-16
+    text = data.decode(encoding, "replace")
+    if "\0" in text or ("PRIVATE KEY" not in text and "-----BEGIN CERTIFICATE" in text):
+        return []
+    if re.search(GIT_CONFIG, name):  # the rest of it is no secret
+        passwords = [found["password"] for found in SIGN_IN.finditer(text) if found["password"]]
+        headers = re.findall(r"(?im)^\s*extraheader\s*=.*?([^\s\"]+)\"?\s*$", text)
+        return [f"sign_in={value}" for value in (*passwords, *headers) if not STAND_IN.fullmatch(value)]
+    # A value that is not UTF-8 shows in two ways: as `cat` prints it, and as a program that decodes it does.
+    printed = data.replace(b"\0", b"")
+    return list({text, *(printed.decode(errors=way) for way in ("replace", "surrogateescape"))})

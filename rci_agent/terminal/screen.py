@@ -17,6 +17,7 @@ KEPT = 16_000  # of each end of a flood: more than a view holds
 MARGIN = 16_000  # dropped beside a cut, because a secret that was cut in two cannot be recognised
 HISTORY = 200  # rows, of each end
 WRAPPED = -1  # a column that no cursor reaches: set in a row that runs on into the next
+UNDECODED = re.compile("[\udc80-\udcff]")  # bytes that were not UTF-8
 # Colours, titles and queries show nothing, and an unfinished one would swallow what follows.
 UNSEEN = re.compile(
     r"\x1b\[[0-9;:]*m|\x1b\[[<=>][0-9;]*[a-zA-Z]|\x1b[\]P_^][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\x1b\]|[\x80-\x9f]"
@@ -123,7 +124,7 @@ class Screen:
             text = self._mask(self._head + self._tail) if self._head else ""
         self._head = self._tail = ""
         self._skipped = 0
-        for piece in re.split("(?=\x1b)", UNSEEN.sub("", text)):
+        for piece in re.split("(?=\x1b)", UNSEEN.sub("", UNDECODED.sub("\ufffd", text))):
             with suppress(TypeError, ValueError, UnboundLocalError):  # how pyte meets a malformed sequence
                 self._stream.feed(piece)
 
@@ -140,3 +141,8 @@ def _whole_lines(text: str, last: bool = False) -> str:
     """Without its first or last line, which a cut has broken, unless that line is long."""
     rest = text.rpartition("\n")[0] if last else text.partition("\n")[2]
     return rest if len(text) - len(rest) < COLUMNS else text
+
+
+def printable(path: str) -> str:
+    """A name can hold anything, such as a line that looks like one of ours."""
+    return path if path.isprintable() and "<" not in path else ascii(path)

@@ -34,7 +34,7 @@ class Sandbox:
         self.breach = ""  # the limit for which it was ended
         self._spec, self._disk = spec, disk
         self._closed = threading.Event()
-        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
         # The far side stays open here too, so that unread input can be seen.
         self.keyboard, self.tty = os.openpty()
         os.set_blocking(self.keyboard, False)
@@ -42,7 +42,7 @@ class Sandbox:
         started: Future[None] = Future()
         # The kernel ends a sandbox with the thread that started it, so that thread is the sandbox's own.
         self._keeper = threading.Thread(
-            target=self._keep, args=(["setsid", "--ctty", *program], home_files or {}, started), daemon=True
+            target=self._keep, args=(program, home_files or {}, started), daemon=True
         )
         self._keeper.start()
         try:
@@ -76,6 +76,17 @@ class Sandbox:
         with suppress(OSError):
             return len(processes_in(self.root)) > 2
         return False
+
+    def has(self, path: Path) -> bool:
+        with suppress(OSError):
+            return os.path.lexists(f"{self.root}{path}")
+        return False
+
+    def working_folder(self) -> Path:
+        """That of the program in its foreground, or else the one that it started in."""
+        with suppress(OSError):
+            return Path(f"/proc/{os.tcgetpgrp(self.keyboard)}/cwd").readlink()
+        return self._spec.folder
 
     def files_being_rewritten(self) -> list[Path]:
         """Those that its processes hold open for writing, other than to append."""
