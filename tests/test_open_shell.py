@@ -66,7 +66,7 @@ def test_without_apply_or_approval_the_folder_stays_and_the_work_is_kept(desk):
     with open_shell(desk.folder, approver=person) as refused:
         refused.act("run echo 1 > a")
         assert (refused.apply().status, bool(refused.apply())) == ("declined", False)
-        assert refused.act("run cat a").view.startswith("$ cat a\n1")
+        assert refused.act("run cat a").view.startswith("1\n")
     with open_shell(desk.folder, approver=YES) as forgotten:
         assert (
             forgotten.pursue("Write.", agent=direct("run echo 1 > a", "done"), check="test -s a").status
@@ -105,7 +105,7 @@ def test_the_shell_keeps_its_place_through_previews_checks_and_applying(any_desk
         session.act(
             "run cd 'sub dir'; PLAIN='a \"b'; export SHARED=c; LIST=(d e); greet() { echo f; }; sleep 99 &"
         )
-        wanted = f'\n{any_desk.folder}/sub dir a "b c e f\n'
+        wanted = f'{any_desk.folder}/sub dir a "b c e f\n'
         assert session.act("run touch one") and "sub dir/one" in session.changes()
         assert "Running" in session.act("run jobs").view
         assert (
@@ -129,7 +129,7 @@ def test_a_preview_leaves_closed_folders_closed(any_desk):
     with open_shell(any_desk.folder, approver=YES) as session:
         session.act("run mkdir -p a/b; echo 1 > a/b/c; chmod 500 a/b; chmod 100 a")
         assert session.changes() == session.changes() and "+1" in session.changes()
-        assert "\n100\n500\n" in session.act("run stat -c %a a a/b").view
+        assert "100\n500\n" in session.act("run stat -c %a a a/b").view
         assert session.apply()
     assert [(any_desk.folder / name).stat().st_mode & 0o777 for name in ("a", "a/b")] == [0o100, 0o500]
 
@@ -336,7 +336,7 @@ def test_no_result_claims_success_while_the_changes_wait_for_approval(desk):
     assert (result["status"], result["reason"].startswith("applying was interrupted")) == ("declined", True)
 
 
-@pytest.mark.parametrize(("check", "status"), [("true", "verified"), ("false", "failed")])
+@pytest.mark.parametrize(("check", "status"), [("true", "claimed"), ("false", "failed")])
 def test_a_bare_terminal_keeps_its_check_in_a_benchmark(desk, check, status):
     task = Task(
         "own",

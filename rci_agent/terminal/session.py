@@ -23,7 +23,6 @@ from rci_agent.terminal.changes.file_tree import remove_tree
 from rci_agent.terminal.changes.layer import Layer
 from rci_agent.terminal.changes.pending import Pending
 from rci_agent.terminal.handover import Applied, Handover
-from rci_agent.terminal.masking import MASK
 from rci_agent.terminal.probe import make_layer
 from rci_agent.terminal.sandbox.bubblewrap import find_bubblewrap
 from rci_agent.terminal.sandbox.limits import Limits
@@ -227,11 +226,7 @@ class ShellSession(Session):
 
     def _prepare_for(self, job: Job) -> Sequence[str]:
         self._refusal = self._refused = None
-        return [
-            f"{MASK} on the screen stands for a value that you may not see. Never write it into a file.",
-            *([] if self._network else ["There is no network."]),
-            *([f"The work is done when this command exits 0: {job.check}"] if job.check else []),
-        ]
+        return ()
 
     def _completed(self, result: Result) -> Result:
         self._refusal = self._refused = None
