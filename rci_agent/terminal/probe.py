@@ -7,7 +7,7 @@ from rci_agent.errors import Fault, SetupError
 from rci_agent.terminal.bash import Bash
 from rci_agent.terminal.changes.file_tree import remove_tree
 from rci_agent.terminal.changes.layer import Copy, Layer, Overlay
-from rci_agent.terminal.sandbox.bubblewrap import SandboxSpec
+from rci_agent.terminal.sandbox.bubblewrap import Mount, SandboxSpec
 from rci_agent.terminal.sandbox.limits import DiskMeter, Limits
 from rci_agent.terminal.screen import Screen
 
@@ -34,7 +34,7 @@ def make_layer(folder: Path | str, home: Path | str) -> Layer:
             return overlay
         remove_tree(home)
     with tempfile.TemporaryDirectory() as empty:
-        if failure := _failure(SandboxSpec(folder, ["--bind", empty, str(folder)]), Path(empty)):
+        if failure := _failure(SandboxSpec(folder, Mount(["--bind", empty, str(folder)])), Path(empty)):
             raise SetupError(f"{failure}. {FIX}")
     return Copy(folder, home)
 

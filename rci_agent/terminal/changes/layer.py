@@ -14,7 +14,7 @@ from pathlib import Path
 
 from rci_agent.errors import SetupError
 from rci_agent.terminal.changes.file_tree import Entry, FileTree, ancestors_of, is_file
-from rci_agent.terminal.sandbox.bubblewrap import find_bubblewrap, options_of
+from rci_agent.terminal.sandbox.bubblewrap import Mount, find_bubblewrap, options_of
 
 FILE_CLOCK = 5  # CLOCK_REALTIME_COARSE, which stamps files
 SET_ID = stat.S_ISUID | stat.S_ISGID
@@ -48,7 +48,7 @@ def file_clock() -> int:
 class Layer(ABC):
     """`home` is the layer's own folder, and `files` holds what the sandbox wrote."""
 
-    mount: list[str]
+    mount: Mount
 
     def __init__(self, folder: Path, home: Path) -> None:
         self.folder, self.home = FileTree(folder), home
@@ -180,8 +180,8 @@ class Overlay(Layer):
         (home / "work").mkdir()
         self.files.root.mkdir()
         shutil.copymode(over or folder, self.files.root)
-        self.mount = ["--overlay-src", str(folder), *(["--overlay-src", str(over)] if over else [])]
-        self.mount += ["--overlay", str(self.files.root), str(home / "work"), str(folder)]
+        sources = ["--overlay-src", str(folder), *(["--overlay-src", str(over)] if over else [])]
+        self.mount = Mount([*sources, "--overlay", str(self.files.root), str(home / "work"), str(folder)])
 
     @staticmethod
     def suits(folder: Path) -> bool:
@@ -228,7 +228,7 @@ class Copy(Layer):
             raise SetupError(f"cannot copy {folder} into the run's folder: {reason}") from error
         self._copied = {path: _version(found) for path, found in self._listing().items()}
         self.news()
-        self.mount = ["--bind", str(self.files.root), str(folder)]
+        self.mount = Mount(["--bind", str(self.files.root), str(folder)])
 
     def branch(self, home: Path) -> Layer:
         return Copy(self.folder.root, home, source=self.files.root)
