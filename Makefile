@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: demo test lint adapter system python
+.PHONY: demo test lint apps adapter system python
 
 demo: system .venv/.core
 	$(BIN)/rci bench demo
@@ -18,6 +18,15 @@ lint: .venv/.all
 	$(BIN)/lint-imports
 	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno lint --quiet
 	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno check --quiet rci_agent/browser/js/*.js
+
+# The applications that `rci bench apps` runs, apart from the project's own packages.
+RCI_APPS ?= .apps
+apps: system .venv/.core $(RCI_APPS)/.installed
+
+$(RCI_APPS)/.installed: envs/apps/requirements.txt | python
+	$(PYTHON) -m venv $(RCI_APPS)
+	$(RCI_APPS)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
 
 # Rebuilds the shipped adapter from nothing: a round on the teachers' episodes, then one on what it still fails.
 # It resumes after a kill, and should take three to six hours on two cores.

@@ -17,12 +17,26 @@ from .judging import Stage
 START_WAIT_S = 120
 
 Row = dict[str, Any]
+Records = dict[tuple[str, Any], Row]  # by table and key
 
 
 class Change(NamedTuple):
     table: str
-    row: int | None  # None for a row that was added
+    row: int | str | None  # None for a row that was added
     values: Row | None  # those that are new, or None for a row that was deleted
+
+
+def changes_between(before: Records, after: Records) -> list[Change]:
+    """By table, and then by key."""
+    changes = []
+    for key in sorted(before.keys() | after.keys()):
+        if key not in after:
+            changes.append(Change(*key, None))
+        elif key not in before:
+            changes.append(Change(key[0], None, after[key]))
+        elif new := {name: value for name, value in after[key].items() if value != before[key].get(name)}:
+            changes.append(Change(*key, new))
+    return changes
 
 
 class Database:
@@ -42,7 +56,7 @@ class Database:
         with closing(sqlite3.connect(self.path)) as connection, connection:
             values = ", ".join(f":{column}" for column in rows[0])
             connection.executemany(f"insert into {table} ({', '.join(rows[0])}) values ({values})", rows)
-        self._before = self._read()
+        self._before = self.read()
 
     def find(self, table: str, **values: object) -> int:
         """The id of the one such row in the starting state."""
@@ -54,18 +68,9 @@ class Database:
         return number
 
     def changes(self) -> list[Change]:
-        """By table, and then by id."""
-        before, after, changes = self._before, self._read(), []
-        for key in sorted(before.keys() | after.keys()):
-            if key not in after:
-                changes.append(Change(*key, None))
-            elif key not in before:
-                changes.append(Change(key[0], None, after[key]))
-            elif new := dict(after[key].items() - before[key].items()):
-                changes.append(Change(*key, new))
-        return changes
+        return changes_between(self._before, self.read())
 
-    def _read(self) -> dict[tuple[str, int], Row]:
+    def read(self) -> Records:
         with closing(sqlite3.connect(self.path)) as connection:
             connection.row_factory = sqlite3.Row
             tables = connection.execute("select name from sqlite_master where type = 'table'").fetchall()

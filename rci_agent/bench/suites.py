@@ -20,7 +20,7 @@ from rci_agent.errors import SetupError
 Selection = str | Path | Task
 
 # Each is a module in envs/ with a list `TASKS`, whose names start with the module's.
-CODED_SUITES = ("web", "shell")
+CODED_SUITES = ("web", "apps", "shell")
 
 
 @dataclass(frozen=True)

@@ -50,8 +50,8 @@ def command(
 ) -> int:
     """Run benchmark episodes and score them.
 
-    A TARGET is a suite (demo, rci54, miniwob, miniwob-test, web, shell), one task (click-button), or an
-    HTML page written against MiniWoB's core.js. The default model is `embedded`. The same command
+    A TARGET is a suite (demo, rci54, miniwob, miniwob-test, web, apps, shell), one task (click-button),
+    or an HTML page written against MiniWoB's core.js. The default model is `embedded`. The same command
     resumes a run that was cut short.
     """
     from rci_agent.bench.scores import Prices
