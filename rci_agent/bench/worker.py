@@ -53,6 +53,10 @@ class Gated:
     def templates(self) -> Templates:
         return templates_of(self.model)
 
+    @property
+    def blind(self) -> bool:
+        return getattr(self.model, "blind", False)
+
     def complete(self, request: Request) -> Reply:
         self.check()
         return self.model.complete(request)
