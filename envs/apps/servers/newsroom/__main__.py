@@ -54,6 +54,7 @@ def configure():
             "django.contrib.auth.middleware.AuthenticationMiddleware",
             "django.contrib.messages.middleware.MessageMiddleware",
         ],
+        MIGRATION_MODULES={"newsroom": "newsroom_migrations"},
         PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"],  # quick; the account is made up
         ROOT_URLCONF="newsroom.urls",
         SECRET_KEY=secrets.token_hex(),
@@ -87,9 +88,11 @@ def create_tables():
     if kept.exists():
         shutil.copy(kept, DATABASE)
         return
-    # The site's own tables point at Wagtail's, so those come first.
+    sys.path.append(str(Path.cwd()))  # where the site's own migrations are written
+    Path("newsroom_migrations").mkdir()
+    Path("newsroom_migrations", "__init__.py").touch()
+    call_command("makemigrations", "newsroom", skip_checks=True, verbosity=0)
     call_command("migrate", skip_checks=True, verbosity=0)
-    call_command("migrate", run_syncdb=True, skip_checks=True, verbosity=0)
     Path(shutil.copy(DATABASE, f"{kept}.{os.getpid()}")).replace(kept)
 
 
