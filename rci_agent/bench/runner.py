@@ -17,9 +17,10 @@ from rci_agent.bench.folder import Manifest, RunFolder, default_folder, open_fol
 from rci_agent.bench.scores import Episode, Key, Prices, Summary, total
 from rci_agent.bench.suites import Selection, definition, tasks_of
 from rci_agent.bench.task import Task
-from rci_agent.bench.worker import Gated, Halted, LocalWorker, Played, Screenshots, Worker
+from rci_agent.bench.worker import Gated, Halted, LocalWorker, Played, Worker
 from rci_agent.errors import SetupError
 from rci_agent.models.base import Model
+from rci_agent.runtime.album import Screenshots
 from rci_agent.runtime.trace import Event, Listener, Trace
 
 # Given a task's name, a seed and that episode's trace: the episode's model, and who hears its events.

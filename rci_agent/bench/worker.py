@@ -3,28 +3,26 @@
 import tempfile
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Protocol
 
 from rci_agent.agent import Agent
 from rci_agent.agent.mind import Mind
 from rci_agent.approval import Unattended
 from rci_agent.bench.task import Task, Workplace
 from rci_agent.browser.chrome.launch import Browser
-from rci_agent.errors import ActionError, Fault, LastingFault, SetupError
+from rci_agent.errors import Fault, LastingFault, SetupError
 from rci_agent.models.base import Model, Reply, Request
 from rci_agent.models.templates import Templates, templates_of
+from rci_agent.runtime.album import Album, Screenshots
 from rci_agent.runtime.environment import Environment
-from rci_agent.runtime.operator import Observation, Operator
+from rci_agent.runtime.operator import Operator
 from rci_agent.runtime.result import Result
 from rci_agent.runtime.run import Run
-from rci_agent.runtime.trace import Event, Trace
+from rci_agent.runtime.trace import Trace
 from rci_agent.tools import Tool
-
-Screenshots = Literal["failures", "all", "none"]
 
 # Chromium grows as it works. A new one now and then bounds that, for about a second each time.
 EPISODES_A_BROWSER = 200
@@ -52,6 +50,10 @@ class Gated:
     @property
     def templates(self) -> Templates:
         return templates_of(self.model)
+
+    @property
+    def blind(self) -> bool:
+        return getattr(self.model, "blind", False)
 
     @property
     def blind(self) -> bool:
@@ -116,22 +118,7 @@ class LocalWorker:
     def _attempt(
         self, env: Environment, task: Task, seed: int, model: Model, trace: Trace, screens: dict[int, bytes]
     ) -> Result:
-        steps = 0
-
-        def keep(observation: Observation) -> None:
-            if observation.picture:
-                screens[steps] = observation.picture
-
-        def listen(event: Event) -> None:
-            nonlocal steps
-            steps += event["type"] == "step"
-            if event["type"] in ("start", "step"):
-                keep(operator.observation)
-
-        run = Run(Unattended(yes=True), self._agent.budget(task.max_steps), trace.heard_by(listen))
-        operator = Operator(env, run, seed=seed, pictures=self._screenshots == "all")
-        result = Mind(self._agent.work(), model, self._tools).work_on(operator)
-        if self._screenshots == "failures" and result.status not in ("verified", "error"):
-            with suppress(Fault, ActionError):  # a lost picture does not change a score
-                keep(operator.look(picture=True))
-        return result
+        run = Run(Unattended(yes=True), self._agent.budget(task.max_steps), trace)
+        operator = Operator(env, run, seed=seed)
+        operator.album = Album(self._screenshots, screens.__setitem__)
+        return Mind(self._agent.work(), model, self._tools).work_on(operator)
