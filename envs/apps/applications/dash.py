@@ -57,7 +57,11 @@ def _start(random: Random, stage: Stage) -> tuple[Instance, list[Row], list[Row]
 
 def change_price(random: Random, stage: Stage) -> Assignment:
     app, products, _ = _start(random, stage)
-    row, price, stock = random.randrange(40, 96), random.randrange(9001, 20_000) / 100, random.randrange(200, 400)
+    row, price, stock = (
+        random.randrange(40, 96),
+        random.randrange(9001, 20_000) / 100,
+        random.randrange(200, 400),
+    )
     goal = 'Set the price of "{{PRODUCT}}" to {{PRICE}} and its stock to {{STOCK}}.'
     values = {"PRODUCT": products[row]["name"], "PRICE": f"{price:.2f}", "STOCK": stock}
     wanted = [Change("products", row + 1, {"price": price, "stock": stock})]
@@ -77,7 +81,9 @@ def place_order(random: Random, stage: Stage) -> Assignment:
     values = {"PALLETS": pallets, "ITEM": items[0], "OTHER_ITEM": items[1], "SUPPLIER": supplier}
     values |= {"DATE": day, "FREIGHT": freight}
     row = {"supplier": supplier, "items": ", ".join(sorted(items)), "pallets": pallets, "arrival": day}
-    return assign(app, goal, values, [Change("orders", None, row | {"freight": freight})], expect="Order placed")
+    return assign(
+        app, goal, values, [Change("orders", None, row | {"freight": freight})], expect="Order placed"
+    )
 
 
 def extend_description(random: Random, stage: Stage) -> Assignment:
@@ -100,7 +106,9 @@ def book_delivery(random: Random, stage: Stage) -> Assignment:
     dock, receiver = f"Dock {random.choice('BCDE')}", people(random, 1)[0].name
     goal = "Book the delivery in the note {{FILE}}. {{RECEIVER}} received it at {{DOCK}}."
     wanted = [Change("deliveries", None, {"dock": dock, "receiver": receiver})]
-    wanted += [Change("products", row + 1, {"stock": products[row]["stock"] + n}) for row, n in counts.items()]
+    wanted += [
+        Change("products", row + 1, {"stock": products[row]["stock"] + n}) for row, n in counts.items()
+    ]
     values = {"FILE": note.name, "RECEIVER": receiver, "DOCK": dock}
     return assign(app, goal, values, wanted, expect="Delivery booked", offer=[note])
 
@@ -109,7 +117,9 @@ def export_orders(random: Random, stage: Stage) -> Assignment:
     app, _, orders = _start(random, stage)
     month, left_out = random.randrange(2, 9), random.choice(FREIGHTS)
     start, end = (f"2025-{n:02}-{random.randrange(10, 29)}" for n in (month, month + 3))
-    goal = "Export the orders that arrive from {{START}} to {{END}}, leaving out those that go by {{FREIGHT}}."
+    goal = (
+        "Export the orders that arrive from {{START}} to {{END}}, leaving out those that go by {{FREIGHT}}."
+    )
     numbers = sorted(
         str(number)
         for number, order in enumerate(orders, 1)

@@ -21,7 +21,10 @@ def _file(name: str, text: str) -> Row:
     """A notebook is its cells and what they printed. Spaces at the end of a line or a file do not count."""
     if name.endswith(".ipynb") and text:
         cells = [
-            ("".join(cell["source"]).strip(), "".join(x for out in cell.get("outputs", ()) for x in out.get("text", ())))
+            (
+                "".join(cell["source"]).strip(),
+                "".join(x for out in cell.get("outputs", ()) for x in out.get("text", ())),
+            )
             for cell in json.loads(text)["cells"]
         ]
         return {"path": name, "cells": [cell for cell in cells if any(cell)]}
@@ -32,9 +35,13 @@ def _read(folder: Path) -> Records:
     records = {}
     for path in (folder / "work").rglob("*"):
         name = str(path.relative_to(folder / "work"))
-        if not any(part.startswith(".") for part in Path(name).parts):  # checkpoints, and copies being written
+        if not any(
+            part.startswith(".") for part in Path(name).parts
+        ):  # checkpoints, and copies being written
             is_file = path.is_file() and not path.is_symlink()
-            records["files", name] = _file(name, path.read_text(errors="replace")) if is_file else {"path": name}
+            records["files", name] = (
+                _file(name, path.read_text(errors="replace")) if is_file else {"path": name}
+            )
     return records
 
 
@@ -66,7 +73,9 @@ def write_module(random: Random, stage: Stage) -> Assignment:
         f'def price(count):\n    """What {good}s cost."""\n    if count >= {least}:\n        return count * 4\n'
         "\n    return count * 5"
     )
-    goal = 'Log in with the password "{{PASSWORD}}". Create the file {{FILE}} with exactly this code:\n{{CODE}}'
+    goal = (
+        'Log in with the password "{{PASSWORD}}". Create the file {{FILE}} with exactly this code:\n{{CODE}}'
+    )
     values = {"PASSWORD": password, "FILE": name, "CODE": code}
     return assign(app, goal, values, [Change("files", None, _file(name, code))], path=path)
 
@@ -91,9 +100,13 @@ def rerun_notebook(random: Random, stage: Stage) -> Assignment:
     sales, rate = random.sample(range(100, 1000), 4), random.randrange(11, 28)
     names = [f"{city.lower()}.ipynb" for city in random.sample(CITIES, 3)]
     app, path = _start(stage, {f"forecasts/{name}": _notebook(cells(10)) for name in names})
-    goal = "In the notebook forecasts/{{FILE}}, set the tax to {{RATE}} percent, run all its cells and save it."
+    goal = (
+        "In the notebook forecasts/{{FILE}}, set the tax to {{RATE}} percent, run all its cells and save it."
+    )
     wanted = [Change("files", f"forecasts/{names[0]}", {"cells": cells(rate)})]
-    return assign(app, goal, {"FILE": names[0], "RATE": rate}, wanted, path=path, expect=cells(rate)[2][1].strip())
+    return assign(
+        app, goal, {"FILE": names[0], "RATE": rate}, wanted, path=path, expect=cells(rate)[2][1].strip()
+    )
 
 
 def archive_files(random: Random, stage: Stage) -> Assignment:
@@ -119,7 +132,13 @@ def swap_data(random: Random, stage: Stage) -> Assignment:
     added = Change("files", None, _file(f"data/raw/{upload.name}", upload.read_text()))
     wanted = [added], files[f"data/clean/{cities[0]}.csv"]
     return assign(
-        app, goal, values, wanted, path=path, offer=[upload], happened=lambda: (app.changes(), last_download(stage))
+        app,
+        goal,
+        values,
+        wanted,
+        path=path,
+        offer=[upload],
+        happened=lambda: (app.changes(), last_download(stage)),
     )
 
 

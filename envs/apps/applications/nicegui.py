@@ -13,7 +13,16 @@ from ..hosting import Application, Instance, read_database
 SIGNED_IN = "/signed-in"
 TROUBLES = ("arrived broken", "is missing", "was billed twice", "has the wrong size")
 STAGES = ("Planned", "Doing", "Testing", "Shipped")
-FEATURES = ("Dark mode", "Bulk export", "Saved views", "Audit log", "Webhooks", "Spam filter", "Macros", "Tags")
+FEATURES = (
+    "Dark mode",
+    "Bulk export",
+    "Saved views",
+    "Audit log",
+    "Webhooks",
+    "Spam filter",
+    "Macros",
+    "Tags",
+)
 
 
 def _read(folder: Path) -> Records:
@@ -34,7 +43,9 @@ def _rules(queues: list[tuple[str, str, int]]) -> str:
     return f"queues:\n{''.join(entries)}\nfallback: Front desk\n"
 
 
-def _start(random: Random, stage: Stage, rules: str = "queues: []\n") -> tuple[Instance, dict[str, list[Row]]]:
+def _start(
+    random: Random, stage: Stage, rules: str = "queues: []\n"
+) -> tuple[Instance, dict[str, list[Row]]]:
     """Every customer has two open tickets and two that are waiting."""
     tickets = [
         {
@@ -52,7 +63,9 @@ def _start(random: Random, stage: Stage, rules: str = "queues: []\n") -> tuple[I
     random.shuffle(tickets)
     titles = random.sample(FEATURES, len(FEATURES))
     tables: dict[str, list[Row]] = {
-        "accounts": [{"name": "agent", "password": f"{random.choice(GOODS)}-{random.randrange(10**5, 10**6)}"}],
+        "accounts": [
+            {"name": "agent", "password": f"{random.choice(GOODS)}-{random.randrange(10**5, 10**6)}"}
+        ],
         "tickets": tickets,
         "cards": [{"title": title, "stage": STAGES[n % 3]} for n, title in enumerate(titles)],
         "teams": [
@@ -98,7 +111,9 @@ def close_tickets(random: Random, stage: Stage) -> Assignment:
 def update_board(random: Random, stage: Stage) -> Assignment:
     app, tables = _start(random, stage)
     shipped, also_shipped, dropped = random.sample(range(len(FEATURES)), 3)
-    started = random.choice([n for n in range(len(FEATURES)) if n % 3 != 1 and n not in (shipped, also_shipped, dropped)])
+    started = random.choice(
+        [n for n in range(len(FEATURES)) if n % 3 != 1 and n not in (shipped, also_shipped, dropped)]
+    )
     goal = (
         'On the board, move "{{CARD}}" and "{{OTHER_CARD}}" to Shipped and "{{STARTED}}" to Doing, '
         'and delete the card "{{DROPPED}}".'

@@ -75,7 +75,9 @@ def _start(random: Random, stage: Stage) -> tuple[Instance, Row]:
             "author": random.choice(authors),
             "body": f"<p>The council of <b>{city}</b> met on Monday.</p><p>The cost is {cost} euros.</p>",
         }
-        for (city, what), cost in zip(product(CITIES, HAPPENINGS), random.sample(range(100, 999), 55), strict=True)
+        for (city, what), cost in zip(
+            product(CITIES, HAPPENINGS), random.sample(range(100, 999), 55), strict=True
+        )
     ]
     random.shuffle(articles)
     sections: Row = {"News": articles} | {name: [] for name in random.sample(SECTIONS, len(SECTIONS))}

@@ -14,7 +14,9 @@ def overview():
     st.title("Expense desk")
     for place, status in zip(st.columns(3), ("Pending", "Approved", "Rejected"), strict=True):
         place.metric(status, len(query("select id from claims where status = ?", status)))
-    st.dataframe(query("select employee, project, spent_on, amount from claims order by spent_on desc limit 5"))
+    st.dataframe(
+        query("select employee, project, spent_on, amount from claims order by spent_on desc limit 5")
+    )
 
 
 def new_claim():
@@ -32,7 +34,9 @@ def new_claim():
         if st.form_submit_button("Submit claim", type="primary"):
             if all(claim.values()) and receipt:
                 text = receipt.getvalue().decode(errors="replace")
-                st.success(f"Claim {insert('claims', **claim, receipt=text, status='Pending', remark='')} filed")
+                st.success(
+                    f"Claim {insert('claims', **claim, receipt=text, status='Pending', remark='')} filed"
+                )
             else:
                 st.error("No claim filed: fill in every field and attach the receipt.")
 

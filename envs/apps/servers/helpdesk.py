@@ -66,7 +66,9 @@ def tickets():
 
     with ui.dialog() as dialog, ui.card().classes("w-96"):
         ui.label("Close the selected tickets?").classes("text-h6")
-        resolution = ui.select(["Fixed", "Duplicate", "No reply", "Withdrawn"], label="Resolution", value="Fixed")
+        resolution = ui.select(
+            ["Fixed", "Duplicate", "No reply", "Withdrawn"], label="Resolution", value="Fixed"
+        )
         resolution.classes("w-full")
         with ui.row():
             ui.button("Cancel", on_click=dialog.close).props("flat")
@@ -75,15 +77,25 @@ def tickets():
         search = ui.input("Search").props("clearable")
         ui.button("Close selected", on_click=dialog.open)
     names = ("id", "subject", "customer", "priority", "due", "status")
-    columns = [{"name": n, "field": n, "label": n.capitalize(), "sortable": True, "align": "left"} for n in names]
-    table = ui.table(columns=columns, rows=query("select * from tickets"), selection="multiple", pagination=10)
+    columns = [
+        {"name": n, "field": n, "label": n.capitalize(), "sortable": True, "align": "left"} for n in names
+    ]
+    table = ui.table(
+        columns=columns, rows=query("select * from tickets"), selection="multiple", pagination=10
+    )
     table.classes("w-full").bind_filter_from(search, "value")
 
 
 @page("/new")
 def new_ticket():
     def create():
-        fields = {"subject": subject, "customer": customer, "priority": priority, "due": due, "details": details}
+        fields = {
+            "subject": subject,
+            "customer": customer,
+            "priority": priority,
+            "due": due,
+            "details": details,
+        }
         ticket = {name: field.value for name, field in fields.items()}
         if all(ticket.values()):
             insert("tickets", **ticket, status="Open", resolution="")
@@ -146,7 +158,9 @@ def teams():
         with holder, ui.dialog(value=True) as dialog, ui.card().classes("w-96"):
             ui.label(f"Edit {team['name']}").classes("text-h6")
             on_call = ui.switch("On call", value=bool(team["on_call"]))
-            tree = ui.tree(nodes, label_key="id", tick_strategy="leaf", on_tick=lambda e: ticked.update(now=e.value))
+            tree = ui.tree(
+                nodes, label_key="id", tick_strategy="leaf", on_tick=lambda e: ticked.update(now=e.value)
+            )
             tree.tick(ticked["now"])
             with ui.row():
                 ui.button("Cancel", on_click=dialog.close).props("flat")

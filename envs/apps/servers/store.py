@@ -18,7 +18,9 @@ def column(table, name):
 
 def insert(table, **values):
     marks = ", ".join("?" * len(values))
-    (row,) = query(f"insert into {table} ({', '.join(values)}) values ({marks}) returning id", *values.values())
+    (row,) = query(
+        f"insert into {table} ({', '.join(values)}) values ({marks}) returning id", *values.values()
+    )
     return row["id"]
 
 

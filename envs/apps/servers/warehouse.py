@@ -6,9 +6,10 @@ import sys
 
 import dash_ag_grid as dag
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, State, dcc, html, no_update
+from dash import Dash, Input, Output, State, _dash_renderer, dcc, html, no_update
 from store import as_csv, column, insert, query, update
 
+_dash_renderer._set_react_version("19.2.4")  # which Mantine needs
 app = Dash(title="Warehouse", suppress_callback_exceptions=True, prevent_initial_callbacks=True)
 
 
@@ -17,7 +18,9 @@ def labelled(label, control):
 
 
 def products():
-    columns = [{"field": name, "filter": True, "floatingFilter": True} for name in ("sku", "name", "supplier")]
+    columns = [
+        {"field": name, "filter": True, "floatingFilter": True} for name in ("sku", "name", "supplier")
+    ]
     columns += [{"field": name, "editable": True, "cellDataType": "number"} for name in ("price", "stock")]
     options = {"pagination": True, "paginationPageSize": 20, "stopEditingWhenCellsLoseFocus": True}
     rows = query("select id, sku, name, supplier, price, stock from products")
@@ -52,7 +55,9 @@ def list_items(supplier):
 ORDER = ("supplier", "items", "pallets", "arrival", "freight")
 
 
-@app.callback(Output("order-news", "children"), Input("order", "n_clicks"), [State(name, "value") for name in ORDER])
+@app.callback(
+    Output("order-news", "children"), Input("order", "n_clicks"), [State(name, "value") for name in ORDER]
+)
 def place_order(_, *values):
     if not all(values):
         return dmc.Alert("No order placed: fill in every field", color="red")
@@ -73,7 +78,10 @@ def catalogue():
 
 
 @app.callback(
-    Output("modal", "opened"), Output("description", "html"), Input("edit", "n_clicks"), State("product", "value")
+    Output("modal", "opened"),
+    Output("description", "html"),
+    Input("edit", "n_clicks"),
+    State("product", "value"),
 )
 def edit_description(_, name):
     found = query("select description from products where name = ?", name)
@@ -99,7 +107,9 @@ def deliveries():
         html.Div(id="preview"),
         labelled("Dock", dcc.Dropdown([f"Dock {letter}" for letter in "ABCDE"], id="dock")),
         labelled("Received by", dcc.Input(id="receiver")),
-        dcc.ConfirmDialogProvider(html.Button("Book delivery"), id="book", message="Add these goods to the stock?"),
+        dcc.ConfirmDialogProvider(
+            html.Button("Book delivery"), id="book", message="Add these goods to the stock?"
+        ),
         html.Div(id="book-news"),
     ]
 
@@ -110,7 +120,9 @@ def lines_of(upload):
 
 @app.callback(Output("preview", "children"), Input("note", "contents"))
 def preview(upload):
-    return dmc.Table(data={"head": ["SKU", "Count"], "body": [list(line.values()) for line in lines_of(upload)]})
+    return dmc.Table(
+        data={"head": ["SKU", "Count"], "body": [list(line.values()) for line in lines_of(upload)]}
+    )
 
 
 @app.callback(

@@ -27,7 +27,10 @@ def configure():
         ("newsroom/section.html", "newsroom/article.html"),
         "{% load wagtailcore_tags %}<h1>{{ page.title }}</h1>{{ page.body|default:''|richtext }}",
     )
-    loaders = [("django.template.loaders.locmem.Loader", pages), "django.template.loaders.app_directories.Loader"]
+    loaders = [
+        ("django.template.loaders.locmem.Loader", pages),
+        "django.template.loaders.app_directories.Loader",
+    ]
     options = {"init_command": "pragma synchronous = off", "transaction_mode": "IMMEDIATE", "timeout": 60}
     settings.configure(
         ALLOWED_HOSTS=["127.0.0.1"],

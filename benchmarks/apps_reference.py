@@ -1,0 +1,139 @@
+"""Plays the reference solutions of the `apps` suite: `python benchmarks/apps_reference.py [WORD...]`.
+
+It proves each judge both ways. The solution must pass, and every moment before its last change must fail.
+With --slips, a near miss whose steps all work must fail. No model is called, and none ever sees a solution,
+so this is not a score. It exits 1 if a proof fails. Other benchmarks import `walk` to visit every step.
+"""
+
+import argparse
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+from rci_agent.agent import Agent
+from rci_agent.approval import Unattended
+from rci_agent.bench.suites import tasks_of
+from rci_agent.bench.task import Workplace
+from rci_agent.browser.chrome.launch import Browser
+from rci_agent.errors import Fault, SetupError, Stop
+from rci_agent.instructions.parser import parse
+from rci_agent.instructions.placeholders import fill
+from rci_agent.runtime.operator import Operator, Step
+from rci_agent.runtime.run import Run
+from rci_agent.runtime.trace import Trace
+
+SEED = 1000  # scored runs start at 0
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The opening of a job, or the time just after one of its steps."""
+
+    env: object  # a live environment, with the job as `assignment`
+    view: str
+    step: Step | None = None
+    wrote: bool = False  # whether the application's data changed during the step
+    seconds: float = 0.0
+
+
+def jobs(words=()):
+    """The tasks whose names hold one of these words, or all."""
+    return [task for task in tasks_of(["apps"]) if not words or any(word in task.name for word in words)]
+
+
+def solution_of(task):
+    module = import_module(f"apps_solutions.{task.application.name}")
+    return getattr(module, task.maker.__name__.upper())
+
+
+def walk(task, browser, seed=SEED, *, approver=None, slip=False):
+    """Yields a `Moment` at the opening and after each step, up to the first that fails."""
+    with tempfile.TemporaryDirectory(prefix="rci-reference-") as scratch:
+        with task.open(Workplace(Path(scratch), lambda: browser)) as env:
+            trace = Trace(Path(scratch, "trace.jsonl"))
+            operator = Operator(
+                env, Run(approver or Unattended(yes=True), Agent().budget(99), trace), seed=seed
+            )
+            started = time.monotonic()
+            operator.begin()
+            yield Moment(env, operator.observation.text, seconds=time.monotonic() - started)
+            solution, app = solution_of(task), env.assignment.app
+            values = solution.values_for(env.assignment)
+            for line in solution.lines(slip):
+                before, started = app.digest(), time.monotonic()
+                operator.catch_up()
+                step = operator.act(fill(parse(line, operator.verbs), values), "caller")
+                yield Moment(env, step.view, step, app.digest() != before, time.monotonic() - started)
+                if not step.ok:
+                    return
+
+
+def prove(task, browser, seed, slip, log):
+    """What is wrong, or "" if the judge did as it should. Also what `--expect` alone would have said."""
+    passed_early = wrong = ""
+    moments = walk(task, browser, seed, slip=slip)
+    lines_left = len(solution_of(task).lines(slip))
+    for moment in moments:
+        env, step = moment.env, moment.step
+        log(moment)
+        if step is not None and not step.ok:
+            return f"`{step.instruction}`: {step.report}", ""
+        if passed_early and moment.wrote:
+            wrong = f"it passed {passed_early}, before the data had its last change"
+        if lines_left and env.assignment.happened() == env.assignment.wanted:
+            passed_early = passed_early or (f"after `{step.instruction}`" if step else "at the start")
+        if not lines_left:
+            verdict = env.check("")
+            if verdict.passed == slip:
+                wrong = "the near miss passed" if slip else verdict.evidence
+            by_page = env.unjudged
+        lines_left -= 1
+    return "it passed at the start" if passed_early == "at the start" else wrong, by_page
+
+
+def _logger(file):
+    def log(moment):
+        if step := moment.step:
+            facts = f"ok={step.ok} wrote={moment.wrote} {moment.seconds:.1f}s {step.report}"
+            heading = f"{step.instruction}\n##### {facts}"
+        else:
+            heading = f"{moment.env.assignment.goal}\n##### opened in {moment.seconds:.1f}s"
+        print(f"\n##### {heading}\n{moment.view}", file=file, flush=True)
+
+    return log
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("words", metavar="WORD", nargs="*", help="only the jobs whose names hold one")
+    parser.add_argument("--seed", type=int, default=SEED)
+    parser.add_argument("--slips", action="store_true", help="play the near misses")
+    parser.add_argument("--views", metavar="DIR", type=Path, help="keep every page view there")
+    options = parser.parse_args()
+    tasks, proven = jobs(options.words), 0
+    with Browser() as browser, tempfile.TemporaryDirectory() as scratch:
+        (folder := options.views or Path(scratch)).mkdir(parents=True, exist_ok=True)
+        for task in tasks:
+            started = time.monotonic()
+            with (folder / f"{task.name}.txt").open("w") as file:
+                try:
+                    wrong, by_page = prove(task, browser, options.seed, options.slips, _logger(file))
+                except SetupError as error:
+                    parser.exit(2, f"{error}\n")
+                except (Fault, Stop) as error:
+                    wrong, by_page = str(error), ""
+            proven += not wrong
+            said = wrong or f"by the page alone: {by_page}"
+            print(
+                f"{'WRONG' if wrong else 'ok':5} {task.name} {time.monotonic() - started:.0f}s {said}",
+                flush=True,
+            )
+    print(f"\n{proven} of {len(tasks)} {'near misses failed' if options.slips else 'solutions passed'}.")
+    return 0 if proven == len(tasks) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,72 @@
+from . import Solution, record
+
+OPEN_TICKET = Solution(
+    """
+    fill "Username" "agent"
+    fill "Password" "{{PASSWORD}}"
+    click "Log in"
+    click "New ticket"
+    fill "Subject" "{{SUBJECT}}"
+    select "Customer" "{{CUSTOMER}}"
+    click "Urgent"
+    click "edit_calendar"
+    click "Next month"
+    click "{{DAY}}"
+    fill "Details" "{{LINE}}\\n{{OTHER_LINE}}"
+    click "Create ticket"
+    """,
+    ('click "Next month"', ""),
+    lambda job: {"DAY": job.values["DATE"][-2:]},
+)
+
+
+def _waiting(job):
+    first, second = (job.app.before["tickets", change.row] for change in job.wanted)
+    return {"DUE": first["due"], "OTHER_DUE": second["due"]}
+
+
+CLOSE_TICKETS = Solution(
+    """
+    fill "Search" "{{CUSTOMER}}"
+    click "Select row" in "{{DUE}}"
+    click "Select row" in "{{OTHER_DUE}}"
+    click "Close selected"
+    select "Resolution" "{{RESOLUTION}}"
+    click "Close tickets"
+    """,
+    ('click "Select row" in "{{DUE}}"\n    click "Select row" in "{{OTHER_DUE}}"', 'click "Select all rows"'),
+    _waiting,
+)
+UPDATE_BOARD = Solution(
+    """
+    click "Board"
+    drag "{{CARD}}" "Shipped"
+    drag "{{OTHER_CARD}}" "Shipped"
+    drag "{{STARTED}}" "Doing"
+    click "delete" in "{{DROPPED}}"
+    """,
+    ('"Doing"', '"Shipped"'),
+)
+GRANT_RIGHTS = Solution(
+    """
+    click "Teams"
+    click "Edit" in "{{TEAM}}"
+    click "On call"
+    click "Tickets" in "Edit {{TEAM}}"
+    click "Merge tickets"
+    click "Customers"
+    click "{{RIGHT}}"
+    click "Save"
+    """,
+    ('click "Merge tickets"', ""),
+)
+EDIT_RULES = Solution(
+    """
+    click "Routing"
+    fill "Routing rules" "{{RULES}}"
+    click "Deploy"
+    click "Go live"
+    """,
+    ("{{RULES}}", " {{RULES}}"),
+    lambda job: {"RULES": "\n".join(job.wanted[0].values["rules"]) + "\n"},
+)

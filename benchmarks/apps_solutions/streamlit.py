@@ -1,0 +1,71 @@
+from . import Solution, record
+
+
+def _slashed(job):
+    return {"DAY": job.values["DATE"].replace("-", "/")}
+
+
+FILE_CLAIM = Solution(
+    """
+    click "New claim"
+    select "Employee" "{{EMPLOYEE}}"
+    select "Project" "{{PROJECT}}"
+    fill "Date of expense" "{{DAY}}"
+    fill "Amount (EUR)" "{{AMOUNT}}"
+    select "Categories" "{{CATEGORY}}"
+    select "Categories" "{{OTHER_CATEGORY}}"
+    upload "Receipt" "{{FILE}}"
+    click "Submit claim"
+    wait "filed"
+    """,
+    ("{{AMOUNT}}", "1{{AMOUNT}}"),
+    _slashed,
+)
+REJECT_CLAIM = Solution(
+    """
+    click "Review"
+    click "Next"
+    click "Next"
+    click "Review" in "{{EMPLOYEE}} {{PROJECT}}"
+    click "Reject"
+    fill "Remark" "{{REMARK}}"
+    click "Save decision"
+    """,
+    ('click "Reject"', ""),
+)
+EDIT_BUDGET = Solution(
+    """
+    click "Budgets"
+    doubleclick "{{OLD}}"
+    press ctrl+a
+    type "{{AMOUNT}}\\n"
+    click "Save budgets"
+    """,
+    ("{{AMOUNT}}", "{{AMOUNT}}0"),
+    lambda job: {"OLD": record(job, "budgets", project=job.values["PROJECT"])["budget"]},
+)
+DOWNLOAD_REPORT = Solution(
+    """
+    click "Reports"
+    select "Projects" "{{PROJECT}}"
+    select "Projects" "{{OTHER_PROJECT}}"
+    click "{{STATUS}}"
+    click "More filters"
+    fill "Spent on or after" "{{DAY}}"
+    click "Download CSV"
+    """,
+    ('click "{{STATUS}}"', ""),
+    _slashed,
+)
+CHANGE_POLICY = Solution(
+    """
+    click "Settings"
+    fill "Approve automatically up to (EUR)" "{{LIMIT}}"
+    click "Send reminders"
+    click "Save limits"
+    click "Notice"
+    fill "Claims are paid monthly." "{{LINE}}\\n{{OTHER_LINE}}"
+    click "Publish notice"
+    """,
+    ("\\n", " "),
+)
