@@ -31,6 +31,7 @@ class Episode:
     reason: str
     seconds: float
     spent: Spend
+    unjudged: str = ""  # the status that a user would have been given, where the task keeps that
 
     @property
     def key(self) -> Key:
@@ -66,7 +67,7 @@ class Episode:
 
     @classmethod
     def from_json(cls, line: Mapping[str, Any]) -> "Episode":
-        own = {field.name: line[field.name] for field in fields(cls) if field.name != "spent"}
+        own = {field.name: line[field.name] for field in fields(cls) if field.name in line}
         return cls(**own, spent=Spend(**{name: line[name] for name in SPEND_FIELDS if name in line}))
 
 
@@ -107,9 +108,12 @@ class Score:
     failures: dict[str, int]
     spent: Spend
     seconds: float
+    unjudged: dict[str, dict[str, int]]
 
     def to_json(self) -> dict[str, Any]:
         score = {field.name: getattr(self, field.name) for field in fields(Score) if field.name != "spent"}
+        if not self.unjudged:
+            del score["unjudged"]
         return {**score, **vars(self.spent)}
 
 
@@ -127,6 +131,8 @@ class Summary(Score):
         failures: How many episodes failed in each way.
         spent: The steps, calls and tokens of the scored episodes.
         seconds: Their time.
+        unjudged: For each status that a user would have been given, with no judge to ask, how many of those
+            episodes the judge found `solved` and `unsolved`. Only the `apps` suite keeps this.
         tasks: The same figures for each task.
         label: Who played, if it was not the agent.
         unfinished: How many were asked for, and are neither scored nor in error.
@@ -174,6 +180,11 @@ def score(episodes: Collection[Episode]) -> Score:
     strict, interval = _rate([[episode.strict for episode in group] for group in groups])
     lenient, interval_lenient = _rate([[episode.lenient for episode in group] for group in groups])
     failures = Counter(sorted(episode.outcome for episode in scored if not episode.strict))
+    unjudged: dict[str, dict[str, int]] = {}
+    for episode in sorted(scored, key=lambda episode: episode.unjudged):
+        if episode.unjudged:
+            counts = unjudged.setdefault(episode.unjudged, {"solved": 0, "unsolved": 0})
+            counts["solved" if episode.strict else "unsolved"] += 1
     return Score(
         len(scored),
         len(episodes) - len(scored),
@@ -184,6 +195,7 @@ def score(episodes: Collection[Episode]) -> Score:
         dict(failures.most_common()),
         total(episode.spent for episode in scored),
         round(math.fsum(episode.seconds for episode in scored), 3),
+        unjudged,
     )
 
 

@@ -143,6 +143,8 @@ def show_summary(summary: Summary) -> None:
     table.add_row("All", *cells(summary), style="bold")
     Console(highlight=False).print(table)
     _say(f"95% intervals: strict {span(summary.interval)}, lenient {span(summary.interval_lenient)}")
+    for status, counts in summary.unjudged.items():
+        _say(f"By the page alone, {status}: {counts['solved']} solved and {counts['unsolved']} unsolved.")
     if summary.failures:
         _say("Failures: " + ", ".join(f"{count} {kind}" for kind, count in summary.failures.items()))
     _say(f"Spent: {spending(summary.spent)}{_price(summary.cost)}")
