@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rci_agent.errors import ActionError
 from rci_agent.instructions.parser import Instruction
-from rci_agent.runtime.environment import Source
+from rci_agent.runtime.environment import VIEW_LIMIT, Source
 from rci_agent.runtime.operator import Operator, Step
 
 MOST_UNREAD = 24_000  # characters of commands' output, which all go into the next prompt
@@ -23,7 +23,7 @@ class Batch:
 def take_in_turn(operator: Operator, instructions: Sequence[Instruction], source: Source) -> Batch:
     """Each is grounded, approved and recorded by itself. Raises `Stop` when the episode is over."""
     premises = [operator.premise(instruction) for instruction in instructions[1:]]
-    seen = operator.output()
+    seen = operator.output() if premises else ""
     unread: list[str] = []  # what the page or the commands have shown since, which their author has not seen
     taken: list[tuple[Instruction, Step]] = []
     for index, instruction in enumerate(instructions):
@@ -34,10 +34,12 @@ def take_in_turn(operator: Operator, instructions: Sequence[Instruction], source
         except ActionError as error:
             return Batch(taken, instructions[index:], str(error))
         taken.append((instruction, operator.act(instruction, source)))
-        if operator.place == "browser":
-            unread = [operator.output()] if operator.output() != seen else []
-        elif operator.output() and not instruction.facts.aside:
-            unread.append(operator.output())
+        if index < len(premises) and not instruction.facts.aside:
+            shown = operator.output()
+            if operator.place == "browser":
+                unread = [shown] if shown != seen else []
+            elif shown:
+                unread.append(shown[:VIEW_LIMIT])
     return Batch(taken, (), "")
 
 
