@@ -1,5 +1,6 @@
 """Puts our scripts into every frame before the page's own, and calls them there."""
 
+from collections import deque
 from typing import TYPE_CHECKING, Any
 
 from selenium.common import JavascriptException
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from rci_agent.browser.chrome.devtools import DevTools, Params
 
 OUR_WORLD = "rci"
+TELL = "__rciTell"
 
 
 class Worlds:
@@ -19,10 +21,13 @@ class Worlds:
         self._devtools = devtools
         self._sessions: dict[str, str] = {}  # by frame
         self._contexts: dict[tuple[str, bool], str] = {}  # by frame, and whether it is the main world
+        # What our scripts have passed to `__rciTell`, with their session. It outlives their document.
+        self.told: deque[tuple[str, str]] = deque(maxlen=500)
 
     def prepare(self, session: str) -> None:
         """For a new tab, or a frame in a process of its own."""
         self._devtools.send("Runtime.enable", session)
+        self._devtools.send("Runtime.addBinding", session, name=TELL, executionContextName=OUR_WORLD)
         for main in (False, True):
             self._devtools.send(
                 "Page.addScriptToEvaluateOnNewDocument",
@@ -38,6 +43,8 @@ class Worlds:
             if about.get("isDefault") or context["name"] == OUR_WORLD:
                 self._sessions[about["frameId"]] = session
                 self._contexts[about["frameId"], about["isDefault"]] = context["uniqueId"]
+        elif method == "Runtime.bindingCalled" and params["name"] == TELL:
+            self.told.append((session, params["payload"]))
         elif method == "Runtime.executionContextDestroyed":
             gone = params["executionContextUniqueId"]
             self._contexts = {key: its for key, its in self._contexts.items() if its != gone}

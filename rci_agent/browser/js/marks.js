@@ -1,6 +1,7 @@
 // What one element is to a person: how it can be acted on, its state, its look.
 
 import { across } from "./bridge.js";
+import { isConcealed } from "./editing.js";
 import { shadowRoots } from "./watch.js";
 
 const WIDGET_ROLES = new Set(
@@ -98,7 +99,7 @@ export function valueMarks(element, style, act, events) {
     accept: element.accept,
     link: isPlainLink(element, events),
   };
-  if (element.type === "password" || element.wasPassword || (act === "field" && /disc|circle|square/.test(style.webkitTextSecurity))) {
+  if (isConcealed(element) || (act === "field" && /disc|circle|square/.test(style.webkitTextSecurity))) {
     // A "show password" button must not reveal it either.
     element.wasPassword = true;
     marks.filled = element.value !== "";

@@ -37,7 +37,7 @@ function showsIn(rect, clip) {
   return right - left > 1 && bottom - top > 1;
 }
 
-function register(element) {
+export function register(element) {
   if (!ids.has(element)) ids.set(element, ++lastId);
   shown.set(ids.get(element), element);
   return ids.get(element);

@@ -16,6 +16,9 @@ interface Window {
 // What `__init__.py` defines.
 declare const IN_MAIN_WORLD: boolean;
 
+// What `chrome/worlds.py` defines in our world.
+declare function __rciTell(message: string): void;
+
 // What a MiniWoB page defines.
 declare const core: any;
 declare const WOB_TASK_READY: boolean;

@@ -93,6 +93,7 @@ export async function settle(limitMs) {
     await tick();
     still = changes === before && !busy() ? still + 1 : 0;
   }
+  across("waited");
   [quiet, watched.settled] = [true, document];
   const refused = refusal;
   refusal = "";

@@ -13,11 +13,21 @@ const timers = new Set();
 const [remember, forget, awaits] = [timers.add, timers.delete, timers.has].map((method) => method.bind(timers));
 const later = window.setTimeout.bind(window);
 const now = performance.now.bind(performance);
-let requests = 0;
+const requests = new Set();
+const [begin, end, endAll] = [requests.add, requests.delete, requests.clear].map((method) => method.bind(requests));
+let counting = true; // from an input until the page has settled after it
 let cause = { at: now(), depth: 0 };
 
-answer("poke", () => void (cause = { at: now(), depth: 0 }));
-answer("pending", () => timers.size + requests);
+answer("poke", () => {
+  counting = true;
+  cause = { at: now(), depth: 0 };
+});
+answer("pending", () => timers.size + requests.size);
+// A request that has outlasted one wait is a long poll or a stream, and holds up no other.
+answer("waited", () => {
+  counting = false;
+  endAll();
+});
 
 // Only timers that follow from an input count. A page's own heartbeat would never let it settle.
 const followsInput = () => now() - cause.at < CAUSE_WINDOW_MS && cause.depth < LONGEST_CHAIN;
@@ -46,24 +56,25 @@ for (const name of ["clearTimeout", "clearInterval"]) {
   wrap(window, name, (clear, _, args) => (forget(args[0]), clear(args[0])));
 }
 
-function requestEnded() {
-  requests--;
-  cause = { at: now(), depth: cause.depth + 1 };
-  across("ended");
+// Returns what to call when the request ends.
+function track() {
+  const request = {};
+  if (counting) begin(request);
+  return () => {
+    if (end(request)) cause = { at: now(), depth: cause.depth + 1 };
+    across("ended");
+  };
 }
 wrap(window, "fetch", async (send, _, args) => {
-  requests++;
+  const ended = track();
   try {
     return await apply(send, window, args);
   } finally {
-    requestEnded();
+    ended();
   }
 });
 wrap(XMLHttpRequest.prototype, "send", (send, request, args) => {
   const sent = apply(send, request, args);
-  if (request.readyState !== XHR_DONE) {
-    requests++;
-    request.addEventListener("loadend", requestEnded, { once: true });
-  }
+  if (request.readyState !== XHR_DONE) request.addEventListener("loadend", track(), { once: true });
   return sent;
 });
