@@ -247,9 +247,8 @@ class _Dispatch:
     def _record(self, key: Key, played: Played) -> None:
         result = played.result
         reward = float(result.raw_reward or 0), result.raw_reward is not None
-        episode = Episode(
-            *key, result.goal, result.status, *reward, result.reason, result.seconds, result.spent
-        )
+        cost = result.seconds, result.spent
+        episode = Episode(*key, result.goal, result.status, *reward, result.reason, *cost, played.unjudged)
         with self._lock:
             if self._abandoned:
                 raise Halted

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 from rci_agent.browser.chrome.launch import Browser
 from rci_agent.runtime.environment import Environment
@@ -37,3 +38,10 @@ class Task:
     name: str
     max_steps: int
     open: Callable[[Workplace], AbstractContextManager[Environment]]
+
+
+@runtime_checkable
+class DoublyChecked(Protocol):
+    """An environment that also checks a claim of success as a user's run would, with no judge to ask."""
+
+    unjudged: str  # "verified", "claimed" or "failed" by that check, or "" if success was never claimed

@@ -11,7 +11,7 @@ from typing import Protocol
 from rci_agent.agent import Agent
 from rci_agent.agent.mind import Mind
 from rci_agent.approval import Unattended
-from rci_agent.bench.task import Task, Workplace
+from rci_agent.bench.task import DoublyChecked, Task, Workplace
 from rci_agent.browser.chrome.launch import Browser
 from rci_agent.errors import Fault, LastingFault, SetupError
 from rci_agent.models.base import Model, Reply, Request
@@ -38,6 +38,7 @@ class Played:
     screens: dict[int, bytes] = field(default_factory=dict)  # by the number of steps before each
     crashed: bool = False  # the browser or the worker died, so another try is worth making
     browser_version: str = ""
+    unjudged: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,6 @@ class Gated:
     @property
     def templates(self) -> Templates:
         return templates_of(self.model)
-
-    @property
-    def blind(self) -> bool:
-        return getattr(self.model, "blind", False)
 
     @property
     def blind(self) -> bool:
@@ -81,12 +78,14 @@ class LocalWorker:
 
     def play(self, task: Task, seed: int, model: Model, trace: Trace) -> Played:
         screens: dict[int, bytes] = {}
+        unjudged = ""
         try:
             with (
                 tempfile.TemporaryDirectory(prefix="rci-episode-", ignore_cleanup_errors=True) as folder,
                 task.open(Workplace(Path(folder), self._live_browser)) as env,
             ):
                 result = self._attempt(env, task, seed, model, trace, screens)
+                unjudged = env.unjudged if isinstance(env, DoublyChecked) else ""
         except (Halted, SetupError):
             raise
         except Exception as error:  # not even a bug in one task may end a long run
@@ -98,7 +97,7 @@ class LocalWorker:
         self._played += 1
         if crashed or self._played % EPISODES_A_BROWSER == 0:
             self.close()
-        return Played(result, screens, crashed, browser.version if browser else "")
+        return Played(result, screens, crashed, browser.version if browser else "", unjudged)
 
     def close(self) -> None:
         browser, self._browser = self._browser, None
