@@ -19,7 +19,8 @@ from rci_agent.errors import SetupError
 
 Selection = str | Path | Task
 
-# Each is a module in envs/ with a list `TASKS`, whose names start with the module's.
+# Each is a module in envs/ with a list `TASKS`, whose names start with the module's. Its `PARTS`, if it
+# has any, are smaller suites by name.
 CODED_SUITES = ("web", "apps", "shell")
 
 
@@ -73,8 +74,9 @@ def _expand(target: Selection, raw_view: bool) -> list[Task]:
     if (suite := target.partition("-")[0]) in CODED_SUITES:
         if raw_view:
             raise SetupError(f"--view raw is for MiniWoB++ pages, and {target} is not one")
-        coded = import_module(f"rci_agent.envs.{suite}").TASKS
-        if chosen := [task for task in coded if target in (suite, task.name)]:
+        module = import_module(f"rci_agent.envs.{suite}")
+        coded, parts = module.TASKS, getattr(module, "PARTS", {})
+        if chosen := parts.get(target) or [task for task in coded if target in (suite, task.name)]:
             return chosen
     names = [*known, *CODED_SUITES, *known["miniwob"], *(task.name for task in coded)]
     near = difflib.get_close_matches(target, names)
