@@ -5,6 +5,7 @@ with MockEndpoint(error(429, "slow down", headers={"Retry-After": "0"}), "click 
     assert len(endpoint.requests) == 2
 """
 
+import base64
 import json
 import threading
 from contextlib import suppress
@@ -29,12 +30,36 @@ class Received:
     body: dict
 
     @property
+    def messages(self):
+        return self.body.get("messages") or self.body["input"]
+
+    @property
+    def room(self):
+        names = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+        return next((self.body[name] for name in names if name in self.body), None)
+
+    @property
     def text(self):
-        return "\n".join(message["content"] for message in self.body["messages"])
+        return "\n".join(map(text_of, self.messages))
 
     @property
     def last(self):
-        return self.body["messages"][-1]["content"]
+        return text_of(self.messages[-1])
+
+    @property
+    def pictures(self):
+        """As PNG bytes, oldest first."""
+        parts = (part for message in self.messages for part in _parts(message) if "image_url" in part)
+        urls = (p["image_url"] if p["type"] == "input_image" else p["image_url"]["url"] for p in parts)
+        return [base64.b64decode(url.removeprefix("data:image/png;base64,")) for url in urls]
+
+
+def text_of(message):
+    return "".join(part.get("text", "") for part in _parts(message))
+
+
+def _parts(message):
+    return [{"text": message["content"]}] if isinstance(message["content"], str) else message["content"]
 
 
 def completion(content, finish_reason="stop", usage=None, **message):

@@ -55,7 +55,7 @@ def test_one_request_with_few_parameters_and_no_grammar():
         reply = ask(endpoint.url, "half a pair \ud83d")
     (request,) = endpoint.requests
     assert request.path == "/v1/chat/completions"
-    assert request.body.keys() == {"model", "messages", "temperature", "max_tokens"}
+    assert request.body.keys() == {"model", "messages", "max_tokens"}
     assert (reply.text, reply.cut_off, reply.waited) == ("click 1", False, 0)
 
 
@@ -103,6 +103,13 @@ def test_no_message_shows_a_credential(credentials, monkeypatch, status):
         (error(200, "No credit", code="insufficient_quota"), "quota"),
         (error(402, "Pay"), "quota"),
         (error(404, "model 'mock' not found, try pulling it first"), "check --model"),
+        (error(404, "model: mock", type="not_found_error"), "check --model"),
+        (error(403, "Project p does not have access to model mock", code="model_not_found"), "check --model"),
+        (error(403, "Your API key was reported as leaked"), "set RCI_API_KEY"),
+        (error(403, "Country, region, or territory not supported"), r"territory not supported\): check that"),
+        (Answer("<html>Blocked", 403), "country and network"),
+        (error(429, "Rate limit exceeded: free-models-per-day"), "run again tomorrow"),
+        (error(429, "Quota exceeded", details=[{"quotaId": "RequestsPerDayPerProject"}]), "tomorrow"),
         (error(429, "Later", headers={"Retry-After": "86400"}), "1440 minutes"),
     ],
 )
@@ -136,6 +143,7 @@ def test_an_unreachable_endpoint_is_not_waited_for():
         (Answer({"choices": []}), 4),
         (Answer(hang_up=True), 4),
         (error(429, "Slow down", code="rate_limit_exceeded"), 10),
+        (error(429, "Rate limit reached on requests per day (RPD). Please try again in 8.64s."), 10),
     ],
 )
 def test_a_passing_fault_is_retried_visibly_and_not_for_ever(answer, tries):
@@ -167,8 +175,6 @@ def test_refused_parameters_are_dropped_or_renamed_once():
     def reasoning_model(request):
         if "max_tokens" in request.body:
             return error(400, "'max_tokens' is not supported. Use 'max_completion_tokens' instead.")
-        if "temperature" in request.body:
-            return error(400, "Only the default is supported", param="temperature", code="unsupported_value")
         if request.body["messages"][0]["role"] == "system":
             return error(400, "System role not supported")
         return "ok"
@@ -176,14 +182,14 @@ def test_refused_parameters_are_dropped_or_renamed_once():
     notices = []
     with MockEndpoint(reasoning_model) as endpoint:
         ask(endpoint.url, notices=notices, times=2)
-    assert (len(notices), len(endpoint.requests)) == (3, 5)
+    assert (len(notices), len(endpoint.requests)) == (2, 4)
     messages = [{"role": "user", "content": "Be brief.\n\nHello"}]
-    assert endpoint.requests[-1].body == {"model": "mock", "messages": messages, "max_completion_tokens": 100}
-
-
-VLLM_OVERFLOW = error(
-    400, "This model's maximum context length is 4096 tokens (900 + 4000 in the completion)"
-)
+    room = endpoint.requests[0].room
+    assert endpoint.requests[-1].body == {
+        "model": "mock",
+        "messages": messages,
+        "max_completion_tokens": room,
+    }
 
 
 @pytest.mark.parametrize(
@@ -191,7 +197,9 @@ VLLM_OVERFLOW = error(
     [
         error(400, "Too much", code="context_length_exceeded"),
         error(400, "Too much", type="exceed_context_size_error", code=400),
-        VLLM_OVERFLOW,
+        error(400, "This model's maximum context length is 4096 tokens, and your request has 5000"),
+        Answer({"error": "The number of tokens to keep is greater than the context length"}, 400),
+        error(429, "Request too large for mock on tokens per min (TPM): Limit 30000, Requested 342389."),
         Answer("<html>Too large", 413),
     ],
 )
@@ -199,19 +207,6 @@ def test_overflow_is_left_to_the_session(answer):
     with MockEndpoint(answer) as endpoint, pytest.raises(ContextOverflow):
         ask(endpoint.url)
     assert len(endpoint.requests) == 1
-
-
-def test_room_for_the_reply_does_not_fill_a_small_window():
-    with MockEndpoint(lambda request: VLLM_OVERFLOW if "max_tokens" in request.body else "ok") as endpoint:
-        assert ask(endpoint.url, max_tokens=4000).text == "ok"
-
-
-@pytest.mark.parametrize(("counted", "warned"), [(2050, True), (7900, False)])
-def test_a_silently_cut_prompt_is_reported(counted, warned):
-    notices = []
-    with MockEndpoint(completion("ok", usage={"prompt_tokens": counted, "completion_tokens": 1})) as endpoint:
-        ask(endpoint.url, "word " * 7000, notices=notices)
-    assert any("cut the prompt" in notice for notice in notices) == warned
 
 
 def test_the_forms_of_a_reply():

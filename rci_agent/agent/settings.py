@@ -1,10 +1,11 @@
 """An agent's settings: which model, which method, and how much it may spend on one episode."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from rci_agent.agent.job import DEFAULT_STEPS
 from rci_agent.agent.methods.direct import direct
@@ -15,6 +16,7 @@ from rci_agent.agent.mind import Method, Mind
 from rci_agent.errors import SetupError
 from rci_agent.models.base import Model
 from rci_agent.models.connect import connect
+from rci_agent.models.decoding import Decoding
 from rci_agent.runtime.budget import Budget
 from rci_agent.tools import Tool, toolbox
 from rci_agent.tools.registry import ToolSource
@@ -36,6 +38,9 @@ class Agent:
         max_seconds: Its time, without the waits for a person or a rate limit.
         documents: A folder of text documents for the search tool.
         tools: Your own tools, as typed functions or Python files of them.
+        temperature: From 0 to 2. By default the endpoint decides, and the embedded model is greedy.
+        reasoning_effort: How long a thinking model may think, such as "none", "low" or "high".
+        extra_body: More fields for every request, such as `{"top_p": 0.9}`.
     """
 
     model: str | Model | None = None
@@ -49,11 +54,18 @@ class Agent:
     max_seconds: float = 1800
     documents: Path | None = None
     tools: tuple[ToolSource, ...] = ()
+    temperature: float | None = None
+    reasoning_effort: str | None = None
+    extra_body: Mapping[str, Any] | None = field(default=None, repr=False, hash=False)  # it may hold a key
 
     def __post_init__(self) -> None:
         self.work()
+        self.decoding()
         if self.method != "paper" and self.switches != Switches():
             raise SetupError("the ablation switches belong to --method paper")
+
+    def decoding(self) -> Decoding:
+        return Decoding(self.temperature, self.reasoning_effort, self.extra_body)
 
     def work(self) -> Method:
         methods: dict[str, Method] = {
@@ -85,7 +97,10 @@ class Agent:
     def connected(self) -> Iterator[Model | None]:
         """The model, ready for calls. One that the caller made is left open."""
         if isinstance(self.model, str):
-            with closing(connect(self.model, self.base_url, self.model_timeout, self.adapter)) as model:
+            model = connect(self.model, self.base_url, self.model_timeout, self.adapter, self.decoding())
+            with closing(model):
                 yield model
+        elif self.model and (options := self.decoding().options):
+            raise SetupError(f"{options[0]} cannot reach a model object: give the model by its name")
         else:
             yield self.model

@@ -24,6 +24,8 @@ def conditions_of(agent: Agent, model: Model | None, view: str, label: str) -> C
         value = getattr(agent, field.name)
         if field.name == "model":
             settings["model"] = value if isinstance(value, str | None) else type(value).__name__
+        elif field.name == "extra_body":
+            settings["extra_body"] = agent.decoding().storable_extra()
         elif is_dataclass(value) and not isinstance(value, type):
             settings |= asdict(value)
         elif field.name not in FREE_TO_CHANGE:
@@ -38,6 +40,15 @@ def conditions_of(agent: Agent, model: Model | None, view: str, label: str) -> C
         **code_versions(),
         "prompts": templates_of(model).digest,
     }
+
+
+def as_stored_today(settings: Conditions) -> Conditions:
+    """Before the temperature was a setting, every request to an endpoint asked for 0."""
+    # A model object is known by the name of its class, and "embedded" is such a word too.
+    named = not str(settings.get("model")).isidentifier() and not settings.get("weights")
+    if "temperature" not in settings and (named or settings.get("base_url")):
+        return settings | {"temperature": 0}
+    return settings
 
 
 def _stable(value: Any) -> Any:

@@ -14,7 +14,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from rci_agent.bench.conditions import Conditions, differences
+from rci_agent.bench.conditions import Conditions, as_stored_today, differences
 from rci_agent.bench.scores import FORMAT, SPEND_FIELDS, Episode, Key, Prices, Summary, by_task, score, total
 from rci_agent.errors import SetupError
 from rci_agent.runtime.budget import Spend
@@ -62,9 +62,11 @@ class RunFolder:
         if not (path / "run.json").is_file():
             raise SetupError(f"{path} is not the folder of a benchmark run: it has no run.json")
         try:
-            return cls(path, Manifest(**read_json(path / "run.json")))
+            manifest = Manifest(**read_json(path / "run.json"))
         except TypeError as error:
             raise SetupError(f"{path / 'run.json'} was not written by `rci bench`") from error
+        manifest.settings = as_stored_today(manifest.settings)
+        return cls(path, manifest)
 
     def trace(self, key: Key) -> Path:
         return self.path / "traces" / key[0] / f"{key[1]}.jsonl"

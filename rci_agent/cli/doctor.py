@@ -2,28 +2,30 @@
 
 import json
 from collections.abc import Callable
-from contextlib import closing
 from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from rci_agent.cli import options
 from rci_agent.errors import Fault, SetupError
 
+if TYPE_CHECKING:
+    from rci_agent.agent import Agent
+
 
 @click.command()
 @options.model_options
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def command(
-    *, model: str | None, base_url: str | None, adapter: str | None, model_timeout: float, as_json: bool
-) -> int:
+def command(*, model: str | None, as_json: bool, **settings: Any) -> int:
     """Check browser, sandbox and model, and name the fix for each fault."""
+    from rci_agent.agent import Agent
     from rci_agent.terminal.probe import probe_sandbox
 
     checks: dict[str, Callable[[], str]] = {
         "browser": _browser,
         "sandbox": probe_sandbox,
-        "model": partial(_model, model or "embedded", base_url, model_timeout, adapter),
+        "model": partial(_model, Agent(model or "embedded", **settings)),
     }
     found = {}
     for part, check in checks.items():
@@ -48,11 +50,13 @@ def _browser() -> str:
         return f"Chrome {browser.version} runs MiniWoB++"
 
 
-def _model(name: str, base_url: str | None, timeout: float, adapter: str | None) -> str:
+def _model(agent: "Agent") -> str:
     from rci_agent.models.base import Request
-    from rci_agent.models.connect import connect
 
-    with closing(connect(name, base_url, timeout, adapter)) as model:
+    with agent.connected() as model:
+        assert model
         notify = partial(click.echo, err=True)
-        model.complete(Request([{"role": "user", "content": "Say OK."}], "doctor", 16, None, notify))
-    return f"{name} answers"
+        reply = model.complete(Request([{"role": "user", "content": "Say OK."}], "doctor", 16, None, notify))
+    if reply.cut_off and not reply.text:
+        raise Fault(f"{agent.model} used all its room before it answered: try a lower --reasoning-effort")
+    return f"{agent.model} answers"

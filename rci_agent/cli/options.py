@@ -22,6 +22,7 @@ def together(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
     return decorate
 
 
+MODEL_SETTINGS = ("model", "base_url", "adapter", "model_timeout")
 model_options = together(
     click.option(
         "--model", envvar="RCI_MODEL", help="`embedded`, a .gguf file, or a model that the endpoint serves."

@@ -1,4 +1,4 @@
-"""Reads a chat completion, as servers really send one."""
+"""Reads the answer of either API, as servers really send it."""
 
 import re
 from typing import Any
@@ -36,17 +36,31 @@ def read_completion(body: Any) -> Reply | None:
     """None if this is no completion at all."""
     match body:
         case {"choices": [{"message": dict(message)} as choice, *_]}:
+            content, refusal = message.get("content"), message.get("refusal")
             finish = choice.get("finish_reason")
+        case {"output": list(items), "status": "completed" | "incomplete" as status}:
+            content = _response_parts(items)
+            refusal = " ".join(str(part["refusal"]) for part in content if part.get("refusal"))
+            filtered = _at(body, "incomplete_details", "reason") == "content_filter"
+            finish = "content_filter" if filtered else "length" if status == "incomplete" else "stop"
         case _:
             return None
     if finish == "content_filter":
         raise Fault("the provider's content filter blocked the reply")
-    if message.get("refusal"):
-        raise Fault(f"the model refused: {message['refusal']}")
+    if refusal:
+        raise Fault(f"the model refused: {refusal}")
     if finish == "error":
         return None
-    text = without_reasoning(_text(message.get("content")))
-    return Reply(text, _usage(body), cut_off=finish in ("length", "max_tokens"))
+    cut_off = finish in ("length", "max_tokens", "model_length")
+    return Reply(without_reasoning(_text(content)), _usage(body), cut_off)
+
+
+def _response_parts(items: list[Any]) -> list[dict[str, Any]]:
+    """Reasoning is an item of its own, and commentary is what a model says on the way to its answer."""
+    messages = [i for i in items if _at(i, "type") == "message" and isinstance(i.get("content"), list)]
+    answers = [message for message in messages if message.get("phase") != "commentary"] or messages
+    parts = (part for answer in answers for part in (*answer["content"], {"type": "text", "text": "\n"}))
+    return [part for part in parts if isinstance(part, dict)]
 
 
 def _text(content: Any) -> str:
@@ -59,18 +73,38 @@ def _text(content: Any) -> str:
 
 
 def _usage(body: dict[str, Any]) -> Usage | None:
-    match body.get("usage"):
-        case {"prompt_tokens": int(prompt), "completion_tokens": int(completion)} if prompt > 0:
-            return Usage(prompt, completion, min(_cached_tokens(body), prompt))
-    return None
+    """Every token that is billed, each once."""
+
+    def count(*paths: str) -> int:
+        values = (_at(body.get("usage"), *path.split(".")) for path in paths)
+        return next((value for value in values if isinstance(value, int) and value > 0), 0)
+
+    prompt, total = count("prompt_tokens", "input_tokens"), count("total_tokens")
+    completion = count("completion_tokens", "output_tokens")
+    read_within = count(*_details("cached_tokens"), "prompt_cache_hit_tokens", "cached_tokens")
+    written = count(*_details("cache_write_tokens"), *_details("cache_creation_input_tokens"))
+    # Gateways pass on Anthropic's own figures, which its prompt count leaves out. Not all of them add up.
+    read_apart, written_apart = count("cache_read_input_tokens"), count("cache_creation_input_tokens")
+    read, written = read_within or read_apart, written or written_apart
+    if read > prompt or 0 < read + written == total - prompt - completion:
+        prompt += read + written
+    elif read_apart + written_apart > prompt:
+        prompt += written if read_within else read + written
+    if not prompt:
+        return None
+    if isinstance(local := _at(body, "timings", "cache_n"), int):  # llama.cpp
+        read = read or min(local, prompt)
+    # Gemini and xAI leave thinking out of the completion's count.
+    thinking = count("completion_tokens_details.reasoning_tokens", "output_tokens_details.reasoning_tokens")
+    completion = max(completion + thinking if thinking > completion else completion, total - prompt)
+    return Usage(prompt, completion, read, min(written, prompt - read))
 
 
-def _cached_tokens(body: dict[str, Any]) -> int:
-    match body:
-        case (
-            {"usage": {"prompt_tokens_details": {"cached_tokens": int(cached)}}}
-            | {"usage": {"prompt_cache_hit_tokens": int(cached)}}
-            | {"timings": {"cache_n": int(cached)}}
-        ):
-            return cached
-    return 0
+def _details(name: str) -> tuple[str, str]:
+    return f"prompt_tokens_details.{name}", f"input_tokens_details.{name}"
+
+
+def _at(value: Any, *path: str) -> Any:
+    for name in path:
+        value = value.get(name) if isinstance(value, dict) else None
+    return value

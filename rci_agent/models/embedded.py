@@ -9,6 +9,7 @@ from filelock import FileLock
 from rci_agent.errors import ContextOverflow, SetupError
 from rci_agent.models.adapters import Adapter, choose_adapter
 from rci_agent.models.base import Reply, Request
+from rci_agent.models.decoding import Decoding
 from rci_agent.models.llama import Engine
 from rci_agent.models.smollm import WINDOW, ChatTokens
 from rci_agent.models.templates import default_templates
@@ -21,16 +22,18 @@ PROMPT_CACHE_MIB = 128  # about 5,800 tokens; finished episodes fill whatever ro
 
 
 class EmbeddedModel:
-    def __init__(self, adapter: str | Path | None, timeout: float) -> None:
+    blind = True
+
+    def __init__(self, adapter: str | Path | None, timeout: float, decoding: Decoding) -> None:
         chosen = choose_adapter(adapter)
         path = cached_gguf(chosen)
         self.identity = path.stem  # changes with the adapter's weights, wherever they lie
         self._tokens = ChatTokens()
         self.templates = chosen.templates if chosen else default_templates()
-        self.engine = Engine(path, WINDOW, PROMPT_CACHE_MIB, timeout)
+        self.engine = Engine(path, WINDOW, PROMPT_CACHE_MIB, timeout, decoding)
 
     def complete(self, request: Request) -> Reply:
-        prompt = self._tokens.prompt(request.messages)
+        prompt = self._tokens.prompt(self.engine.readable(request))
         if len(prompt) >= WINDOW:
             raise ContextOverflow(
                 f"the prompt has {len(prompt):,} tokens; the embedded model reads {WINDOW:,}"

@@ -1,6 +1,7 @@
 """Where requests go, and which credentials may go with them."""
 
 import os
+from collections.abc import Iterable
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 import httpx2
@@ -43,7 +44,9 @@ class Endpoint:
             raise SetupError(
                 "set OPENAI_API_KEY, name another endpoint with --base-url, or use --model embedded"
             )
-        path = self._parts.path.rstrip("/").removesuffix("/chat/completions")
+        path = self._parts.path.rstrip("/")
+        self.names_responses = path.endswith("/responses")
+        path = path.removesuffix("/chat/completions").removesuffix("/responses")
         self.url = f"{self._parts.scheme}://{self._parts.netloc.rpartition('@')[2]}{path}"
 
     def client(self, timeout: float) -> openai.OpenAI:
@@ -64,10 +67,11 @@ class Endpoint:
             http_client=http,
         )
 
-    def scrub(self, text: str) -> str:
+    def scrub(self, text: str, others: Iterable[str]) -> str:
         """The text without any credential, for servers that echo them."""
         headers = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
         values = [
+            *others,
             *(os.environ.get(name, "").strip() for name in _CREDENTIALS),
             *(word for line in headers for word in line.partition(":")[2].split()),
             *(value for _, value in parse_qsl(self._parts.query)),

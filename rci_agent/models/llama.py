@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from rci_agent.errors import ContextOverflow, Fault, SetupError
-from rci_agent.models.base import Reply, Request, Usage
+from rci_agent.models.base import Message, Notices, Reply, Request, Usage
+from rci_agent.models.decoding import Decoding
+from rci_agent.models.pictures import count_pictures, with_newest_pictures
 from rci_agent.tools.inline import end_of_open_call
 
 _GREEDY = {"temperature": 0, "samplers": ["top_k"], "top_k": 1}
@@ -21,8 +23,16 @@ _STREAMED = {"stream": True, "return_progress": True, "timings_per_token": True}
 class Engine:
     """Serves one request at a time, on its own thread, so that Ctrl-C reaches the caller at once."""
 
-    def __init__(self, path: Path, window: int, cache_mib: int, timeout: float) -> None:
+    def __init__(
+        self, path: Path, window: int, cache_mib: int, timeout: float, decoding: Decoding | None = None
+    ) -> None:
         """Conversations that take turns keep their prefixes in a cache of `cache_mib`."""
+        self._chosen = decoding.fields if decoding else {}
+        if self._chosen.pop("reasoning_effort", "none") != "none":
+            raise SetupError("the built-in engine runs with thinking off: leave out --reasoning-effort")
+        if taken := [name for name in ("prompt", "grammar", *_STREAMED) if name in self._chosen]:
+            raise SetupError(f"--extra-body cannot set `{taken[0]}` on the built-in engine: leave it out")
+        self._notices = Notices()
         self.key = secrets.token_urlsafe(32)  # llama.cpp always listens on a loopback port
         self._timeout = timeout
         self._closed = self._has_served = False
@@ -30,11 +40,19 @@ class Engine:
         self.address: str = self._server.listening_address
         self._worker = ThreadPoolExecutor(1, "llama")
 
-    def generate(self, request: Request, prompt: dict[str, Any]) -> Reply:
-        """`prompt` holds either "messages", or token ids as "prompt"."""
+    def readable(self, request: Request) -> list[Message]:
+        """The messages without their pictures, for which this engine has no eyes."""
+        if count_pictures(request.messages):
+            self._notices.once(request, "pictures", "This model cannot see pictures; going on without them.")
+        return with_newest_pictures(request.messages, 0)
+
+    def generate(self, request: Request, prompt: dict[str, Any], greedy: bool = True) -> Reply:
+        """`prompt` holds either "messages", or token ids as "prompt". The user's choices beat `greedy`."""
         if self._closed:
             raise Fault("the model was closed")
-        body = {**prompt, **_GREEDY, **_STREAMED, "max_tokens": request.max_tokens}
+        # The quick way to be greedy would switch off any sampler that the user sets, such as a penalty.
+        default = ({"temperature": 0} if self._chosen else _GREEDY) if greedy else {}
+        body = {**prompt, **default, **_STREAMED, "max_tokens": request.max_tokens, **self._chosen}
         if request.grammar:
             body["grammar"] = request.grammar
         abandoned = threading.Event()
