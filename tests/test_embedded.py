@@ -24,6 +24,7 @@ from rci_agent.models import adapters
 from rci_agent.models.adapters import Adapter, choose_adapter, tensor_shapes
 from rci_agent.models.base import Request
 from rci_agent.models.connect import connect
+from rci_agent.models.decoding import Decoding
 from rci_agent.models.embedded import cached_gguf
 from rci_agent.models.smollm import END, START, ChatTokens
 
@@ -127,12 +128,13 @@ def test_the_client_against_a_real_server_whose_port_needs_a_key(model, monkeypa
         client.complete(request(QUESTION))
     assert httpx2.get(f"{model.engine.address}/slots", trust_env=False).status_code == 401
     monkeypatch.setenv("RCI_API_KEY", model.engine.key)
-    with closing(connect("any", url, 600)) as client:
+    with closing(connect("any", url, 600, None, Decoding(0))) as client:
         assert "Paris" in client.complete(request(QUESTION)).text
-        reply = client.complete(request(QUESTION, max_tokens=1))
-        assert reply.cut_off and reply.usage.cached_tokens > 0
         with pytest.raises(ContextOverflow):
             client.complete(request("word " * 9000))
+    with closing(connect("any", url, 600, None, Decoding(extra_body={"max_tokens": 1}))) as client:
+        reply = client.complete(request(QUESTION))
+        assert reply.cut_off and reply.usage.cached_tokens > 0
 
 
 def test_a_slow_reply_times_out():

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from rci_agent.cli.options import PATH, POSITIVE, model_options
+from rci_agent.cli.options import MODEL_SETTINGS, PATH, POSITIVE, model_options
 from rci_agent.errors import SetupError
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 ABOVE_ZERO = click.FloatRange(min=0, min_open=True)
 LOG_SECONDS = 30
-SAMPLING_OPTIONS = ("threshold", "model", "base_url", "adapter", "model_timeout", "documents", "tools")
+SAMPLING_OPTIONS = ("threshold", *MODEL_SETTINGS, "documents", "tools")
 
 
 @click.command("tune")
