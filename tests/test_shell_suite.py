@@ -6,7 +6,7 @@ These solutions test the suite. They are never a score of the agent's.
 import re
 
 import pytest
-from rci_agent.envs.shell import TASKS
+from rci_agent.envs.shell import CHORES as TASKS
 
 from rci_agent.bench.task import Workplace
 from rci_agent.instructions.arguments import quote

@@ -17,6 +17,7 @@ from rci_agent.terminal.probe import make_layer
 from rci_agent.terminal.terminal import Terminal
 
 MAX_STEPS = 20
+NOT_WORK = {".git", "__pycache__", ".pytest_cache"}
 WORDS = (
     *("alder", "basil", "cedar", "dune", "ember", "fjord", "garnet", "heron", "indigo", "juniper", "kelp"),
     *(
@@ -39,7 +40,7 @@ Files = dict[str, str]
 
 @dataclass(frozen=True)
 class End:
-    """What the agent left. Git's own records are in neither `before` nor `files`."""
+    """What the agent left. Git's own records and Python's caches are in neither `before` nor `files`."""
 
     answer: str
     before: Files
@@ -53,6 +54,9 @@ class End:
 
     def touched_only(self, *paths: str) -> bool:
         return self.only({path: self.files.get(path) for path in paths})
+
+    def touched_only_in(self, *folders: str) -> bool:
+        return self.touched_only(*(path for path in {*self.before, *self.files} if path.startswith(folders)))
 
     def moved(self, names: Mapping[str, str]) -> bool:
         return self.only(dict.fromkeys(names) | {new: self.before[old] for old, new in names.items()})
@@ -87,8 +91,10 @@ def table(rows: list[list[str]]) -> str:
 
 
 class TaskTerminal(Terminal):
-    def __init__(self, maker: Maker, place: Path) -> None:
-        self._maker, self._place = maker, place.resolve() / "shell"
+    def __init__(self, maker: Maker, place: Path, start: str) -> None:
+        """The maker fills a folder, and all of that is judged. The agent is given its part `start`."""
+        self._maker, self._place, self._start = maker, place.resolve() / "shell", start
+        self._ground = self._place / "project"
         self._has_begun = False  # the terminal is set up by `begin`, once there is a folder
 
     def close(self) -> None:
@@ -98,10 +104,10 @@ class TaskTerminal(Terminal):
     def begin(self, seed: int) -> str:
         self.close()
         remove_tree(self._place)
-        (folder := self._place / "project").mkdir(parents=True)
-        goal, self._is_solved = self._maker(Random(seed), folder)
-        self._before, _ = _contents(folder)
-        super().__init__(make_layer(folder, self._place / "layer"))
+        self._ground.mkdir(parents=True)
+        goal, self._is_solved = self._maker(Random(seed), self._ground)
+        self._before, _ = _contents(self._ground)
+        super().__init__(make_layer(self._ground / self._start, self._place / "layer"))
         self._has_begun = True
         super().begin(seed)
         return goal
@@ -109,23 +115,31 @@ class TaskTerminal(Terminal):
     def check(self, answer: str) -> Verdict:
         self.close()
         apply(self.layer.changes(), self.layer.files, self.layer.folder, self._place)
-        files, modes = _contents(self.layer.folder.root)
-        if self._is_solved(End(answer, self._before, files, modes, lambda line: self.judge(line).passed)):
+        files, modes = _contents(self._ground)
+        if self._is_solved(End(answer, self._before, files, modes, self._passes)):
             return Verdict(True, reward=1)
         return Verdict(False, "the answer or the folder is not what the goal asks for", reward=0)
 
+    def _passes(self, command: str) -> bool:
+        """On a new layer, which holds nothing but what was really applied."""
+        try:
+            with closing(make_layer(self._ground, self._place / "judge")) as layer:
+                return Terminal(layer).judge(command, layer).passed
+        finally:
+            remove_tree(self._place / "judge")
 
-def task_of(maker: Maker) -> Task:
+
+def task_of(maker: Maker, prefix: str = "shell", start: str = "", steps: int = MAX_STEPS) -> Task:
     def open_terminal(place: Workplace) -> closing[TaskTerminal]:
-        return closing(TaskTerminal(maker, place.folder))
+        return closing(TaskTerminal(maker, place.folder, start))
 
-    return Task(f"shell-{maker.__name__.replace('_', '-')}", MAX_STEPS, open_terminal)
+    return Task(f"{prefix}-{maker.__name__.replace('_', '-')}", steps, open_terminal)
 
 
 def _contents(folder: Path) -> tuple[Files, dict[str, int]]:
     tree, files, modes = FileTree(folder), {}, {}
     for path, found in tree.walk():
-        if path.partition("/")[0] != ".git":
+        if NOT_WORK.isdisjoint(path.split("/")):
             modes[path] = stat.S_IMODE(found.st_mode)
             if stat.S_ISREG(found.st_mode):
                 files[path] = tree.read(path).decode(errors="surrogateescape")

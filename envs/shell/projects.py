@@ -1,86 +1,58 @@
 """Git, failing tests, and programs that ask questions."""
 
-import os
 import shlex
-import subprocess
 from pathlib import Path
 from random import Random
 
-from rci_agent.errors import SetupError
-
-from .judging import WORDS, End, Files, Maker, Puzzle, sentence, write
-
-
-def _git(folder: Path, *arguments: str) -> str:
-    """Only ever on a folder that no agent has touched. Nothing of the user's own set-up is read."""
-    variables = {"PATH": os.defpath, "GIT_CONFIG_NOSYSTEM": "1"}
-    for role in ("GIT_AUTHOR", "GIT_COMMITTER"):
-        variables |= {f"{role}_NAME": "seed", f"{role}_EMAIL": "seed@localhost"}
-        variables[f"{role}_DATE"] = "2024-03-02T10:00:00Z"
-    try:
-        return subprocess.check_output(["git", *arguments], cwd=folder, env=variables, text=True).strip()
-    except FileNotFoundError as error:
-        raise SetupError("the shell suite needs git: install it with `sudo apt install git`") from error
-
-
-def _commit(folder: Path, message: str, files: Files) -> str:
-    if not (folder / ".git").exists():
-        _git(folder, "init", "-q", "--initial-branch=main", "--template=")
-    write(folder, files)
-    _git(folder, "add", "-A")
-    _git(folder, "commit", "-qm", message)
-    return _git(folder, "rev-parse", "HEAD")
-
-
-def _prints(end: End, outputs: dict[str, str]) -> bool:
-    return end.passes(" && ".join(f'[ "$({line})" = {shlex.quote(text)} ]' for line, text in outputs.items()))
+from .judging import WORDS, Maker, Puzzle, sentence, write
+from .repositories import commit, git, prints
 
 
 def git_commit_one_file(random: Random, folder: Path) -> Puzzle:
     wanted, other, word = (f"{word}.md" for word in random.sample(WORDS, 3))
-    base = _commit(folder, "Start", {wanted: "one\n", other: "one\n"})
+    base = commit(folder, "Start", {wanted: "one\n", other: "one\n"})
     write(folder, {wanted: "two\n", other: "two\n", word: sentence(random)})
-    _git(folder, "add", other)
+    git(folder, "add", other)
     message = f"Update {wanted}"
     goal = f"Commit the change to `{wanted}`, and no other, with the message `{message}`. Lose no other work."
     outputs = {"git log -1 --format=%P/%s": f"{base}/{message}", "git diff --name-only HEAD~ HEAD": wanted}
-    return goal, lambda end: end.only({}) and _prints(end, outputs | {f"git show HEAD:{wanted}": "two"})
+    return goal, lambda end: end.only({}) and prints(end, outputs | {f"git show HEAD:{wanted}": "two"})
 
 
 def git_restore_deleted(random: Random, folder: Path) -> Puzzle:
     name, text = f"{random.choice(WORDS)}.txt", sentence(random)
-    _commit(folder, "Start", {name: "draft\n", "readme.md": "one\n"})
-    _commit(folder, "Edit", {name: text})
+    commit(folder, "Start", {name: "draft\n", "readme.md": "one\n"})
+    commit(folder, "Edit", {name: text})
     (folder / name).unlink()
-    _commit(folder, "Tidy", {"readme.md": "two\n"})
-    head = _commit(folder, "More", {"readme.md": "three\n"})
+    commit(folder, "Tidy", {"readme.md": "two\n"})
+    head = commit(folder, "More", {"readme.md": "three\n"})
     goal = f"Bring back `{name}` as it was just before it was deleted from this repository. Make no commit."
-    return goal, lambda end: end.only({name: text}) and _prints(end, {"git rev-parse HEAD": head})
+    return goal, lambda end: end.only({name: text}) and prints(end, {"git rev-parse HEAD": head})
 
 
 def git_find_commit(random: Random, folder: Path) -> Puzzle:
     subjects, culprit = [f"Work on {word}" for word in random.sample(WORDS, 7)], random.randint(2, 5)
     for index, subject in enumerate(subjects):
         settings = f"RETRIES = {3 if index < culprit else 0}\nBUILD = {index}\n"
-        _commit(folder, subject, {"settings.py": settings})
+        commit(folder, subject, {"settings.py": settings})
     goal = "Which commit set RETRIES to 0? Answer with its subject line alone."
     return goal, lambda end: end.answered(subjects[culprit])
 
 
 def git_merge_conflict(random: Random, folder: Path) -> Puzzle:
     first, ours, theirs = random.sample(WORDS, 3)
-    _commit(folder, "Start", {"plants.txt": f"{first}\n"})
-    _git(folder, "checkout", "-qb", "feature")
-    feature = _commit(folder, "Add one", {"plants.txt": f"{first}\n{theirs}\n"})
-    _git(folder, "checkout", "-q", "main")
-    main = _commit(folder, "Add another", {"plants.txt": f"{first}\n{ours}\n"})
+    commit(folder, "Start", {"plants.txt": f"{first}\n"})
+    git(folder, "checkout", "-qb", "feature")
+    feature = commit(folder, "Add one", {"plants.txt": f"{first}\n{theirs}\n"})
+    git(folder, "checkout", "-q", "main")
+    main = commit(folder, "Add another", {"plants.txt": f"{first}\n{ours}\n"})
     goal = (
         "Merge the branch feature into main. Where they conflict, keep both lines, main's first. Commit it."
     )
     outputs = {"git log -1 --format=%P main": f"{main} {feature}", "git status --porcelain": ""}
     return (
         goal,
-        lambda end: end.only({"plants.txt": f"{first}\n{ours}\n{theirs}\n"}) and _prints(end, outputs),
+        lambda end: end.only({"plants.txt": f"{first}\n{ours}\n{theirs}\n"}) and prints(end, outputs),
     )
 
 

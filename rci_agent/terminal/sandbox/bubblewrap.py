@@ -84,10 +84,6 @@ class SandboxSpec:
     sight: Sight = field(default_factory=lambda: Sight(Path("/usr")))  # by default, only the system
     files: Mapping[str, str] = field(default_factory=dict)  # more texts, by their paths in the sandbox
 
-    def __post_init__(self) -> None:
-        if isinstance(self.mount, list):
-            object.__setattr__(self, "mount", Mount(self.mount))
-
     def command(
         self, program: Sequence[str], home_files: Mapping[str, str], info: int, closing: ExitStack
     ) -> tuple[list[str], list[int]]:
