@@ -97,6 +97,7 @@ def test_a_400_for_the_output_limit_is_a_cut_off_reply():
         (400, "max_tokens: {room} > 4096, which is the maximum allowed for mock-20240307", 4096),
         (400, "Invalid max_tokens value, the valid range of max_tokens is [1, 4096]", 4096),
         (400, "max_tokens is too large", 4096),
+        (400, "{room} exceeds the model's maximum output tokens (4096)", 4096),
         (
             402,
             "Add credits, or fewer max_tokens. You requested {room} tokens, but can only afford 3000",
@@ -162,6 +163,7 @@ def test_the_user_s_own_limit_stands():
             "--temperature",
         ),
         ({"reasoning_effort": "low"}, error(400, '"mock" does not support thinking'), "--reasoning-effort"),
+        ({"extra_body": {"seed": 1}}, Answer({"message": {"detail": [{"loc": ["seed"]}]}}, 422), "`seed` in"),
         ({"extra_body": {"top_k": 2}}, error(400, "Unknown parameter: 'top_k'."), "`top_k` in --extra-body"),
         ({"extra_body": {"max_tokens": 9}}, error(400, "max_tokens is not supported"), "`max_tokens` in"),
     ],

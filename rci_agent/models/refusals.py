@@ -43,7 +43,7 @@ _OTHER_API = (
 _OVERFLOW = (
     r"context.(length|size|window)|maximum model length|reduce the length"
     r"|(prompt|input) (is )?too long|exceeds the maximum number of tokens"
-    r"|context limit|range of input length|inputs.{0,20}max_new_tokens"
+    r"|context limit|range of input length|inputs.{0,20}max_new_tokens|max_tokens must be at least 1"
 )
 _RATE = r"rate.limit|slow_down|too many requests"
 _TOO_LARGE = r"request too large.{0,300}(per min|tpm)"
@@ -92,7 +92,7 @@ def network_refusal(error: BaseException | None) -> Refusal:
 
 def _error_in(body: Any) -> dict[str, Any]:
     match body:
-        case {"error": dict(error)} | [{"error": dict(error)}, *_] | ({"message": str()} as error):
+        case {"error": dict(error)} | [{"error": dict(error)}, *_] | ({"message": _} as error):
             return dict(error)
         case {"error": message} | {"detail": message}:
             return {"message": message}

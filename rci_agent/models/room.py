@@ -37,13 +37,13 @@ class ReplyRoom:
         """Whether the room is to blame for this refusal. If so, the next request asks for less."""
         said = refusal.message
         numbers = [int(n.replace(",", "")) for n in re.findall(r"\b\d{1,3}(?:,\d{3})\b|\b\d{1,9}\b", said)]
-        named = bool(_NAMES_THE_ROOM.search(f"{refusal.parameter} {said}"))
+        named = sent in numbers or bool(_NAMES_THE_ROOM.search(f"{refusal.parameter} {said}"))
         if refusal.kind in ("overflow", "too_large"):
             # The prompt and the room must fit together. With no limit given, the server offers what is left.
             sum_given = "requested" in said.lower() and any(
                 0 <= total - sent < most < total for total in numbers for most in numbers
             )
-            if blamed := named or sent in numbers or sum_given:
+            if blamed := named or sum_given:
                 self._left_to_server = True
             return blamed
         if refusal.kind in ("request", "quota", "server") and named and _TOO_MUCH.search(said):
