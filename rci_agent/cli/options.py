@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import json
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -22,7 +23,29 @@ def together(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
     return decorate
 
 
-MODEL_SETTINGS = ("model", "base_url", "adapter", "model_timeout")
+def _json_object(ctx: click.Context, param: click.Parameter, text: str | None) -> dict[str, Any] | None:
+    if text is None:
+        return None
+    # The text is never quoted, as it may hold a key.
+    wanted = """it must be a JSON object, such as '{"top_p": 0.9}'"""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise click.BadParameter(f"{wanted} ({error})") from None
+    if not isinstance(value, dict):
+        raise click.BadParameter(wanted)
+    return value
+
+
+MODEL_SETTINGS = (
+    "model",
+    "base_url",
+    "adapter",
+    "model_timeout",
+    "temperature",
+    "reasoning_effort",
+    "extra_body",
+)
 model_options = together(
     click.option(
         "--model", envvar="RCI_MODEL", help="`embedded`, a .gguf file, or a model that the endpoint serves."
@@ -32,6 +55,9 @@ model_options = together(
         "--adapter", help="For `embedded`: a folder from `rci tune`, or `none` for the untuned model."
     ),
     click.option("--model-timeout", type=SECONDS, default=120, help="The longest wait for one reply."),
+    click.option("--temperature", type=float, help="From 0 to 2. By default the endpoint decides."),
+    click.option("--reasoning-effort", metavar="NAME", help="How long to think, such as none, low or high."),
+    click.option("--extra-body", metavar="JSON", callback=_json_object, help="More fields for each request."),
 )
 output_options = together(
     click.option("--out", type=PATH, help="The run's folder."),
@@ -59,18 +85,7 @@ script_options = together(
     ),
 )
 
-_SETTINGS = (
-    "model",
-    "base_url",
-    "adapter",
-    "model_timeout",
-    "method",
-    "max_steps",
-    "max_calls",
-    "max_seconds",
-    "documents",
-    "tools",
-)
+_SETTINGS = (*MODEL_SETTINGS, "method", "max_steps", "max_calls", "max_seconds", "documents", "tools")
 _SWITCHES = ("critique_rounds", "task_grounding", "state_grounding", "agent_grounding")
 
 

@@ -30,7 +30,7 @@ def connect(
     if name.lower().endswith(".gguf") and (not base_url or Path(name).expanduser().is_file()):
         from rci_agent.models.gguf_file import GgufModel
 
-        return GgufModel(Path(name).expanduser(), timeout)
+        return GgufModel(Path(name).expanduser(), timeout, decoding)
     from rci_agent.models.endpoint import Endpoint
     from rci_agent.models.remote import RemoteModel
 

@@ -23,11 +23,9 @@ _STREAMED = {"stream": True, "return_progress": True, "timings_per_token": True}
 class Engine:
     """Serves one request at a time, on its own thread, so that Ctrl-C reaches the caller at once."""
 
-    def __init__(
-        self, path: Path, window: int, cache_mib: int, timeout: float, decoding: Decoding | None = None
-    ) -> None:
+    def __init__(self, path: Path, window: int, cache_mib: int, timeout: float, decoding: Decoding) -> None:
         """Conversations that take turns keep their prefixes in a cache of `cache_mib`."""
-        self._chosen = decoding.fields if decoding else {}
+        self._chosen = decoding.fields
         if self._chosen.pop("reasoning_effort", "none") != "none":
             raise SetupError("the built-in engine runs with thinking off: leave out --reasoning-effort")
         if taken := [name for name in ("prompt", "grammar", *_STREAMED) if name in self._chosen]:
