@@ -84,7 +84,7 @@ def prove(task, browser, seed, slip, log):
         if passed_early and moment.wrote:
             wrong = f"it passed {passed_early}, before the data had its last change"
         if lines_left and env.assignment.happened() == env.assignment.wanted:
-            passed_early = passed_early or (f"after `{step.instruction}`" if step else "at the start")
+            passed_early = passed_early or (f"after `{step.instruction}`" if step is not None else "at the start")
         if not lines_left:
             verdict = env.check("")
             if verdict.passed == slip:
@@ -96,7 +96,7 @@ def prove(task, browser, seed, slip, log):
 
 def _logger(file):
     def log(moment):
-        if step := moment.step:
+        if (step := moment.step) is not None:
             facts = f"ok={step.ok} wrote={moment.wrote} {moment.seconds:.1f}s {step.report}"
             heading = f"{step.instruction}\n##### {facts}"
         else:

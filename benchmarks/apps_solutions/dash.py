@@ -66,6 +66,7 @@ EXPORT_ORDERS = Solution(
     click "Reports"
     fill "Start Date" "{{START}}"
     fill "End Date" "{{END}}"
+    press escape
     click "{{FREIGHT}}"
     click "Export orders"
     """,

@@ -28,13 +28,13 @@ def _waiting(job):
 CLOSE_TICKETS = Solution(
     """
     fill "Search" "{{CUSTOMER}}"
-    click "Select row" in "{{DUE}}"
-    click "Select row" in "{{OTHER_DUE}}"
+    click //tr[td="{{DUE}}" and td="Waiting"]//*[@role="checkbox"]
+    click //tr[td="{{OTHER_DUE}}" and td="Waiting"]//*[@role="checkbox"]
     click "Close selected"
     select "Resolution" "{{RESOLUTION}}"
     click "Close tickets"
     """,
-    ('click "Select row" in "{{DUE}}"\n    click "Select row" in "{{OTHER_DUE}}"', 'click "Select all rows"'),
+    ('click //tr[td="{{DUE}}" and td="Waiting"]//*[@role="checkbox"]\n    click //tr[td="{{OTHER_DUE}}" and td="Waiting"]//*[@role="checkbox"]', 'click "Select all rows"'),
     _waiting,
 )
 UPDATE_BOARD = Solution(
@@ -43,27 +43,27 @@ UPDATE_BOARD = Solution(
     drag "{{CARD}}" "Shipped"
     drag "{{OTHER_CARD}}" "Shipped"
     drag "{{STARTED}}" "Doing"
-    click "delete" in "{{DROPPED}}"
+    click //*[*="{{DROPPED}}"]/button
     """,
     ('"Doing"', '"Shipped"'),
 )
 GRANT_RIGHTS = Solution(
     """
     click "Teams"
-    click "Edit" in "{{TEAM}}"
+    click //*[*="{{TEAM}}"]/button
     click "On call"
-    click "Tickets" in "Edit {{TEAM}}"
-    click "Merge tickets"
+    click //*[@role="dialog"]//*[text()="Tickets"]
+    click //*[*="Merge tickets"]/*[@role="checkbox"]
     click "Customers"
-    click "{{RIGHT}}"
+    click //*[*="{{RIGHT}}"]/*[@role="checkbox"]
     click "Save"
     """,
-    ('click "Merge tickets"', ""),
+    ('"Merge tickets"', '"Close tickets"'),
 )
 EDIT_RULES = Solution(
     """
     click "Routing"
-    fill "Routing rules" "{{RULES}}"
+    fill //*[@role="textbox"] "{{RULES}}"
     click "Deploy"
     click "Go live"
     """,

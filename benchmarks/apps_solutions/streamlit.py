@@ -1,16 +1,12 @@
 from . import Solution, record
 
 
-def _slashed(job):
-    return {"DAY": job.values["DATE"].replace("-", "/")}
-
-
 FILE_CLAIM = Solution(
     """
     click "New claim"
     select "Employee" "{{EMPLOYEE}}"
     select "Project" "{{PROJECT}}"
-    fill "Date of expense" "{{DAY}}"
+    fill "Date of expense" "{{DATE}}"
     fill "Amount (EUR)" "{{AMOUNT}}"
     select "Categories" "{{CATEGORY}}"
     select "Categories" "{{OTHER_CATEGORY}}"
@@ -19,14 +15,13 @@ FILE_CLAIM = Solution(
     wait "filed"
     """,
     ("{{AMOUNT}}", "1{{AMOUNT}}"),
-    _slashed,
 )
 REJECT_CLAIM = Solution(
     """
     click "Review"
     click "Next"
     click "Next"
-    click "Review" in "{{EMPLOYEE}} {{PROJECT}}"
+    click //*[*[1]="{{EMPLOYEE}}" and *[2]="{{PROJECT}}"]//button
     click "Reject"
     fill "Remark" "{{REMARK}}"
     click "Save decision"
@@ -51,11 +46,10 @@ DOWNLOAD_REPORT = Solution(
     select "Projects" "{{OTHER_PROJECT}}"
     click "{{STATUS}}"
     click "More filters"
-    fill "Spent on or after" "{{DAY}}"
+    fill "Spent on or after" "{{DATE}}"
     click "Download CSV"
     """,
     ('click "{{STATUS}}"', ""),
-    _slashed,
 )
 CHANGE_POLICY = Solution(
     """
@@ -64,7 +58,7 @@ CHANGE_POLICY = Solution(
     click "Send reminders"
     click "Save limits"
     click "Notice"
-    fill "Claims are paid monthly." "{{LINE}}\\n{{OTHER_LINE}}"
+    fill //*[@contenteditable="true"] "{{LINE}}\\n{{OTHER_LINE}}"
     click "Publish notice"
     """,
     ("\\n", " "),

@@ -7,8 +7,8 @@ PUBLISH_ARTICLE = Solution(
     click "Sign in"
     click "Pages"
     click "Gazette"
-    click "{{SECTION}}"
-    click "Add child page"
+    click "More options for '{{SECTION}}'"
+    click //a[normalize-space()="Add child page"]
     click "Article"
     fill "Title" "{{TITLE}}"
     fill "Post date" "{{DATE}}"
@@ -25,7 +25,7 @@ CORRECT_ARTICLE = Solution(
     fill "Search all pages…" "{{TITLE}}"
     press enter
     click "{{TITLE}}"
-    highlight "Body" "{{OLD}}"
+    highlight "The cost is {{OLD}} euros." "{{OLD}}"
     type "{{COST}}"
     click "More actions"
     click "Publish"
@@ -38,11 +38,11 @@ UNPUBLISH_ARTICLES = Solution(
     fill "Search all pages…" "{{CITY}}"
     press enter
     click "Select all"
-    click "Select page" in "{{TITLE}}"
+    click //tr[contains(., "{{TITLE}}")]//input
     click "Unpublish"
     click "Yes, unpublish"
     """,
-    ('click "Select page" in "{{TITLE}}"', ""),
+    ('click //tr[contains(., "{{TITLE}}")]//input', ""),
 )
 ADD_IMAGE = Solution(
     """
@@ -62,8 +62,8 @@ REORDER_MENU = Solution(
     click "Gazette"
     click "Actions"
     click "Sort menu order"
-    drag "Drag" in "{{SECTION}}" "Drag" in "News"
+    drag //tr[contains(.,"{{SECTION}}")]//button //tr[contains(.,"News")]//button at 10,0
     """,
-    ('in "News"', 'in "{{SECOND}}"'),
+    ("News", "{{SECOND}}"),
     lambda job: {"SECOND": job.wanted[0].values["sections"].split(", ")[2]},
 )

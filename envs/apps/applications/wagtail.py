@@ -25,8 +25,8 @@ HAPPENINGS = ("opens a library", "repairs its bridge", "hosts a fair", "plants a
 # What an editor can change, less the times, logs and counters that Wagtail keeps by itself.
 TABLES = {
     "pages": """
-        select p.id, p.title, p.live, p.locked, parent.title as parent, a.date, a.body, author.name as author,
-            iif(p.has_unpublished_changes and p.live, r.content, null) as draft
+        select p.id, p.title, p.live, p.locked, p.slug, parent.title as parent,
+            a.date, a.body, author.name as author, iif(p.has_unpublished_changes, r.content, null) as draft
         from wagtailcore_page p
         join wagtailcore_page parent on parent.path = substr(p.path, 1, length(p.path) - 4)
         left join newsroom_article a on a.page_ptr_id = p.id
@@ -105,7 +105,14 @@ def publish_article(random: Random, stage: Stage) -> Assignment:
     values |= {"LINE": lines[0], "OTHER_LINE": lines[1]}
     row = {"title": title, "live": 1, "locked": 0, "parent": section, "date": day, "body": lines}
     wanted = [Change("pages", None, row | {"author": author, "draft": None})]
-    return assign(app, goal, values, wanted, path="/admin/", expect="published")
+
+    def happened() -> list[Change]:
+        for change in (changes := app.changes()):
+            if change.row is None and change.values:
+                change.values.pop("slug", None)  # the goal leaves it open
+        return changes
+
+    return assign(app, goal, values, wanted, path="/admin/", expect="published", happened=happened)
 
 
 def correct_article(random: Random, stage: Stage) -> Assignment:

@@ -13,6 +13,7 @@ from django.conf import settings
 from django.core.management import call_command
 
 HERE, DATABASE = Path(__file__).parent, Path("site.sqlite3")
+PUBLISHED = "2025-12-31T09:00Z"
 WAGTAIL = ("admin", "contrib.redirects", "documents", "images", "search", "sites", "snippets", "users")
 DJANGO = ("auth", "contenttypes", "messages", "sessions", "staticfiles")
 
@@ -116,6 +117,7 @@ def fill(seed):
             section = home.add_child(instance=Section(title=title))
             for article in articles:
                 section.add_child(instance=Article(**article | {"author": authors[article["author"]]}))
+        Page.objects.update(first_published_at=PUBLISHED, latest_revision_created_at=PUBLISHED)
 
 
 def serve():
