@@ -118,7 +118,7 @@ def test_more_tasks_extend_a_run_and_each_task_weighs_the_same():
 
 @dataclass(frozen=True)
 class LaterAgent(Agent):
-    temperature: float = 0.5
+    patience: float = 0.5
 
 
 def with_other_weights():
@@ -133,7 +133,7 @@ def with_other_weights():
         (agent(WIN, method="rci"), "method was 'direct', now 'rci'"),
         (agent(WIN, max_steps=3), "max_steps"),
         (agent(WIN, method="paper", switches=Switches(critique_rounds=2)), "critique_rounds"),
-        (LaterAgent(ScriptedModel(), method="direct"), "temperature"),
+        (LaterAgent(ScriptedModel(), method="direct"), "patience"),
         (with_other_weights(), "weights"),
     ],
 )
@@ -220,6 +220,14 @@ def test_a_cap_that_cannot_be_measured_stops_the_run():
     summary = bench(task(), agent(Reply(WIN)), episodes=5, max_tokens=10**6, out="run")
     assert summary.episodes == 1
     assert "does not count tokens" in summary.stopped
+
+
+def test_cache_writes_cost_more_than_other_prompt_tokens():
+    reply = Reply(WIN, Usage(1_000_000, 0, cache_write_tokens=400_000))
+    assert bench(task(), agent(reply), prices=Prices(2, 10), out="a").cost == pytest.approx(2.2)
+    assert bench(task(), agent(reply), prices=Prices(2, 10, cache_write=4), out="b").cost == pytest.approx(
+        2.8
+    )
 
 
 def test_cached_tokens_are_priced_apart_and_prices_are_remembered():

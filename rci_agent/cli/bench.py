@@ -23,6 +23,7 @@ PRICE = click.FloatRange(min=0, max=1e6)
 @click.option("--price-in", type=PRICE, help="Dollars for a million prompt tokens, to show the cost.")
 @click.option("--price-out", type=PRICE, help="The same for completion tokens.")
 @click.option("--price-cached", type=PRICE, help="The same for cached prompt tokens.")
+@click.option("--price-cache-write", type=PRICE, help="The same for prompt tokens written to the cache.")
 @click.option(
     "--view",
     type=click.Choice(["compact", "raw"]),
@@ -45,6 +46,7 @@ def command(
     price_in: float | None,
     price_out: float | None,
     price_cached: float | None,
+    price_cache_write: float | None,
     only_list: bool,
     **options: Any,
 ) -> int:
@@ -63,7 +65,7 @@ def command(
         return 0
     prices = None
     if price_in is not None and price_out is not None:
-        prices = Prices(price_in, price_out, price_cached)
-    elif (price_in, price_out, price_cached) != (None, None, None):
+        prices = Prices(price_in, price_out, price_cached, price_cache_write)
+    elif {price_in, price_out, price_cached, price_cache_write} != {None}:
         raise click.UsageError("a cost needs both --price-in and --price-out")
     return run_and_show(targets, agent, prices=prices, **options)
