@@ -1,6 +1,6 @@
 """Plays the reference solutions of the `apps` suite: `python benchmarks/apps_reference.py [WORD...]`.
 
-It proves each judge both ways. The solution must pass, and every moment before its last change must fail.
+It proves each judge both ways. The solution must pass, and every moment before its last step must fail.
 With --slips, a near miss whose steps all work must fail. No model is called, and none ever sees a solution,
 so this is not a score. It exits 1 if a proof fails. Other benchmarks import `walk` to visit every step.
 """
@@ -9,11 +9,11 @@ import argparse
 import sys
 import tempfile
 import time
+from contextlib import closing
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from rci_agent.agent import Agent
 from rci_agent.approval import Unattended
 from rci_agent.bench.suites import tasks_of
 from rci_agent.bench.task import Workplace
@@ -21,6 +21,7 @@ from rci_agent.browser.chrome.launch import Browser
 from rci_agent.errors import Fault, SetupError, Stop
 from rci_agent.instructions.parser import parse
 from rci_agent.instructions.placeholders import fill
+from rci_agent.runtime.budget import Budget
 from rci_agent.runtime.operator import Operator, Step
 from rci_agent.runtime.run import Run
 from rci_agent.runtime.trace import Trace
@@ -37,6 +38,7 @@ class Moment:
     step: Step | None = None
     wrote: bool = False  # whether the application's data changed during the step
     seconds: float = 0.0
+    last: bool = False  # whether the solution has no further step
 
 
 def jobs(words=()):
@@ -51,47 +53,41 @@ def solution_of(task):
 
 def walk(task, browser, seed=SEED, *, approver=None, slip=False):
     """Yields a `Moment` at the opening and after each step, up to the first that fails."""
-    with tempfile.TemporaryDirectory(prefix="rci-reference-") as scratch:
-        with task.open(Workplace(Path(scratch), lambda: browser)) as env:
-            trace = Trace(Path(scratch, "trace.jsonl"))
-            operator = Operator(
-                env, Run(approver or Unattended(yes=True), Agent().budget(99), trace), seed=seed
-            )
-            started = time.monotonic()
-            operator.begin()
-            yield Moment(env, operator.observation.text, seconds=time.monotonic() - started)
-            solution, app = solution_of(task), env.assignment.app
-            values = solution.values_for(env.assignment)
-            for line in solution.lines(slip):
-                before, started = app.digest(), time.monotonic()
-                operator.catch_up()
-                step = operator.act(fill(parse(line, operator.verbs), values), "caller")
-                yield Moment(env, step.view, step, app.digest() != before, time.monotonic() - started)
-                if not step.ok:
-                    return
+    with (
+        tempfile.TemporaryDirectory(prefix="rci-reference-") as scratch,
+        task.open(Workplace(Path(scratch), lambda: browser)) as env,
+    ):
+        run = Run(approver or Unattended(yes=True), Budget(), Trace(Path(scratch, "trace.jsonl")))
+        operator, started = Operator(env, run, seed=seed), time.monotonic()
+        operator.begin()
+        yield Moment(env, operator.observation.text, seconds=time.monotonic() - started)
+        solution, app = solution_of(task), env.assignment.app
+        values, lines = solution.values_for(env.assignment), solution.lines(slip)
+        for number, line in enumerate(lines, 1):
+            before, started = app.digest(), time.monotonic()
+            operator.catch_up()
+            step = operator.act(fill(parse(line, operator.verbs), values), "caller")
+            seconds = time.monotonic() - started
+            yield Moment(env, step.view, step, app.digest() != before, seconds, number == len(lines))
+            if not step.ok:
+                return
 
 
 def prove(task, browser, seed, slip, log):
-    """What is wrong, or "" if the judge did as it should. Also what `--expect` alone would have said."""
-    passed_early = wrong = ""
-    moments = walk(task, browser, seed, slip=slip)
-    lines_left = len(solution_of(task).lines(slip))
-    for moment in moments:
-        env, step = moment.env, moment.step
-        log(moment)
-        if step is not None and not step.ok:
-            return f"`{step.instruction}`: {step.report}", ""
-        if passed_early and moment.wrote:
-            wrong = f"it passed {passed_early}, before the data had its last change"
-        if lines_left and env.assignment.happened() == env.assignment.wanted:
-            passed_early = passed_early or (f"after `{step.instruction}`" if step is not None else "at the start")
-        if not lines_left:
-            verdict = env.check("")
-            if verdict.passed == slip:
+    """What is wrong, or "" if the judge did as it should. Also what the page check alone said."""
+    with closing(walk(task, browser, seed, slip=slip)) as moments:
+        for moment in moments:
+            log(moment)
+            job, step = moment.env.assignment, moment.step
+            if step is not None and not step.ok:
+                return f"`{step.instruction}`: {step.report}", ""
+            if not moment.last and job.happened() == job.wanted:
+                return f"it passed {'at the start' if step is None else f'at `{step.instruction}`'}", ""
+            if moment.last:
+                verdict = moment.env.check("")
                 wrong = "the near miss passed" if slip else verdict.evidence
-            by_page = env.unjudged
-        lines_left -= 1
-    return "it passed at the start" if passed_early == "at the start" else wrong, by_page
+                return wrong if verdict.passed == slip else "", moment.env.unjudged
+    raise AssertionError("a solution has at least one step")
 
 
 def _logger(file):

@@ -97,8 +97,11 @@ sys.stdin.read()
 def test_an_application_ends_when_the_suite_is_killed(tmp_path):
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", OWNER, tmp_path], env=environment, text=True, **pipes) as owner:
-        assert is_listening(url := owner.stdout.readline().strip())
+    with subprocess.Popen(
+        [sys.executable, "-c", OWNER, tmp_path], env=environment, text=True, **pipes
+    ) as owner:
+        url = owner.stdout.readline().strip()
+        assert is_listening(url)
         owner.kill()
     deadline = time.monotonic() + 60
     while is_listening(url):
@@ -109,14 +112,20 @@ def test_an_application_ends_when_the_suite_is_killed(tmp_path):
 def test_a_false_verified_is_counted_beside_the_judge_s_verdict(tmp_path):
     def job(name, expect, wanted):
         def make(random, stage):
-            (stage.folder / "index.html").write_text("<button onclick=\"this.after(' Stored Oslo')\">Go</button>")
+            (stage.folder / "index.html").write_text(
+                "<button onclick=\"this.after(' Stored Oslo')\">Go</button>"
+            )
             return assign(Instance(FILES, stage), "Keep {{CITY}}.", {"CITY": "Oslo"}, wanted, expect=expect)
 
         make.__name__ = name
         return AppTask.of(FILES, make)
 
     a_note = [Change("notes", None, {"text": "Oslo"})]
-    tasks = [job("right", "Stored {{CITY}}", []), job("wrong", "Stored {{CITY}}", a_note), job("mute", "", a_note)]
+    tasks = [
+        job("right", "Stored {{CITY}}", []),
+        job("wrong", "Stored {{CITY}}", a_note),
+        job("mute", "", a_note),
+    ]
     players = {"model_for": lambda *_: (ScriptedModel('click "Go"', "done"), None), "label": "a script"}
     summary = bench(tasks, Agent(method="direct"), out=tmp_path / "run", **players)
 

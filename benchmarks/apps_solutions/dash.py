@@ -59,13 +59,15 @@ BOOK_DELIVERY = Solution(
     click "Book delivery"
     dialog accept
     """,
-    ("dialog accept", 'dialog accept\nclick "Book delivery"\ndialog accept'),
+    ("{{DOCK}}", "Dock A"),
 )
 EXPORT_ORDERS = Solution(
     """
     click "Reports"
     fill "Start Date" "{{START}}"
+    press tab
     fill "End Date" "{{END}}"
+    press enter
     press escape
     click "{{FREIGHT}}"
     click "Export orders"

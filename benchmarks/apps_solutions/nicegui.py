@@ -1,4 +1,4 @@
-from . import Solution, record
+from . import Solution
 
 OPEN_TICKET = Solution(
     """
@@ -34,7 +34,7 @@ CLOSE_TICKETS = Solution(
     select "Resolution" "{{RESOLUTION}}"
     click "Close tickets"
     """,
-    ('click //tr[td="{{DUE}}" and td="Waiting"]//*[@role="checkbox"]\n    click //tr[td="{{OTHER_DUE}}" and td="Waiting"]//*[@role="checkbox"]', 'click "Select all rows"'),
+    ('click "Close selected"', 'click //tr[td="Open"]//*[@role="checkbox"]\nclick "Close selected"'),
     _waiting,
 )
 UPDATE_BOARD = Solution(
@@ -62,6 +62,9 @@ GRANT_RIGHTS = Solution(
 )
 EDIT_RULES = Solution(
     """
+    fill "Username" "agent"
+    fill "Password" "{{PASSWORD}}"
+    press enter
     click "Routing"
     fill //*[@role="textbox"] "{{RULES}}"
     click "Deploy"

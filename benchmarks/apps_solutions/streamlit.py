@@ -1,6 +1,5 @@
 from . import Solution, record
 
-
 FILE_CLAIM = Solution(
     """
     click "New claim"
@@ -12,7 +11,6 @@ FILE_CLAIM = Solution(
     select "Categories" "{{OTHER_CATEGORY}}"
     upload "Receipt" "{{FILE}}"
     click "Submit claim"
-    wait "filed"
     """,
     ("{{AMOUNT}}", "1{{AMOUNT}}"),
 )

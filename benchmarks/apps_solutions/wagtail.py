@@ -12,6 +12,7 @@ PUBLISH_ARTICLE = Solution(
     click "Article"
     fill "Title" "{{TITLE}}"
     fill "Post date" "{{DATE}}"
+    press tab
     click "Choose author"
     click "{{AUTHOR}}"
     fill "Body" "{{LINE}}\\n{{OTHER_LINE}}"
@@ -62,7 +63,7 @@ REORDER_MENU = Solution(
     click "Gazette"
     click "Actions"
     click "Sort menu order"
-    drag //tr[contains(.,"{{SECTION}}")]//button //tr[contains(.,"News")]//button at 10,0
+    drag //tr[contains(.,"{{SECTION}}")]//button //tr[contains(.,"News")]//button
     """,
     ("News", "{{SECOND}}"),
     lambda job: {"SECOND": job.wanted[0].values["sections"].split(", ")[2]},

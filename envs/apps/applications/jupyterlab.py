@@ -70,8 +70,8 @@ def write_module(random: Random, stage: Stage) -> Assignment:
     password, name = f"{random.choice(GOODS)}-{random.getrandbits(48):x}", f"{good}_price.py"
     app, path = _start(stage, {"prices.csv": _sales(random)}, password)
     code = (
-        f'def price(count):\n    """What {good}s cost."""\n    if count >= {least}:\n        return count * 4\n'
-        "\n    return count * 5"
+        f'def price(count):\n    """What {good}s cost."""\n'
+        f"    if count >= {least}:\n        return count * 4\n\n    return count * 5"
     )
     goal = (
         'Log in with the password "{{PASSWORD}}". Create the file {{FILE}} with exactly this code:\n{{CODE}}'

@@ -98,7 +98,7 @@ def close_tickets(random: Random, stage: Stage) -> Assignment:
     app, tables = _start(random, stage)
     customer = random.choice(tables["tickets"])["customer"]
     resolution = random.choice(("Duplicate", "No reply", "Withdrawn"))
-    goal = 'Close the tickets of {{CUSTOMER}} that have the status Waiting, with the resolution "{{RESOLUTION}}".'
+    goal = 'Close the Waiting tickets of {{CUSTOMER}}, with the resolution "{{RESOLUTION}}".'
     wanted = [
         Change("tickets", number, {"status": "Closed", "resolution": resolution})
         for number, ticket in enumerate(tables["tickets"], 1)
@@ -138,14 +138,16 @@ def grant_rights(random: Random, stage: Stage) -> Assignment:
 def edit_rules(random: Random, stage: Stage) -> Assignment:
     words = random.sample(("refund", "invoice", "delivery", "password", "warranty"), 4)
     *queues, new = [(word, random.choice(CITIES), random.randrange(2, 49)) for word in words]
-    app, _ = _start(random, stage, _rules(queues))
+    app, tables = _start(random, stage, _rules(queues))
     goal = (
-        'Add a last queue to the routing rules, written like the others: it matches "{{WORD}}" and goes to '
-        "the team {{TEAM}} with {{HOURS}} hours. Put the rules live."
+        'Log in as "agent" with the password "{{PASSWORD}}". Add a last queue to the routing rules, written '
+        'like the others: it matches "{{WORD}}" and goes to the team {{TEAM}} with {{HOURS}} hours. '
+        "Put the rules live."
     )
     wanted = [Change("routing", 1, {"rules": _rules([*queues, new]).splitlines()})]
     values = dict(zip(("WORD", "TEAM", "HOURS"), new, strict=True))
-    return assign(app, goal, values, wanted, path=SIGNED_IN, expect="Rules are live")
+    values["PASSWORD"] = tables["accounts"][0]["password"]
+    return assign(app, goal, values, wanted, expect="Rules are live")
 
 
 JOBS: list[JobMaker] = [open_ticket, close_tickets, update_board, grant_rights, edit_rules]

@@ -144,20 +144,28 @@ def reports():
     return [
         labelled("Arrival between", period),
         dcc.Checklist(["Road", "Rail", "Sea"], ["Road", "Rail", "Sea"], id="freights", inline=True),
+        html.Div(id="matching"),
         html.Div(dmc.Button("Export orders", id="export")),
         dcc.Download(id="download"),
     ]
 
 
-@app.callback(
-    Output("download", "data"),
-    Input("export", "n_clicks"),
-    [State("period", "start_date"), State("period", "end_date"), State("freights", "value")],
-)
-def export(_, start, end, freights):
+FILTERS = (("period", "start_date"), ("period", "end_date"), ("freights", "value"))
+
+
+def matching(start, end, freights):
     rows = query("select * from orders where arrival between ? and ?", start, end)
-    text = as_csv([row for row in rows if row["freight"] in freights], ["id", *ORDER])
-    return dcc.send_string(text, "orders.csv")
+    return [row for row in rows if row["freight"] in freights]
+
+
+@app.callback(Output("matching", "children"), [Input(*each) for each in FILTERS], prevent_initial_call=False)
+def count(start, end, freights):
+    return f"{len(matching(start, end, freights))} orders from {start} to {end}"
+
+
+@app.callback(Output("download", "data"), Input("export", "n_clicks"), [State(*each) for each in FILTERS])
+def export(_, *filters):
+    return dcc.send_string(as_csv(matching(*filters), ["id", *ORDER]), "orders.csv")
 
 
 PAGES = {page.__name__.capitalize(): page for page in (products, orders, catalogue, deliveries, reports)}
