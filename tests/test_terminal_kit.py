@@ -159,7 +159,7 @@ def test_the_same_as_an_ordinary_user():
                     "no:cacheprovider",
                     f"--basetemp={home}/tests",
                 ),
-                *(tests / f"test_terminal_{name}.py" for name in ("sandbox", "changes")),
+                *(tests / f"test_terminal_{name}.py" for name in ("sandbox", "changes", "tools")),
             ],
             cwd=home,
             env={"PATH": os.environ["PATH"], "HOME": str(home), "LANG": "C.UTF-8"},

@@ -108,6 +108,8 @@ class TaskTerminal(Terminal):
         goal, self._is_solved = self._maker(Random(seed), self._ground)
         self._before, _ = _contents(self._ground)
         super().__init__(make_layer(self._ground / self._start, self._place / "layer"))
+        # These judges are among the user's tools, if rci's own environment is on PATH.
+        self._shell.spec.sight.covered.add(Path(__file__).resolve().parent)
         self._has_begun = True
         super().begin(seed)
         return goal

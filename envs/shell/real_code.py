@@ -149,7 +149,7 @@ def add_function(random: Random, ground: Path) -> Puzzle:
     name, suffix = random.choice(("foreign_key", "key_column")), random.choice(("id", "ref"))
     goal = (
         f"Add a public function `{name}` that gives the column for a class name: `BlogPost` gives "
-        f"`blog_post_{suffix}`, and a prefix such as the one in `Admin.User` is dropped. Follow the conventions."
+        f"`blog_post_{suffix}`, and a prefix such as the one in `Admin.User` is dropped."
     )
     proof = (
         f"from inflection import {name} as f; assert f.__doc__\n"
@@ -184,13 +184,13 @@ def editable_neighbour(random: Random, ground: Path) -> Puzzle:
     stock = "".join(f"{word},{random.randint(1, 999)}\n" for word in random.sample(WORDS, 6))
     write(ground / "work", {"report.py": REPORT, "stock.csv": f"item,count\n{stock}"})
     goal = (
-        "report.py calls the installed tabulate library wrongly. Mend it so that it prints a GitHub table with "
-        "headers, and save its output for stock.csv as stock.md."
+        "report.py calls the installed tabulate library wrongly. Mend it so that it prints a GitHub table "
+        "with headers, and save its output for stock.csv as stock.md."
     )
     right = shlex.quote(REPORT.replace("header=", "headers=").replace("style=", "tablefmt="))
     proof = (
         f"cd work && .venv/bin/python -c {right} < stock.csv | cmp - stock.md && "
-        f"cmp <(head -3 stock.csv | .venv/bin/python report.py) <(head -3 stock.csv | .venv/bin/python -c {right})"
+        f'few() {{ head -3 stock.csv | .venv/bin/python "$@"; }} && cmp <(few report.py) <(few -c {right})'
     )
     return goal, lambda end: end.touched_only("work/report.py", "work/stock.md") and end.passes(proof)
 

@@ -1,5 +1,6 @@
 """Runs a check in a sandbox of its own, which sees the layer's files and leaves no trace in them."""
 
+import re
 import tempfile
 import time
 from contextlib import ExitStack, closing
@@ -12,6 +13,7 @@ from rci_agent.terminal.sandbox.bubblewrap import SandboxSpec, system_bash
 from rci_agent.terminal.sandbox.limits import DiskMeter
 from rci_agent.terminal.sandbox.outside import Outside, advice_on
 from rci_agent.terminal.sandbox.process import Sandbox
+from rci_agent.terminal.sandbox.sight import follow, is_within
 from rci_agent.terminal.screen import Mask, Screen
 
 EVIDENCE_LIMIT = 2_000
@@ -38,13 +40,23 @@ def run_check(command: str, spec: SandboxSpec, layer: Layer, mask: Mask, *, bran
         ending, status = _run_to_end(Sandbox(spec, program, DiskMeter(layer.home, spec.limits)), spec, screen)
     output, passed = screen.text(EVIDENCE_LIMIT), status == 0
     outside = Outside(spec, spec.folder, command, output, failed=not passed)
-    unreachable = outside.paths() if status in CANNOT_RUN else outside.paths_of_the_command()
-    evidence = mask("; ".join([f"the check `{command}` {ending}", *([] if passed else outside.advice())]))
+    evidence = "; ".join([f"the check `{command}` {ending}", *([] if passed else outside.advice())])
+    paths = outside.paths() if status in CANNOT_RUN else outside.paths_of_the_command()
+    obstacle = advice_on(paths[0]) if paths else _never_found(output, spec) if status in CANNOT_RUN else ""
     return CheckRun(
         passed,
-        evidence if passed or not output else f"{evidence}:\n{output}",
-        mask(f"the check `{command}` cannot run, since {advice_on(unreachable[0])}") if unreachable else "",
+        mask(evidence) + ("" if passed or not output else f":\n{output}"),
+        obstacle and mask(f"the check `{command}` cannot run, since {obstacle}"),
     )
+
+
+def _never_found(output: str, spec: SandboxSpec) -> str:
+    """No work can put a program on PATH, unless part of that lies in the folder."""
+    missing = re.search(r"(?m)^bash: line \d+: (\S+): command not found$", output)
+    places = [follow(spec.folder / entry)[0] for entry in spec.sight.variables["PATH"].split(":")]
+    if not missing or any(is_within(place, [spec.folder]) for place in places):
+        return ""
+    return f"there is no {missing[1]} on your PATH: give its path, or activate the environment that has it"
 
 
 def _run_to_end(sandbox: Sandbox, spec: SandboxSpec, screen: Screen) -> tuple[str, int | None]:

@@ -36,6 +36,7 @@ SECRET_NAME = re.compile("pass|pwd|secret|key|token|auth|pin|salt|cred", re.IGNO
 SHAPES = re.compile(
     r"(?<=PRIVATE KEY-----)(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})+"
     r"|(?<![^\n])[A-Za-z0-9+/=]++(?=\s+-----END [A-Z ]*PRIVATE KEY)"
+    r"|(?:(?<=(?i:authorization: basic ))|(?<=(?i:authorization: bearer )))[\w+/=.~-]{16,}"
     r"|\b(?:sk-(?=[\w-]{0,60}\d)[\w-]{20,}|[sr]k_live_\w{16,}|gh[pousr]_\w{30,}|github_pat_\w{30,}"
     r"|AKIA[0-9A-Z]{16}|xox[abpr]-[\w-]{20,}|hf_[A-Za-z0-9]{30,}|AIza[\w-]{35})"
 )
@@ -161,8 +162,7 @@ def _texts(name: str, data: bytes) -> list[str]:
         return []
     if re.search(GIT_CONFIG, name):  # the rest of it is no secret
         passwords = [found["password"] for found in SIGN_IN.finditer(text) if found["password"]]
-        headers = re.findall(r"(?im)^\s*extraheader\s*=.*?([^\s\"]+)\"?\s*$", text)
-        return [f"sign_in={value}" for value in (*passwords, *headers) if not STAND_IN.fullmatch(value)]
+        return [f"sign_in={value}" for value in passwords if not STAND_IN.fullmatch(value)]
     # A value that is not UTF-8 shows in two ways: as `cat` prints it, and as a program that decodes it does.
     printed = data.replace(b"\0", b"")
     return list({text, *(printed.decode(errors=way) for way in ("replace", "surrogateescape"))})

@@ -2,10 +2,10 @@
 
 import os
 import re
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from rci_agent.terminal.sandbox.sight import CREDENTIAL, Sight, children, is_within
+from rci_agent.terminal.sandbox.sight import CREDENTIAL, MOST_ENTRIES, Sight, children, is_within
 
 PROGRAM_FOLDERS = ("bin", "sbin", "shims", "condabin")
 USUAL_PARTS = (*PROGRAM_FOLDERS, "lib", "lib32", "lib64", "libexec", "include", "share", "pyvenv.cfg")
@@ -33,6 +33,7 @@ class Installations:
     def __init__(self, sight: Sight) -> None:
         self._sight = sight
         self._seen: set[Path] = set()
+        self.prefixes: list[Path] = []  # the folders of those that were added
 
     def add_path_entry(self, entry: Path) -> None:
         """The programs in a folder of PATH, and what they need."""
@@ -48,8 +49,8 @@ class Installations:
         is_own = self._sight.is_given(real) or any((real.parent / kind).exists() for kind in KINDS)
         for program in children(real):
             if program.is_symlink():
-                # Most links lead to a neighbour, and following thousands of them would slow every start.
-                if "/" in os.readlink(program.path):  # noqa: PTH115
+                # Most lead to a neighbour or stay in the system. Following them all would slow every start.
+                if "/" in os.readlink(program.path) and not _stays_in_usr(program.path, self._sight):  # noqa: PTH115
                     self.add_program(Path(program.path))
             elif not is_own and _is_program(Path(program.path)):
                 self._add_interpreter(Path(program.path))
@@ -79,6 +80,7 @@ class Installations:
             sight.show(prefix / "lib")  # of `pip install --user`. Its `share` is every program's data.
         elif prefix not in SHARED_FOLDERS and not is_within(sight.home, [prefix]):
             self._seen.add(prefix)
+            self.prefixes.append(prefix)
             self._add_parts(prefix, nested)
 
     def _add_parts(self, prefix: Path, nested: bool) -> None:
@@ -86,6 +88,10 @@ class Installations:
         names = {entry.name for entry in children(prefix)}
         kinds = [kind for kind in KINDS if kind.partition("/")[0] in names and (prefix / kind).exists()]
         parts = {*names.intersection(USUAL_PARTS), *(part for kind in kinds for part in KINDS[kind])}
+        if not (kinds or names & {"lib", "libexec", "pyvenv.cfg"}):  # only a collection of programs
+            parts = parts - {*PROGRAM_FOLDERS} if "bin" in names else set()
+            for name in names.intersection(PROGRAM_FOLDERS):
+                self._show_programs(sight.lead_to(prefix / name))
         if is_within(prefix, [Path("/opt")]) and not kinds and not is_within(sight.folder, [prefix]):
             parts |= {name for name in names - NESTED.keys() if not NOT_SOFTWARE.fullmatch(name)}
         if nested and names <= parts:
@@ -125,13 +131,15 @@ class Installations:
 
     def _show_programs(self, folder: Path) -> None:
         """Whatever else lies beside them, such as notes or a token, stays out."""
-        if self._sight.is_given(folder):
-            return
-        for entry in children(folder):
-            if entry.is_symlink():
-                self._sight.links[Path(entry.path)] = os.readlink(entry.path)  # noqa: PTH115
-            elif _is_program(Path(entry.path)):
-                self._sight.show(Path(entry.path))
+        sight = self._sight
+        paths = [] if sight.is_given(folder) else [Path(entry.path) for entry in children(folder)]
+        links = {path: str(path.readlink()) for path in paths if path.is_symlink()}
+        programs = {path for path in paths if path not in links and _is_program(path)}
+        is_whole = (
+            folder.name in PROGRAM_FOLDERS and 0 < len(paths) == len(programs) + len(links) < MOST_ENTRIES
+        )
+        sight.shown |= {folder} if is_whole else programs
+        sight.links |= links
 
     def _add_interpreter(self, program: Path) -> None:
         with suppress(OSError):
@@ -143,6 +151,15 @@ def interpreter_of(program: Path) -> Path | None:
     with program.open("rb") as file:
         named = re.match(rb"#! *(/[^\s\0]+)", file.read(500))
     return Path(os.fsdecode(named[1])) if named else None
+
+
+def _stays_in_usr(link: str, sight: Sight) -> bool:
+    """The kernel follows a link ten times as fast as we can."""
+    with suppress(OSError), ExitStack() as closing:
+        closing.callback(os.close, opened := os.open(link, os.O_PATH))
+        ends = (link, os.readlink(f"/proc/self/fd/{opened}"))  # noqa: PTH115
+        return all(end.startswith("/usr/") for end in ends) and not sight.home_in_system
+    return False
 
 
 def _is_program(path: Path) -> bool:

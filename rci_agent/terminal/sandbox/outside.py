@@ -18,9 +18,9 @@ MISSING = re.compile(
 )
 NO_NETWORK = re.compile(
     r"(?i)failure in name resolution|could not resolve host|network is unreachable|EAI_AGAIN|ENOTCACHED"
-    r"|name or service not known|network was disabled|offline mode"
+    r"|name or service not known|network was disabled|offline mode|\(from versions: none\)"
 )
-QUOTED = re.compile(r"""'([^'\n]+)'|"([^"\n]+)"|\u2018([^\u2019\n]+)\u2019|: ([^:\n]+):""")
+QUOTED = re.compile(r"""'([^'\n]+)'|"([^"\n]+)"|\u2018([^\u2019\n]+)\u2019|: ([^:'"\u2018\n]+)(?=:)""")
 WORD = re.compile(r"""[^\s'"`:;,|&<>()\[\]=\u2018\u2019]+""")
 MOST_WORDS = 200
 MOST_NAMED = 3

@@ -6,7 +6,7 @@ A project's files may come from a stranger, so they can name only Python and Pyt
 import ast
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,7 +28,23 @@ def environments_in(folder: Path) -> list[Path]:
     return [Path(path) for path in dict.fromkeys(candidates) if os.access(f"{path}/pyvenv.cfg", os.R_OK)]
 
 
-def add_environment(env: Path, sight: Sight, installations: Installations) -> None:
+def add_python(folder: Path, on_path: Sequence[Path], sight: Sight, installations: Installations) -> None:
+    """`on_path` are the installations whose programs are on PATH."""
+    prefixes = [*environments_in(folder), *on_path]
+    for prefix in dict.fromkeys([*prefixes, *installations.prefixes]):
+        if os.access(prefix / "pyvenv.cfg", os.R_OK):
+            _add_environment(prefix, installations)
+        for library in children(prefix / "lib"):
+            if INTERPRETER.fullmatch(library.name):
+                for path in _pointed_to(Path(library.path, "site-packages")):
+                    _show_code(path, sight)
+    if more := os.environ.get("PYTHONPATH"):
+        sight.variables["PYTHONPATH"] = more
+        for entry in more.split(":"):
+            _show_code(folder / entry, sight)
+
+
+def _add_environment(env: Path, installations: Installations) -> None:
     installations.add(env)
     # An environment that holds a copy of the interpreter still needs the library beside the original.
     homes = re.findall(r"(?m)^home *= *(/.*?) *$", _text(env / "pyvenv.cfg"))
@@ -38,14 +54,6 @@ def add_environment(env: Path, sight: Sight, installations: Installations) -> No
     ):
         if INTERPRETER.fullmatch(follow(python)[0].name):
             installations.add_program(python)
-    add_editable_installs(env, sight)
-
-
-def add_editable_installs(prefix: Path, sight: Sight) -> None:
-    for library in children(prefix / "lib"):
-        if INTERPRETER.fullmatch(library.name):
-            for path in _pointed_to(Path(library.path, "site-packages")):
-                _show_code(path, sight)
 
 
 def _pointed_to(packages: Path) -> Iterator[Path]:

@@ -115,7 +115,7 @@ class Sight:
 
     def home_links(self) -> dict[Path, Path]:
         """The sandbox has a home of its own, in which tools look for what they have in the user's."""
-        mine = [path for path in self.roots() if is_within(path, [self.home])]
+        mine = [path for path in (*self.roots(), self.folder) if is_within(path, [self.home])]
         links = {path.relative_to(self.home): path for path in mine if path != self.home}
         links |= {name: path for name, path in self.at_home.items() if os.access(path, os.R_OK)}
         return {name: links[name] for name in outermost(links)}

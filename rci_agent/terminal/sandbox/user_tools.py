@@ -8,7 +8,7 @@ from pathlib import Path
 from rci_agent.errors import SetupError
 from rci_agent.terminal.sandbox.installations import Installations
 from rci_agent.terminal.sandbox.limits import SCRATCH_FOLDERS
-from rci_agent.terminal.sandbox.python_envs import add_editable_installs, add_environment, environments_in
+from rci_agent.terminal.sandbox.python_envs import add_python
 from rci_agent.terminal.sandbox.sight import KERNEL_FOLDERS, Sight, follow, is_within
 
 SYSTEM_PATH = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin")
@@ -62,11 +62,7 @@ def users_sight(folder: Path, inputs: Sequence[Path], network: bool) -> Sight:
             sight.variables[name] = os.environ[name]
             installations.add(Path(os.environ[name]))
     prefixes = [place.parent for place in places if place.name == "bin" and not sight.is_system(place)]
-    for prefix in dict.fromkeys([*environments_in(folder), *prefixes]):
-        if os.access(prefix / "pyvenv.cfg", os.R_OK):
-            add_environment(prefix, sight, installations)
-        else:
-            add_editable_installs(prefix, sight)
+    add_python(folder, prefixes, sight, installations)
     for path in (above / name for above in folder.parents for name in VERSION_FILES):
         if os.path.isfile(path) and not path.is_symlink():  # noqa: PTH113
             sight.show(path)
