@@ -2,7 +2,8 @@
 
 import { across } from "./bridge.js";
 import { isConcealed } from "./editing.js";
-import { shadowRoots } from "./watch.js";
+import { isApparent, isToggle, plain, rootOf } from "./sight.js";
+import { isMonospaced } from "./words.js";
 
 const WIDGET_ROLES = new Set(
   ("button link tab checkbox radio switch option menuitem menuitemcheckbox menuitemradio " +
@@ -14,11 +15,13 @@ const GRABS = ["mousedown", "pointerdown", "dragstart", "drop", "mousemove", "po
 const HOVERS = ["mouseover", "mouseenter", "pointerenter"];
 export const SHAPES = new Set(["circle", "ellipse", "rect", "line", "polygon", "polyline", "path", "text", "image"]);
 export const ICON_PX = 40;
+const NATIVE_CONTROLS = "button, a, input, select, textarea";
+const CODE_EDITORS = ["monaco-editor", "CodeMirror", "ace_editor"];
+// Frameworks listen for everything on their root, on behalf of whatever is inside it.
+const MOST_EVENTS = 10;
+const MOST_RULINGS = 4;
 
 export const squeeze = (text) => (text ?? "").replace(/\s+/g, " ").trim();
-export const rootOf = (element) => element.shadowRoot ?? shadowRoots.get(element);
-export const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
-export const isToggle = (element) => element.localName === "input" && ["checkbox", "radio"].includes(element.type);
 const isSlider = (element) => element.matches("[role=slider], [class*=slider]");
 
 export function focused() {
@@ -31,7 +34,7 @@ export function focused() {
 export const eventsOf = (element) => across("eventsOf", element)?.split(" ") ?? [];
 
 // "field", "list", "file", "control", or, for what only scripts and styles make active, "grab", "click", "hover".
-export function actOf(element, style, parentStyle, events) {
+export function actOf(element, style, outer, events) {
   const tag = element.localName;
   if (tag === "select") return "list";
   if (tag === "textarea") return "field";
@@ -40,24 +43,57 @@ export function actOf(element, style, parentStyle, events) {
     return isToggle(element) || BUTTON_TYPES.has(element.type) ? "control" : "field";
   }
   if (element.isContentEditable) return element.parentElement?.isContentEditable ? "" : "field";
+  if (isCodeEditor(element) && !outer.editor) return "field";
   if (tag === "button" || tag === "summary" || (tag === "a" && element.hasAttribute("href"))) return "control";
   if (tag === "body" || tag === "html" || (tag === "label" && element.control)) return "";
-  if (WIDGET_ROLES.has(element.role)) return "control";
-  const hears = (types) => types.some((type) => events.includes(type));
-  const cursor = style.cursor === parentStyle?.cursor ? "" : style.cursor;
+  const role = element.role;
+  if (WIDGET_ROLES.has(role)) return "control";
+  if (events.length > MOST_EVENTS || (outer.editor && outer.code)) return "";
+  if ((role === "gridcell" && element.hasAttribute("tabindex")) || (role === "row" && element.ariaSelected)) return "click";
+  const hears = (types) => events.some((type) => types.includes(type));
+  const cursor = style.cursor === (outer.cursor ??= outer.style?.cursor) ? "" : style.cursor;
   if (hears(GRABS) || element.getAttribute("draggable") === "true" || /move|grab|resize/.test(cursor)) return "grab";
   if (hears(CLICKS) || cursor === "pointer" || element.getAttribute("tabindex") === "0") return "click";
   return hears(HOVERS) ? "hover" : "";
 }
 
+// These draw their text themselves, and take the keys through a field that they hide.
+export const isCodeEditor = (element) => element.localName === "div" && CODE_EDITORS.some((name) => element.classList.contains(name));
+
+// What is drawn but tells a person nothing, and would crowd the view.
+export function isScenery(element, style, rect, outer, act) {
+  // Nobody's goal is to resize a dialog.
+  if (act === "grab" && /resize/.test(style.cursor) && element.closest("dialog, [role=dialog]")) return true;
+  if (element.localName === "div" && (element.ariaHidden === "true" || outer.code)) {
+    const numbersLines = /gutter|margin|line-?num/i.test(element.className) && isMonospaced(style);
+    if (numbersLines && /^[\d\W]*$/.test(element.textContent)) return true;
+  }
+  if (!outer.inSvg || !SHAPES.has(element.localName)) return false;
+  const unpainted = (style.fill === "none" || style.fillOpacity === "0") && style.stroke === "none";
+  return unpainted || Math.max(rect.width, rect.height) < 3 || (!act && isRuling(element, rect));
+}
+
+const rulings = new WeakMap();
+
+// One of the many level or upright lines that make up a chart's grid and axes.
+function isRuling(shape, rect) {
+  const isFlat = ({ width, height }) => Math.min(width, height) < 0.5 && Math.max(width, height) > 0;
+  if (!isFlat(rect)) return false;
+  const svg = shape.ownerSVGElement;
+  const lines = svg.querySelectorAll("line, path");
+  if (rulings.get(svg)?.of !== lines.length) rulings.set(svg, { of: lines.length, flat: [...lines].filter((line) => isFlat(line.getBoundingClientRect())).length });
+  return rulings.get(svg).flat > MOST_RULINGS;
+}
+
+const labelsOf = (element) => [...(element.ariaLabelledByElements?.length ? element.ariaLabelledByElements : plain(element).labels ?? [])];
+
 export function labelOf(element) {
-  const labelled = element.ariaLabelledByElements ?? element.labels ?? [];
   const ownText = (label) =>
-    [...label.childNodes]
-      .filter((node) => !node.matches?.("select, textarea") && node.checkVisibility?.() !== false)
+    label.ariaLabel || [...plain(label).childNodes]
+      .filter((node) => !node.matches?.("select, textarea") && (node.checkVisibility?.() !== false || !label.checkVisibility()))
       .map((node) => node.alt ?? node.innerText ?? node.data ?? "")
       .join("");
-  return squeeze([...labelled].map(ownText).join(" "));
+  return squeeze(labelsOf(element).map(ownText).join(" "));
 }
 
 /** @returns {Marks} */
@@ -69,11 +105,13 @@ export function stateMarks(element, act) {
   const current = aria("current") && aria("current") !== "false";
   return {
     checked: element.checked === true || aria("checked") === "true" || aria("pressed") === "true",
+    mixed: element.indeterminate === true || aria("checked") === "mixed" || aria("pressed") === "mixed",
+    invalid: aria("invalid") === "true",
     selected: aria("selected") === "true" || current || inChosenItem || (act !== "field" && styled("active|selected|clicked")),
     expanded: element.localName === "summary" ? String(element.parentElement.open) : aria("expanded"),
-    disabled: element.matches(":disabled") || aria("disabled") === "true" || styled("disabled"),
-    readonly: act === "field" && element.readOnly,
-    focused: element === focused() && (act === "field" || act === "list" || isSlider(element)),
+    disabled: element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null || styled("disabled"),
+    readonly: act === "field" && (element.readOnly || aria("readonly") === "true"),
+    focused: (element === focused() || (isCodeEditor(element) && element.contains(focused()))) && (act === "field" || act === "list" || isSlider(element)),
     popup: aria("haspopup") && aria("haspopup") !== "false" && act !== "field",
   };
 }
@@ -84,39 +122,72 @@ function isPlainLink(element, events) {
   return element.localName === "a" && !scripted && !/^(#?$|javascript:)/i.test(element.getAttribute("href")?.trim() ?? "");
 }
 
+// A link's address as short as it can be given. One that stays on this page says nothing.
+function addressOf(link) {
+  const { href, origin, pathname, search, hash } = link;
+  if (typeof href !== "string" || !/^(https?|file|mailto|tel):/.test(href)) return "";
+  const here = origin === location.origin;
+  if (here && pathname + search === location.pathname + location.search) return /^#[!/]./.test(hash) ? hash : "";
+  return here ? pathname + search + hash : href;
+}
+
 export function valueMarks(element, style, act, events) {
   /** @type {Marks} */
   const marks = {
     type: element.localName === "input" && element.type,
     label: labelOf(element),
-    placeholder: element.getAttribute("placeholder"),
+    labelSeen: labelsOf(element).some(isApparent),
+    placeholder: element.getAttribute("placeholder") ?? element.ariaPlaceholder,
     id: element.id,
     field: element.getAttribute("name"),
-    value: element.getAttribute("aria-valuenow"),
+    value: element.ariaValueText ?? element.ariaValueNow,
     min: element.getAttribute("min") ?? element.getAttribute("aria-valuemin"),
     max: element.getAttribute("max") ?? element.getAttribute("aria-valuemax"),
     multiple: element.multiple === true,
     accept: element.accept,
     link: isPlainLink(element, events),
+    href: element.localName === "a" && addressOf(element),
   };
+  if (isCodeEditor(element)) marks.label ||= element.querySelector("textarea[aria-label], [role=textbox]")?.ariaLabel;
   if (isConcealed(element) || (act === "field" && /disc|circle|square/.test(style.webkitTextSecurity))) {
-    // A "show password" button must not reveal it either.
-    element.wasPassword = true;
     marks.filled = element.value !== "";
   } else if (act === "file") marks.value = [...element.files].map((file) => file.name).join(", ");
   else if (act === "field") marks.value = element.value;
+  else if (element.localName === "progress" || element.localName === "meter") marks.value = element.getAttribute("value");
   else if (element.localName === "input" && !isToggle(element)) {
     marks.caption = element.value || { submit: "Submit", reset: "Reset" }[element.type];
   }
   return marks;
 }
 
-// The file name of the picture that the element shows, through its source or its styles.
-export function pictureOf(element, style) {
-  const sources = [element.localName === "iframe" ? "" : element.currentSrc || element.src];
-  for (const each of [style, getComputedStyle(element, "::before"), getComputedStyle(element, "::after")]) {
-    sources.push(...[each.content, each.backgroundImage].map((value) => /url\("(.*?)"\)/.exec(value)?.[1]));
+// What an element looks like, and what it may be called where its words do not say.
+/** @returns {Marks} */
+export function lookMarks(element, style, pseudos, { bare, wordless, spoken }) {
+  const tag = element.localName;
+  // A web component is labelled from outside, and acted on inside.
+  const root = element.getRootNode();
+  const host = root instanceof ShadowRoot && root.querySelectorAll(NATIVE_CONTROLS).length === 1 && element.matches(NATIVE_CONTROLS) ? root.host : null;
+  const label = squeeze(element.ariaLabel || host?.ariaLabel);
+  const name = label || squeeze(element.getAttribute("alt") || element.getAttribute("title") || host?.getAttribute("title") || (tag === "svg" && element.querySelector("title")?.textContent) || "");
+  // Words that a control keeps for screen readers are its name.
+  const forReaders = spoken && !(wordless && name) && squeeze(element.innerText);
+  return {
+    name: name || (wordless && forReaders),
+    spoken: label || (!wordless && forReaders),
+    classes: element.getAttribute("class"),
+    outlined: ["Top", "Left", "Right", "Bottom"].every((side) => parseFloat(style[`border${side}Width`]) > 0),
+    picture: (bare || !element.textContent.trim()) && pictureOf(element, [style, ...pseudos.filter(Boolean)]),
+  };
+}
+
+// The name of the picture that the element shows, through its source or its styles.
+function pictureOf(element, styles) {
+  if (element.localName === "svg") {
+    const symbol = element.querySelector("use")?.href.baseVal.split("#")[1] ?? element.getAttribute("data-icon");
+    if (symbol) return symbol.replace(/^.*:|^icon[-_]|[-_]icon$/g, "");
   }
+  const sources = [element.localName === "iframe" ? "" : element.currentSrc || element.src];
+  for (const each of styles) sources.push(...[each.content, each.backgroundImage].map((value) => /url\("(.*?)"\)/.exec(value)?.[1]));
   const source = sources.find((url) => typeof url === "string" && url && !/^(data|blob):/.test(url));
   return source?.split(/[?#]/)[0].split("/").pop().replace(/([-_]hover)?\.\w+$/, "");
 }

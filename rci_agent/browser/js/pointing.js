@@ -1,8 +1,9 @@
 // Finds where to put the mouse, and scrolls there.
 
 import { Refusal, offer } from "./calls.js";
-import { isToggle, parentOf, rootOf, scrollMark } from "./marks.js";
-import { active, ids, overlap, shown } from "./snapshot.js";
+import { scrollMark } from "./marks.js";
+import { ancestry, extentOf, isToggle, overlap, parentOf, plain, showsIn, standIn, topmostAt, viewport } from "./sight.js";
+import { active, ids, register, shown } from "./snapshot.js";
 import { poke, tick } from "./watch.js";
 
 const SPOTS = [0.5, 0.25, 0.75, 0.08, 0.92];
@@ -12,18 +13,6 @@ export function element(id) {
   const found = shown.get(id);
   if (!found?.isConnected) throw Object.assign(new Refusal("the element has left the page"), { gone: true });
   return found;
-}
-
-export function topmostAt(x, y) {
-  let hit = document.elementFromPoint(x, y);
-  for (let inner; hit && (inner = rootOf(hit)?.elementFromPoint(x, y)) && inner !== hit; ) hit = inner;
-  return hit;
-}
-
-export function ancestry(node) {
-  const chain = [];
-  for (; node; node = parentOf(node)) chain.push(node);
-  return chain;
 }
 
 function reaches(target, hit) {
@@ -40,8 +29,8 @@ function coveredBy(hit) {
 
 // The points of an element that the mouse could aim at, the likeliest first.
 function* spotsOn(target) {
-  for (const rect of target.getClientRects()) {
-    const part = overlap(rect, { left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+  for (const rect of extentOf(target).getClientRects()) {
+    const part = overlap(rect, viewport());
     for (const down of SPOTS) {
       for (const across of SPOTS) {
         yield [Math.round(part.left + across * (part.right - part.left)), Math.round(part.top + down * (part.bottom - part.top))];
@@ -50,19 +39,58 @@ function* spotsOn(target) {
   }
 }
 
+function bringIntoView(target, block) {
+  const boxless = (node) => getComputedStyle(node).display === "contents";
+  while (boxless(target) && target.firstElementChild) target = target.firstElementChild;
+  if (!boxless(target)) return plain(target).scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+  // Bare text cannot be asked to come into view, so each box around it is moved as far as it takes.
+  const offset = (top, height) => extentOf(target).getBoundingClientRect().top - top - height / 2;
+  if (block === "nearest") return;
+  for (const box of ancestry(target)) {
+    if (scrollMark(box, getComputedStyle(box))) box.scrollBy({ top: offset(box.getBoundingClientRect().top, box.clientHeight), behavior: "instant" });
+  }
+  scrollBy({ top: offset(0, innerHeight), behavior: "instant" });
+}
+
+// The elements at a point of the window, innermost first, each with the point as counted from its corner.
+export function elementAt([x, y]) {
+  const hit = topmostAt(x, y);
+  if (!hit) throw new Refusal("that point is outside the window");
+  return ancestry(hit).map((node) => {
+    const rect = extentOf(node).getBoundingClientRect();
+    const style = getComputedStyle(node);
+    const inset = [node.clientLeft + parseFloat(style.paddingLeft), node.clientTop + parseFloat(style.paddingTop)];
+    return { id: register(node), at: [Math.round(x - rect.x), Math.round(y - rect.y)], inset };
+  });
+}
+
+// The boxes of the controls that a person sees in the window now, by their ids.
+export function controlBoxes() {
+  return [...active].filter((node) => node.isConnected).flatMap((node) => {
+    const seen = [node, standIn(node)].find((each) => {
+      const rect = each && extentOf(each).getBoundingClientRect();
+      return rect && showsIn(rect, viewport()) && spotsOn(each).take(SPOTS.length ** 2).some((spot) => reaches(each, topmostAt(...spot)));
+    });
+    if (!seen) return [];
+    const { left, top, right, bottom } = overlap(extentOf(seen).getBoundingClientRect(), viewport());
+    return [[ids.get(node), [left, top], [right, bottom]]];
+  });
+}
+
 export function pointOn(id, at, mustReach) {
   const named = element(id);
-  for (const target of [named, ...(isToggle(named) ? named.labels : [])]) {
+  const around = standIn(named);
+  for (const target of new Set([named, ...(isToggle(named) ? named.labels : []), around ?? named])) {
     for (const block of ["nearest", "center"]) {
-      target.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
-      const rect = target.getBoundingClientRect();
+      bringIntoView(target, block);
+      const rect = extentOf(target).getBoundingClientRect();
       const [x, y] = at ?? [rect.width / 2, rect.height / 2];
       const exact = [Math.round(rect.x + x), Math.round(rect.y + y)];
       if (!mustReach) return exact;
       const open = [];
       for (const spot of at ? [exact] : spotsOn(target)) {
         const hit = topmostAt(...spot);
-        if (!reaches(named, hit)) continue;
+        if (!reaches(named, hit) && !(target === around && reaches(around, hit))) continue;
         // Rather a row's own surface than the delete button in its middle.
         if ((ancestry(hit).find((node) => active.has(node) || node === target) ?? target) === target) return spot;
         open.push(spot);
@@ -72,7 +100,7 @@ export function pointOn(id, at, mustReach) {
       if (at && beyond) throw new Refusal(`that point is outside it: its size is ${Math.round(rect.width)},${Math.round(rect.height)}`);
     }
   }
-  const rect = named.getBoundingClientRect();
+  const rect = extentOf(named).getBoundingClientRect();
   const hit = topmostAt(rect.x + rect.width / 2, rect.y + rect.height / 2);
   // Its own control takes the click for a caption that lets clicks through.
   if (getComputedStyle(named).pointerEvents === "none" && active.has(hit) && (hit.contains(named) || named instanceof SVGElement)) {
@@ -117,7 +145,7 @@ export async function scrollArea(id, direction) {
 
 export function reveal(id) {
   poke();
-  shown.get(id)?.scrollIntoView({ block: "start", behavior: "instant" });
+  if (shown.has(id)) bringIntoView(shown.get(id), "start");
 }
 
-offer({ element, pointOn, pointThrough, scrollArea, reveal });
+offer({ element, elementAt, controlBoxes, pointOn, pointThrough, scrollArea, reveal });

@@ -1,245 +1,288 @@
-// Writes what a person could see, by scrolling alone, as HTML of marked <e> elements.
+// Writes what a person could see, by scrolling alone, as a tree of marked elements.
 
-import { across } from "./bridge.js";
-import { Refusal, offer } from "./calls.js";
+import { isShorter } from "./extent.js";
 import {
-  ICON_PX, SHAPES, actOf, boxText, eventsOf, isToggle, pictureOf, rootOf, scrollMark, shapeMarks, squeeze,
-  stateMarks, valueMarks,
+  ICON_PX, SHAPES, actOf, boxText, eventsOf, isCodeEditor, isScenery, lookMarks, scrollMark, shapeMarks, stateMarks,
+  valueMarks,
 } from "./marks.js";
-import { ancestry, topmostAt } from "./pointing.js";
-import { watched } from "./watch.js";
+import { MOST_SHAPES, childrenOf, clipWithin, extentOf, isClear, isMasked, isToggle, plain, showsIn, sorted, standIn, viewport } from "./sight.js";
+import { Columns, isCell, isRow, namesColumns } from "./tables.js";
+import { cleaned, fallbackOf, formatOf, generatedText, isMonospaced, itemNumber, ligatureOf, textOf } from "./words.js";
 
 const UNSEEN_TAGS = new Set("script style noscript template head defs title desc datalist".split(" "));
-const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
+const GROUP_ROLES = new Set(["radiogroup", "progressbar", "meter"]);
 const DEEPEST = 120;
-const FAR_AWAY_PX = 3000;
-const MOST_SHAPES = 150;
+const CHARACTERS_PER_REF = 12;
 
 export const ids = new WeakMap();
-const refs = new WeakMap();
-let lastId = 0;
-let firstFreeRef = 1;
 export const shown = new Map();
 export const active = new Set();
+export const byRef = new Map();
+export const refCounter = { next: 1 };
+const refs = new WeakMap();
+const forgetRef = new FinalizationRegistry((ref) => byRef.delete(ref));
+// Each document counts from a number of its own, so that an id never stands for an element of the next one.
+let lastId = Math.floor(Math.random() * 2 ** 24) * 2 ** 26;
 
-const escapeHtml = (text) =>
-  String(text).toWellFormed().replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`).replace(/[\0-\x08\x0b\x0e-\x1f]/g, "");
-const isClear = (colour) => /^rgba\(.*, 0(\.0\d*)?\)$/.test(colour);
-export const overlap = (a, b) => ({
-  left: Math.max(a.left, b.left),
-  top: Math.max(a.top, b.top),
-  right: Math.min(a.right, b.right),
-  bottom: Math.min(a.bottom, b.bottom),
-});
-
-function showsIn(rect, clip) {
-  const { left, top, right, bottom } = overlap(rect, clip);
-  return right - left > 1 && bottom - top > 1;
+// Makes an element known to Python by a number, until the next view is read.
+export function register(element) {
+  let id = ids.get(element);
+  if (!id) ids.set(element, (id = ++lastId));
+  shown.set(id, element);
+  return id;
 }
 
-export function register(element) {
-  if (!ids.has(element)) ids.set(element, ++lastId);
-  shown.set(ids.get(element), element);
-  return ids.get(element);
+function refOf(element) {
+  if (!refs.has(element)) {
+    const ref = refCounter.next++;
+    refs.set(element, ref);
+    byRef.set(ref, new WeakRef(element));
+    forgetRef.register(element, ref);
+  }
+  return refs.get(element);
 }
 
 /** @param {Marks} marks */
-function tagged(marks, inner) {
-  let html = "<e";
-  for (const key in marks) if (marks[key]) html += ` ${key}="${marks[key] === true ? 1 : escapeHtml(marks[key])}"`;
-  return `${html}>${inner}</e>`;
-}
-
-// The area in which an element's content can come into view.
-function clipWithin(element, style, rect, clip) {
-  if (style.overflow === "visible" || style.display === "inline" || style.display === "contents") return clip;
-  if (element === document.body || element === document.documentElement) return clip;
-  const inner = overlap(rect, clip);
-  if (!showsIn(rect, clip)) return inner;
-  if (style.overflowX === "visible") Object.assign(inner, { left: clip.left, right: clip.right });
-  if (style.overflowY === "visible") Object.assign(inner, { top: clip.top, bottom: clip.bottom });
-  const [x, y] = [element.scrollWidth, element.scrollHeight];
-  if (/auto|scroll/.test(style.overflowX)) Object.assign(inner, { left: rect.right - x - 20, right: rect.left + x + 20 });
-  if (/auto|scroll/.test(style.overflowY)) Object.assign(inner, { top: rect.bottom - y - 20, bottom: rect.top + y + 20 });
-  return inner;
-}
-
-function isMasked(style, rect) {
-  const positioned = style.position === "absolute" || style.position === "fixed";
-  return (
-    style.opacity < 0.05 ||
-    /inset\((50|100)%|circle\(0/.test(style.clipPath) ||
-    (positioned && (/^rect\([01]px, [01]px/.test(style.clip) || rect.left + scrollX > FAR_AWAY_PX))
-  );
-}
-
-export function childrenOf(element) {
-  if (element.localName === "details" && !element.open) return element.querySelectorAll(":scope > summary");
-  if (["svg", "g"].includes(element.localName) && element.children.length <= MOST_SHAPES) {
-    // In reading order: the order of drawing is not something that a person sees.
-    const parts = [...element.children].map((part) => [part, part.getBoundingClientRect()]);
-    const row = (rect) => Math.round((rect.top + rect.bottom) / 16);
-    return parts.sort(([, a], [, b]) => row(a) - row(b) || a.left - b.left).map(([part]) => part);
+function written(marks, inside = []) {
+  const node = {};
+  for (const key in marks) {
+    const value = marks[key];
+    if (value) node[key] = value === true ? "1" : typeof value === "string" ? cleaned(value) : String(value);
   }
-  const slotted = element.assignedNodes?.();
-  return slotted?.length ? slotted : (rootOf(element) ?? element).childNodes;
+  if (inside.length) node.inside = inside;
+  return node;
 }
 
-export function snapshot(firstRef, leaveOut) {
-  if (watched.settled !== document) throw Object.assign(new Refusal("a new document has just arrived"), { gone: true });
-  const documentId = watched.id;
-  if (!document.documentElement) return { html: "", nextRef: firstRef ?? 1, documentId, status: 0, title: "", address: location.href };
-  const skipped = new Set(leaveOut ? document.querySelectorAll(leaveOut) : []);
-  const range = document.createRange();
-  const viewport = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
-  const rightToLeft = getComputedStyle(document.documentElement).direction === "rtl";
-  const page = { ...EVERYWHERE, top: -scrollY, left: rightToLeft ? innerWidth - document.documentElement.scrollWidth : -scrollX };
-  let nextRef = firstRef ?? firstFreeRef;
+const hasContent = (parts) => parts.some((part) => typeof part !== "string" || part.trim());
+const hasWords = (parts) => parts.some((part) => (typeof part === "string" ? part.trim() : part.inside && hasWords(part.inside)));
+
+function optionsOf(select) {
+  const offered = [...select.options].filter((option) => getComputedStyle(option).display !== "none");
+  const marks = (option) => ({ t: "option", n: register(option), value: option.value, selected: option.selected, disabled: option.disabled });
+  return offered.map((option) => written(marks(option), [cleaned(option.label)]));
+}
+
+// A list whose like items all leave their events to it, as sortable lists do.
+function holdsItems(element) {
+  const first = element.firstElementChild;
+  if (element.childElementCount < 3 || element instanceof SVGElement || !(first.localName === "li" || first.classList.length)) return false;
+  return [...element.children].every((child) => child.localName === first.localName && child.classList[0] === first.classList[0]);
+}
+
+// Editors and grids that draw only what is in sight keep their lines in any order, and place each by itself.
+function inReadingOrder(node, { exact, columns }) {
+  const first = (exact || columns) && plain(node).childElementCount > 1 && plain(node).firstElementChild;
+  const placed = first && (exact || first.role === "row") && getComputedStyle(first).position === "absolute";
+  const onlyElements = () => [...plain(node).childNodes].every((child) => !(child instanceof Text) || !child.data.trim());
+  return placed && onlyElements() ? sorted(plain(node).children, (rect) => Math.round(rect.top)) : childrenOf(node);
+}
+
+export function treeOf(extent, { layer, fresh, skipped }) {
+  const screen = viewport();
   let shapes = 0;
-  shown.clear();
-  active.clear();
-  across("startReading");
+  let cuts = 0;
+  let unsaid = 0; // how many elements were passed over that only a screen reader is told of
 
-  function text(node, { style, clip, background, inSvg }) {
-    if (!/\S/.test(node.data)) return style.whiteSpace.startsWith("pre") ? escapeHtml(node.data) : " ";
-    const ink = inSvg ? style.fill : style.color;
-    if (style.visibility !== "visible" || parseFloat(style.fontSize) < 3) return "";
-    if (isClear(ink) ? style.backgroundClip !== "text" : ink === background) return "";
-    range.selectNodeContents(node);
-    if (!showsIn(range.getBoundingClientRect(), clip)) return "";
-    let words = style.whiteSpace.startsWith("pre") ? node.data : node.data.replace(/\s+/g, " ");
-    if (style.webkitTextSecurity !== "none") words = "•••";
-    return escapeHtml(words);
+  function cut(out, outer, resume) {
+    cuts++;
+    out.push(written({ cut: true, n: resume && register(resume), block: true, covered: outer.covered }));
   }
 
-  function options(select) {
-    const offered = [...select.options].filter((option) => getComputedStyle(option).display !== "none");
-    const marks = (option) => ({ t: "option", n: register(option), value: option.value, selected: option.selected, disabled: option.disabled });
-    return offered.map((option) => tagged(marks(option), escapeHtml(option.label))).join("");
+  function readChildren(node, inner, out) {
+    const children = inReadingOrder(node, inner);
+    let ahead = extent.ahead(node) ?? 0;
+    let skipping = false;
+    for (let index = 0, child; (child = children[index]); index++) {
+      const wanted = ahead > 0 && extent.ahead(child) !== undefined;
+      const isText = child instanceof Text;
+      if (!isText && !(child instanceof Element)) continue;
+      if (!extent.reading && !wanted) {
+        if (!skipping && (skipping = !isText || /\S/.test(child.data))) cut(out, inner);
+        if (skipping && !ahead) break;
+      } else if (isText) {
+        const words = textOf(child, inner);
+        if (words.length > 1) extent.spend(words.length);
+        if (words && !(words === " " && out.at(-1) === " " && !inner.keepsSpaces)) out.push(words);
+      } else if (wanted) {
+        [ahead, skipping] = [ahead - 1, false];
+        extent.within(child, () => guarded(child, inner, out));
+      } else guarded(child, inner, out);
+    }
   }
 
-  function visit(element, outer) {
-    const tag = element.localName;
-    if (UNSEEN_TAGS.has(tag) || skipped.has(element)) return "";
-    const style = getComputedStyle(element);
-    // Pages hide these inputs and show a styled stand-in.
-    const hasStandIn = tag === "input" && (element.type === "file" || (isToggle(element) && standIn(element)));
-    if (style.display === "none" && !hasStandIn) return "";
-    if (tag === "br") return "\n";
-    const rect = element.getBoundingClientRect();
-    if (isMasked(style, rect) && !hasStandIn && !isToggle(element) && tag !== "select") return "";
+  // One odd element must not cost the page, nor vanish in silence.
+  function guarded(node, outer, out) {
+    try {
+      visit(node, outer, out);
+    } catch (error) {
+      out.push(written({ t: "div", block: true }, [cleaned(`[an element could not be read: ${error.message}]`)]));
+    }
+  }
 
-    const { position, display } = style;
-    const clip = position === "fixed" && !outer.transformed ? viewport : position === "absolute" || position === "fixed" ? outer.anchorClip : outer.clip;
-    const shape = outer.inSvg && SHAPES.has(tag);
-    const extent = shape ? new DOMRect(rect.x - 1, rect.y - 1, rect.width + 2, rect.height + 2) : rect;
-    const seen = hasStandIn || (style.visibility === "visible" && showsIn(extent, clip));
-    const events = eventsOf(element);
-    const scroll = seen && tag !== "select" && scrollMark(element, style);
-    const drawing = tag === "svg" && Math.max(rect.width, rect.height) > ICON_PX;
-    const ownAct = actOf(element, style, outer.style, events);
-    // Nobody's goal is to resize a dialog, and its eight handles would crowd the view.
-    if (/resize/.test(style.cursor) && element.closest("dialog, [role=dialog]")) return "";
-    let act = seen ? ownAct : "";
-    if (seen && !act && (shape || drawing || tag === "canvas")) act = shape ? "click" : "grab";
-    if (seen && !act) act = scroll ? "scroll" : outer.itemsAct;
-    const unpainted = shape && (style.fill === "none" || style.fillOpacity === "0") && style.stroke === "none";
-    if (shape && (unpainted || Math.max(rect.width, rect.height) < 3 || ++shapes > MOST_SHAPES)) return "";
-
-    const inline = display.startsWith("inline") || display === "contents" || display === "table-cell" || style.float !== "none";
+  // How it lies in the text, and in its table.
+  function layoutMarks(element, tag, role, style, display, outer, hasStandIn) {
+    const [row, cell] = [isRow(tag, role), isCell(role, display) || (outer.row && (tag === "td" || tag === "th"))];
+    const inline = cell || display.startsWith("inline") || display === "contents" || style.float !== "none";
+    const block = outer.inSvg ? SHAPES.has(tag) : row || (!inline && !outer.inRow && !hasStandIn);
     /** @type {Marks} */
-    const marks = { t: tag, n: register(element), block: outer.inSvg ? shape : !inline && !outer.inRow && !hasStandIn };
-    marks.gap = !marks.block && display !== "inline" && display !== "contents";
-    marks.cell = display === "table-cell";
-    marks.role = element.role;
-    const paint = style.backgroundColor;
-    const painted = !isClear(paint);
-    if (seen && painted && paint !== outer.background) marks.paint = paint;
-    if (outer.style && style.color !== outer.style.color) marks.ink = style.color;
-    if (act) {
-      active.add(element);
-      if (!refs.has(element)) refs.set(element, nextRef++);
-      Object.assign(marks, { act, ref: refs.get(element), scroll }, valueMarks(element, style, act, events), stateMarks(element, act));
-      marks.editable = element.isContentEditable;
+    const marks = { t: tag, block, gap: !block && (cell || (display !== "inline" && display !== "contents")), cell, row, role };
+    if (row) outer.columns?.startRow(element);
+    if (row) marks.header = Boolean(namesColumns(element));
+    if (cell && outer.row) marks.passed = outer.columns?.place(element);
+    return marks;
+  }
+
+  function coverOf(node, style, outer) {
+    if (!outer.covered || node === layer.element) return "";
+    const mayRise = style.position !== "static" || style.pointerEvents !== outer.style?.pointerEvents;
+    const announces = style.position === "fixed" && style.pointerEvents === "none" && plain(node).matches("[role=alert], [role=status], [role=tooltip], [aria-live]");
+    return announces || (mayRise && layer.isBelow(node)) ? "" : outer.covered;
+  }
+
+  function visit(node, outer, out) {
+    const element = plain(node);
+    const tag = element.localName;
+    if (UNSEEN_TAGS.has(tag) || skipped.has(node)) return;
+    const style = getComputedStyle(node);
+    const { position, display } = style;
+    const hasStandIn = tag === "input" && (element.type === "file" || Boolean(standIn(element)));
+    if (display === "none" && !hasStandIn) return;
+    if (tag === "br") return void out.push("\n");
+    const rect = extentOf(node, style).getBoundingClientRect();
+    if (isMasked(style, rect) && !hasStandIn && !isToggle(element) && tag !== "select") return void (unsaid += Number(style.opacity > 0.5));
+
+    const outOfFlow = position === "absolute" || position === "fixed";
+    const clip = position === "fixed" && !outer.transformed ? screen : outOfFlow ? outer.anchorClip : outer.clip;
+    const shape = outer.inSvg && SHAPES.has(tag);
+    const area = shape ? new DOMRect(rect.x - 1, rect.y - 1, rect.width + 2, rect.height + 2) : rect;
+    const seen = hasStandIn || (style.visibility === "visible" && showsIn(area, clip));
+    const role = element.role;
+    const marks = layoutMarks(element, tag, role, style, display, outer, hasStandIn);
+    marks.covered = coverOf(node, style, outer);
+    marks.start = marks.block && seen && !outer.unbroken && !(marks.row && outer.columns?.continued);
+    if (marks.start && extent.endsHere()) {
+      cut(out, marks, node);
+      if (extent.ahead(node) === undefined) return;
     }
 
+    const events = eventsOf(node);
+    const scroll = seen && tag !== "select" && scrollMark(element, style);
+    const drawing = tag === "svg" && Math.max(rect.width, rect.height) > ICON_PX;
+    const ownAct = actOf(element, style, outer, events);
+    if (isScenery(element, style, rect, outer, ownAct)) return;
+    const picture = outer.picture || (drawing && !ownAct && (outer.control || element.ariaHidden === "true" || role === "img"));
+    const inert = outer.inSvg && !ownAct && (picture || style.pointerEvents === "none");
+    let act = seen ? ownAct : "";
+    if (seen && !act && !picture && !inert && (shape || drawing || tag === "canvas")) act = shape ? "click" : "grab";
+    if (seen && !act) act = scroll ? "scroll" : outer.itemsAct;
+    if (shape && tag !== "text" && picture && !ownAct) return;
+    if (shape && ++shapes > MOST_SHAPES && tag !== "text") return;
+
+    marks.n = register(node);
+    marks.fresh = fresh.has(node);
+    const paint = style.backgroundColor;
+    const painted = !isClear(paint);
+    const editable = act === "field" && tag !== "input" && tag !== "textarea";
+    const startsExact = !outer.exact && (editable || tag === "pre" || role === "code");
+    const code = outer.code || ((startsExact || outer.exact) && tag !== "code" && isMonospaced(style)) || isCodeEditor(element);
+    marks.exact = startsExact;
+    if (!code) {
+      if (seen && painted && paint !== outer.background) marks.paint = paint;
+      if (outer.style && style.color !== (outer.ink ??= outer.style.color)) marks.ink = style.color;
+      if (outer.editor) marks.format = formatOf(element, style, outer.style);
+    }
+    if (act) {
+      active.add(node);
+      Object.assign(marks, { act, ref: refOf(node), scroll, editable }, valueMarks(element, style, act, events), stateMarks(element, act));
+      if (role === "treeitem") marks.level = element.ariaLevel ?? outer.level + 1;
+      extent.spend(CHARACTERS_PER_REF + Math.min(String(marks.value ?? "").length, 2000));
+    } else if (seen && (GROUP_ROLES.has(role) || tag === "progress" || tag === "meter")) {
+      Object.assign(marks, valueMarks(element, style, "", events), { role: role ?? (tag === "meter" ? tag : "progressbar") });
+    }
+    if (marks.cell) extent.spend(3);
+
+    const generates = !outer.inSvg && tag !== "input" && style.visibility === "visible";
+    const pseudos = generates ? [getComputedStyle(node, "::before"), getComputedStyle(node, "::after")].map((each) => each.content !== "none" && each) : [];
     const transformed = style.transform !== "none";
-    const innerClip = clipWithin(element, style, rect, clip);
+    let innerClip = clipWithin(element, style, rect, clip);
+    if (code && seen) innerClip = { ...innerClip, left: -Infinity, right: Infinity }; // editors scroll long lines by script
+    const paintedBehind = pseudos.some((each) => each && each.position === "absolute" && (!isClear(each.backgroundColor) || each.backgroundImage !== "none"));
     const inner = {
       style,
       clip: innerClip,
       anchorClip: position !== "static" || transformed ? innerClip : outer.anchorClip,
       transformed: outer.transformed || transformed,
       // Over a picture or another layer, the colour behind the text is not known.
-      background: drawing || style.backgroundImage !== "none" ? "" : painted ? paint : position === "absolute" || position === "fixed" ? "" : outer.background,
+      background: drawing || paintedBehind || style.backgroundImage !== "none" ? "" : painted ? paint : outOfFlow ? "" : outer.background,
       inSvg: outer.inSvg ? tag !== "foreignObject" : drawing,
-      inRow: display.endsWith("flex") && style.flexDirection.startsWith("row"),
-      itemsAct: ["grab", "click"].includes(ownAct) && holdsItems(element) ? ownAct : "",
-      dx: outer.dx + (element === document.scrollingElement ? 0 : element.scrollLeft),
-      dy: outer.dy + (element === document.scrollingElement ? 0 : element.scrollTop),
+      inRow: display === "contents" ? outer.inRow : display.endsWith("flex") && style.flexDirection.startsWith("row"),
+      itemsAct: (ownAct === "grab" || ownAct === "click") && holdsItems(element) ? ownAct : "",
+      dx: outer.dx + (innerClip === clip ? 0 : element.scrollLeft),
+      dy: outer.dy + (innerClip === clip ? 0 : element.scrollTop),
       depth: outer.depth + 1,
+      covered: marks.covered,
+      unbroken: outer.unbroken || ((marks.row || act === "control") && isShorter(node)),
+      control: outer.control || act === "control",
+      picture,
+      exact: outer.exact || startsExact,
+      code,
+      editor: editable ? marks : outer.editor,
+      columns: tag === "table" || /^(table|grid|treegrid)$/.test(role) ? new Columns() : outer.columns,
+      row: marks.row || (outer.row && !marks.cell),
+      level: Number(marks.level ?? outer.level),
     };
-    let html = "";
-    if (tag === "select") html = seen ? options(element) : "";
-    else if (tag === "iframe" || tag === "frame") marks.frame = seen;
-    else if (tag !== "textarea" && tag !== "canvas" && (tag !== "svg" || drawing) && style.contentVisibility !== "hidden") {
-      for (const child of childrenOf(element)) {
-        if (child.nodeType === Node.TEXT_NODE) html += text(child, inner);
-        else if (child.nodeType === Node.ELEMENT_NODE) html += visit(child, inner);
-      }
-    }
-    if (!seen && !html.trim()) {
-      shown.delete(marks.n);
-      return marks.block && tag !== "span" ? tagged({ t: tag, block: true }, "") : "";
-    }
 
-    const bare = !html.trim();
-    if (seen && (act || bare || position === "absolute")) {
+    const inside = [];
+    const [cutsBefore, unsaidBefore] = [cuts, unsaid];
+    const ligature = seen && ligatureOf(element, style);
+    const generate = (pseudo) => {
+      const words = pseudo && extent.reading && (seen || showsIn(new DOMRect(rect.x - 2, rect.y - 2, rect.width + 4, rect.height + 4), clip)) && generatedText(pseudo, inner);
+      if (!words) return;
+      if (!inner.editor) inside.push(written({ t: "span", generated: true, gap: pseudo.display !== "inline", covered: marks.covered }, [words]));
+      else if (!element.textContent.trim()) inner.editor.placeholder ||= words;
+    };
+    if (tag === "select") inside.push(...(seen ? optionsOf(element) : []));
+    else if (tag === "iframe" || tag === "frame") marks.frame = seen;
+    else if (tag === "canvas") inside.push(...(seen ? fallbackOf(element) : []));
+    else if (!ligature && tag !== "textarea" && (tag !== "svg" || drawing) && style.contentVisibility !== "hidden") {
+      const number = tag === "li" && seen && itemNumber(element, style);
+      if (number) marks.number = number;
+      generate(pseudos[0]);
+      readChildren(node, inner, inside);
+      generate(pseudos[1]);
+    }
+    marks.partial = cuts > cutsBefore;
+
+    const bare = !hasContent(inside);
+    if (!seen && bare) {
+      unsaid += Number(outOfFlow && rect.width <= 1);
+      shown.delete(marks.n);
+      // An empty cell keeps its column, and an empty line of an editor its place.
+      if (marks.cell && outer.row) out.push(written({ t: tag, cell: true, passed: marks.passed, covered: marks.covered }));
+      else if (inner.exact && inside.length && style.visibility === "visible") out.push(written({ t: tag, block: marks.block }, inside));
+      else if (marks.block && tag !== "span") out.push(written({ t: tag, block: true }));
+      return;
+    }
+    if (seen && !(code && !act) && (act || bare || position === "absolute" || (picture && drawing))) {
+      const wordless = !hasWords(inside);
+      Object.assign(marks, lookMarks(element, style, pseudos, { bare, wordless, spoken: act === "control" && (wordless || unsaid > unsaidBefore) }));
       marks.box = boxText(rect, outer.dx, outer.dy);
       marks.floating = position === "absolute";
-      marks.name = squeeze(element.ariaLabel || element.getAttribute("alt") || element.getAttribute("title") || (tag === "svg" && element.querySelector("title")?.textContent) || "");
-      // Words that a button keeps for screen readers are its name.
-      if (act === "control" && !marks.name && !/>[^<\s]|^[^<\s]/.test(html.replace(/\s/g, ""))) marks.name = squeeze(element.innerText);
-      marks.classes = element.getAttribute("class");
-      marks.outlined = ["Top", "Left", "Right", "Bottom"].every((side) => parseFloat(style[`border${side}Width`]) > 0);
+      marks.picture = ligature || marks.picture;
       if (bare && painted && marks.outlined) marks.paint = paint;
-      if (bare || !element.textContent.trim()) marks.picture = pictureOf(element, style);
     }
-    if (shape && seen) Object.assign(marks, { box: "" }, shapeMarks(element, style, rect));
-    return outer.depth > DEEPEST && !act && !marks.frame ? html : tagged(marks, html);
+    if (shape && seen && (act || tag !== "text")) Object.assign(marks, { box: "" }, shapeMarks(element, style, rect));
+    if (outer.depth > DEEPEST && !act && !marks.frame) for (const part of inside) out.push(part);
+    else out.push(written(marks, inside));
   }
 
-  const canvas = getComputedStyle(document.documentElement).colorScheme.includes("dark") || window !== top ? "" : "rgb(255, 255, 255)";
-  const html = visit(document.documentElement, { clip: page, anchorClip: page, background: canvas, dx: scrollX, dy: scrollY, depth: 0 });
-  firstFreeRef = nextRef;
-  const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-  const status = arrival?.responseStatus ?? 0;
-  return { html, nextRef, documentId, status, layer: coveringLayer(), title: document.title, address: location.href };
+  const root = document.documentElement;
+  const style = getComputedStyle(root);
+  const left = style.direction === "rtl" ? innerWidth - root.scrollWidth : -scrollX;
+  const page = { left, top: -scrollY, right: Infinity, bottom: Infinity };
+  const background = style.colorScheme.includes("dark") || window !== top ? "" : "rgb(255, 255, 255)";
+  const out = [];
+  const around = { clip: page, anchorClip: page, background, dx: scrollX, dy: scrollY, depth: 0, level: 0, covered: layer?.mark };
+  extent.within(root, () => visit(root, around, out));
+  return out[0] ?? {};
 }
-
-// A fixed element over the whole window, with controls beneath it: a cookie wall, or a dialog's backdrop.
-function coveringLayer() {
-  const corners = [[0.02, 0.02], [0.9, 0.02], [0.02, 0.6], [0.9, 0.6]];
-  const [layer, ...others] = corners.map(([x, y]) =>
-    ancestry(topmostAt(x * innerWidth, y * innerHeight)).find((node) => getComputedStyle(node).position === "fixed"),
-  );
-  const covers = layer && others.every((other) => other === layer);
-  return covers && [...shown.values()].some((node) => active.has(node) && !layer.contains(node) && !node.contains(layer)) ? ids.get(layer) : 0;
-}
-
-// A list whose like items all leave their events to it, as sortable lists do.
-function holdsItems(element) {
-  const [first, ...rest] = element.children;
-  const alike = (child) => child.localName === first.localName && child.classList[0] === first.classList[0];
-  return rest.length > 1 && !(element instanceof SVGElement) && rest.every(alike) && (first.localName === "li" || first.classList.length > 0);
-}
-
-function standIn(input) {
-  return [...input.labels].find((label) => label.checkVisibility({ opacityProperty: true, visibilityProperty: true }));
-}
-
-export function reserveRefs(nextRef) {
-  firstFreeRef = nextRef;
-}
-
-offer({ snapshot, reserveRefs });

@@ -6,9 +6,15 @@ import { labelOf } from "./marks.js";
 
 const SHORT_ANIMATION_MS = 1000;
 const DOWNLOAD_START_MS = 700;
+const MOST_CHANGES = 30;
+const HIDING = /hid|show|open|visible|none/;
+const STIRRING = "input change focusin focusout scroll resize toggle load animationend transitionend pointerover".split(" ");
 
 export const shadowRoots = new WeakMap();
-export const watched = { document: null, id: "", settled: null };
+// `stirs` counts whatever may have changed the look of the page.
+export const watched = { document: null, id: "", settled: null, stirs: 0 };
+const roots = new Set();
+const changedAt = new Map();
 const now = () => performance.now();
 const rootWatchers = [];
 let downloads = 0;
@@ -21,18 +27,47 @@ let quiet = false;
 export function poke() {
   busySince = now();
   quiet = false;
+  watched.stirs++;
   across("poke");
 }
 
-const observer = new MutationObserver(() => changes++);
+// Whether a change of an attribute may have brought its element into view.
+function mayReveal({ target, attributeName: name, oldValue }) {
+  const hiding = (value) => value?.split(/[ ;]+/).filter((word) => HIDING.test(word)).join() ?? "";
+  return name === "hidden" || name === "open" || ((name === "class" || name === "style") && hiding(oldValue) !== hiding(target.getAttribute?.(name)));
+}
+
+const observer = new MutationObserver((records) => {
+  changes++;
+  watched.stirs++;
+  if (watched.settled !== document) return;
+  const changed = records.values().flatMap((record) => (record.type === "childList" ? record.addedNodes : record.type === "characterData" || mayReveal(record) ? [record.target] : []));
+  for (const node of changed.take(MOST_CHANGES)) {
+    const element = node instanceof Element ? node : node.parentElement;
+    changedAt.delete(element);
+    changedAt.set(element, Date.now());
+    if (changedAt.size > MOST_CHANGES) changedAt.delete(changedAt.keys().next().value);
+  }
+});
+
+// The last few elements that were added, rewritten or revealed after that time.
+export const changedSince = (time) => [...changedAt].filter(([element, at]) => at >= time && element?.isConnected).map(([element]) => element);
+
+export function attachedRoots() {
+  for (const root of roots) if (!root.deref()) roots.delete(root);
+  return [...roots].map((root) => root.deref()).filter((root) => root?.isConnected);
+}
+
+for (const type of STIRRING) addEventListener(type, () => watched.stirs++, { capture: true, passive: true });
 const observe = (root) =>
-  observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  observer.observe(root, { subtree: true, childList: true, attributeOldValue: true, characterData: true });
 
 // `watcher` is called with each shadow root that the page attaches.
 export const onShadowRoot = (watcher) => rootWatchers.push(watcher);
 
 answer("shadowRoot", (root) => {
   shadowRoots.set(root.host, root);
+  roots.add(new WeakRef(root));
   observe(root);
   for (const watcher of rootWatchers) watcher(root);
 });

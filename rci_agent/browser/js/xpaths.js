@@ -3,9 +3,10 @@
 import { Refusal, offer } from "./calls.js";
 import { squeeze } from "./marks.js";
 import { element } from "./pointing.js";
+import { plain } from "./sight.js";
 import { ids, shown } from "./snapshot.js";
 
-export function firstShown(xpath) {
+export function* matching(xpath) {
   let matches;
   try {
     matches = document.evaluate(xpath, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
@@ -14,22 +15,23 @@ export function firstShown(xpath) {
   }
   for (let index = 0; index < matches.snapshotLength; index++) {
     const match = matches.snapshotItem(index);
-    const id = ids.get(match.nodeType === Node.TEXT_NODE ? match.parentElement : match);
-    if (shown.has(id)) return id;
+    const element = match instanceof Text ? match.parentElement : match;
+    if (element instanceof Element) yield element;
   }
-  return null;
 }
+
+export const firstShown = (xpath) => matching(xpath).map((match) => ids.get(match)).find((id) => shown.has(id)) ?? null;
 
 // XPaths for an element alone, the likeliest to last first: by the words of its row, its address, or its place.
 export function pathsTo(id) {
   const target = element(id);
   if (target.getRootNode() !== document) return [];
   const [byWords, byPlace, steps] = [[], [], []];
-  for (let node = target; node; node = node.parentElement) {
+  for (let node = target; node; node = plain(node).parentElement) {
     const words = node === target ? null : ownWords(node);
     if (words) byWords.push([`//${node.localName}[.//text()[normalize-space()='${words}']]`, ...steps].join("/"));
     if (/^[a-z][a-z_-]*\d?$/i.test(node.id)) byPlace.push([`//*[@id='${node.id}']`, ...steps].join("/"));
-    const siblings = [...(node.parentElement?.children ?? [node])].filter((other) => other.localName === node.localName);
+    const siblings = [...(plain(plain(node).parentElement)?.children ?? [node])].filter((other) => other.localName === node.localName);
     const test = node instanceof SVGElement ? `*[name()='${node.localName}']` : node.localName;
     steps.unshift(`${test}[${siblings.indexOf(node) + 1}]`);
   }
@@ -43,7 +45,7 @@ export function pathsTo(id) {
 
 // Words that set one of several like rows or cards apart from the others.
 function ownWords(row) {
-  const others = [...(row.parentElement?.children ?? [])].filter((other) => other !== row && other.localName === row.localName);
+  const others = [...(plain(row.parentElement)?.children ?? [])].filter((other) => other !== row && other.localName === row.localName);
   if (!others.length || row.localName === "td" || row.textContent.length > 500) return null;
   const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {

@@ -33,6 +33,14 @@ def hue_word(css: str) -> str:
     return _hue(rgb)
 
 
+def tint_word(css: str) -> str:
+    """The hue of a row's background, however pale. Pale blues only stripe a table."""
+    rgb = _rgb(css)
+    if rgb is None or max(rgb) - min(rgb) < 15:
+        return ""
+    return hue_word(css) if _hue(rgb) in ("blue", "cyan", "purple") else _hue(rgb)
+
+
 def colour_name(css: str) -> str:
     """CSS's name for it, or else its hue and exact value."""
     if (rgb := _rgb(css)) is None:

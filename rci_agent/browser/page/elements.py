@@ -1,16 +1,18 @@
-"""The browser's marked HTML as a tree of elements, pruned to what carries meaning."""
+"""The browser's marked nodes as a tree of elements, pruned to what carries meaning."""
 
-import re
+import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-
-from bs4 import BeautifulSoup, Tag
+from typing import Any
 
 from rci_agent.browser.page.colours import colour_name
+from rci_agent.browser.page.icons import words_of_classes
 from rci_agent.browser.page.marks import GUESSED, STATES, WORDED, Mark
 
 Frame = tuple[int, ...]  # the ids of the frame elements that lead to a document
+NO_BREAK = "\xa0"
+LONGEST_CARD = 300
 
 
 @dataclass(eq=False)
@@ -27,6 +29,11 @@ class Element:
     def id(self) -> int:
         return int(self["n"] or 0)
 
+    @property
+    def key(self) -> tuple[Frame, int]:
+        """The same for one element of the page in every reading."""
+        return self.frame, self.id
+
     @cached_property
     def text(self) -> str:
         """The visible words inside it, on one line."""
@@ -41,13 +48,31 @@ class Element:
         )
         return f" {inner} " if self["block"] or self["gap"] else inner + self["caption"]
 
+    @property
+    def written_text(self) -> str:
+        """Its text without what styles add to it, such as an arrow or a star."""
+        words = self.text
+        for part in self.walk():
+            if part["generated"]:
+                words = words.replace(part.text, "", 1)
+        return " ".join(words.split())
+
     @cached_property
     def holds_controls(self) -> bool:
         return any(child["ref"] or child.holds_controls for child in self.elements)
 
-    @property
+    @cached_property
     def elements(self) -> list["Element"]:
         return [child for child in self.children if isinstance(child, Element)]
+
+    def adopt(self, content: "Element | str") -> None:
+        """Give a frame its document, which is read after the one around it."""
+        self.children = [content]
+        for node in (self, *self.ancestors()):
+            for stale in ("elements", "text", "_spaced_text", "holds_controls"):
+                vars(node).pop(stale, None)
+            if isinstance(content, Element) and content["partial"]:
+                node.marks["partial"] = "1"
 
     def walk(self) -> Iterator["Element"]:
         stack = [self]
@@ -66,52 +91,41 @@ class Element:
     def icon_name(self) -> str:
         """What to call it if it has no words: its label, its picture's file, or its style's name."""
         parts = [node for node in self.walk() if node is self or not node["ref"]][:5]
-        for mark in ("name", "picture"):
+        for mark in ("spoken", "name", "picture"):
             if name := next((node[mark] for node in parts if node[mark] and "icons" not in node[mark]), ""):
                 return name
         swatch = self["paint"] and not colour_name(self["paint"]).startswith("grey #") and len(parts) == 1
         if swatch or self["shape"] or self["t"] in ("input", "select", "textarea", "svg"):
             return ""
-        return " ".join(dict.fromkeys(word for node in parts for word in _telling_words(node["classes"])))[
-            :60
-        ]
+        return words_of_classes([node["classes"] for node in parts])
 
 
-_UNTELLING = re.compile(
-    r"ui|fa[srb]?|bi|ql|icons?|btn|state|default|corner|all|widget|hover|focus|active|button|."
-)
+def read_tree(tree: str, frame: Frame, parent: Element | None, redact: Callable[[str], str]) -> Element:
+    covered = {"covered": parent["covered"]} if parent and parent["covered"] else {}
 
+    def words(text: str) -> str:
+        spaced = text.replace(NO_BREAK, " ")
+        return text if (hidden := redact(spaced)) == spaced else hidden
 
-def _telling_words(classes: str) -> list[str]:
-    """Generated names and indexes say nothing that a person could see, so only plain words count."""
-    words = re.split(r"[\s_-]+", classes)
-    return [word for word in words if word.isalpha() and word.islower() and not _UNTELLING.fullmatch(word)][
-        :4
-    ]
+    def read(marks: dict[str, Any], parent: Element | None) -> Element:
+        inside = marks.pop("inside", ())
+        node = Element(marks | covered if covered else marks, frame, parent)
+        for mark in marks.keys() & WORDED:
+            node.marks[mark] = redact(marks[mark])
+        node.children = [words(part) if isinstance(part, str) else read(part, node) for part in inside]
+        if "ref" in marks and node.holds_controls:
+            _drop_needless_ref(node)
+        return node
 
-
-def read_tree(html: str, frame: Frame, parent: Element | None, redact: Callable[[str], str]) -> Element:
-    soup = BeautifulSoup(html, "lxml", multi_valued_attributes=None, preserve_whitespace_tags={"e"})
-    root = soup.find("e")
-    return _read(root, frame, parent, redact) if root else Element({}, frame, parent)
-
-
-def _read(tag: Tag, frame: Frame, parent: Element | None, redact: Callable[[str], str]) -> Element:
-    node = Element(tag.attrs, frame, parent)  # type: ignore[arg-type]  # no attribute is multi-valued
-    for mark in node.marks.keys() & WORDED:
-        node.marks[mark] = redact(node.marks[mark])
-    node.children = [
-        _read(child, frame, node, redact) if isinstance(child, Tag) else redact(str(child))
-        for child in tag.contents
-    ]
-    if node["ref"] and node.holds_controls:
-        _drop_needless_ref(node)
-    return node
+    return read(json.loads(tree), parent)
 
 
 def _drop_needless_ref(node: Element) -> None:
     """A wrapper around controls needs no ref, unless it has something of its own to click."""
     if node["t"] == "svg" or node["scroll"] or node["editable"]:
+        return
+    if node["act"] in GUESSED and not node["row"] and (node["partial"] or len(node.text) > LONGEST_CARD):
+        del node.marks["ref"]  # a whole region listens on behalf of its parts
         return
     inner = list(_outermost_controls(node))
     has_own_text = len(node.text.replace(" ", "")) > sum(len(each.text.replace(" ", "")) for each in inner)
@@ -119,6 +133,9 @@ def _drop_needless_ref(node: Element) -> None:
         # A tab and its link are one thing to a person.
         for mark in (*STATES, "role"):
             if node[mark] and inner[0][mark] in ("", "presentation"):
+                inner[0].marks[mark] = node[mark]
+        for mark in ("spoken", "level"):
+            if node[mark] and not inner[0][mark]:
                 inner[0].marks[mark] = node[mark]
     elif node["act"] not in GUESSED or (has_own_text and node["act"] != "hover") or not node.text:
         return

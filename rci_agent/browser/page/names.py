@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from rci_agent.browser.page.elements import Element
+from rci_agent.browser.page.elements import Element, Frame
 from rci_agent.browser.page.view import describe
 from rci_agent.errors import ActionError
 from rci_agent.instructions.arguments import quote
 
 LONGEST_TARGET_NAME = 200
 LISTED = 8
+_ACTS_AS = {"combobox": "list", "listbox": "list", "radiogroup": "list"}
 
 
 class NotFound(ActionError):
@@ -23,28 +24,32 @@ def _folded(name: str) -> str:
 
 
 class Names:
+    """The names within one reading of the page."""
+
     def __init__(self, root: Element) -> None:
         self._root = root
-        self._matches = cache(self._search)  # every row of a table asks about the same name
-        self._of: dict[Element, list[str]] = {}
+        self.matches = cache(self._search)  # every row of a table asks about the same name
+        self._of: dict[tuple[Frame, int], list[str]] = {}
         self._controls: defaultdict[str, list[Element]] = defaultdict(list)
         self._beside: defaultdict[str, list[Element]] = defaultdict(list)
         for node in root.walk():
             if node["ref"]:
-                self._of[node] = names = _own_names(node)
+                self._of[node.key] = names = own_names(node)
                 for name in dict.fromkeys(map(_folded, names)):
                     self._controls[name].append(node)
         for words, node in _fields_beside_words(root):
             # Words with a number in them, such as "300 rows", are unlikely to last.
-            self._of[node].insert(len(self._of[node]) if any(map(str.isdigit, words)) else 0, words)
+            names = self._of.setdefault(node.key, [])
+            names.insert(len(names) if any(map(str.isdigit, words)) else 0, words)
             self._beside[_folded(words)].append(node)
 
     def find(self, name: str, suits: str) -> Element:
         """Controls of the kind that `suits` come first, so that a link "Search" does not hide the field."""
-        matches = self._matches(name, suits)
+        matches = self.matches(name, suits)
         if len(matches) > 1:
+            count = f"{len(matches)}{' or more' if self._root['partial'] else ''}"
             listed = ", ".join(map(describe, matches[:LISTED]))
-            raise ActionError(f"{quote(name)} fits {len(matches)} elements; use a ref or an XPath: {listed}")
+            raise ActionError(f"{quote(name)} fits {count} elements; use a ref or an XPath: {listed}")
         if not matches:
             known = {each for names in self._of.values() for each in names}
             near = difflib.get_close_matches(name, sorted(known)[:5000], n=3)
@@ -52,35 +57,53 @@ class Names:
             raise NotFound(f"nothing visible is named {quote(name)}{hint}")
         return matches[0]
 
+    def of(self, node: Element) -> list[str]:
+        return self._of.get(node.key) or (own_names(node) if node["ref"] else []) or [node.text]
+
     def unique(self, node: Element, suits: str = "") -> str:
         """A name that leads to this node alone, or ""."""
-        names = self._of.get(node) or [node.text]
-        return next((name for name in names if name and self._matches(name, suits) == [node]), "")
+        return next((name for name in self.of(node) if name and self.matches(name, suits) == [node]), "")
 
     def _search(self, name: str, suits: str) -> list[Element]:
         key = _folded(name)
+        plain_text = cache(lambda: self._plain_text(key))
         controls = list(dict.fromkeys(self._controls.get(key, []) + self._beside.get(key, [])))
-        suited = [node for node in controls if node["act"] == suits]
-        nodes = suited or self._controls.get(key) or controls or self._plain_text(key)
-        exact = [node for node in nodes if name in self._of.get(node, [node.text])]
+        suited = [node for node in controls if suits in (node["act"], _ACTS_AS.get(node["role"]))]
+        for within_reach in (True, False):  # what a dialog covers is meant only if nothing else can be
+            kinds = (lambda: suited, lambda: self._controls.get(key, []), lambda: controls, plain_text)
+            found = ([n for n in kind() if bool(n["covered"]) != within_reach] for kind in kinds)
+            if nodes := next(filter(None, found), []):
+                break
+        exact = [node for node in nodes if name in self.of(node)]
         return _innermost(exact or nodes)
 
     def _plain_text(self, key: str) -> list[Element]:
-        texts = (node for node in self._root.walk() if len(node.text) < 2 * len(key) + 5)
-        whole = [node for node in texts if node.id and _folded(node.text) == key]
+        nodes = [node for node in self._root.walk() if node.id and not node["cut"]]
+        texts = (node for node in nodes if len(node.text) < 2 * len(key) + 5 and not node["partial"])
+        whole = [node for node in texts if key in (_folded(node.text), _folded(node.written_text))]
+        groups = [n for n in nodes if n["role"] == "radiogroup" and key in map(_folded, own_names(n))]
         # A menu's caption is often bare text beside its items.
-        return whole or [node for node in self._root.walk() if node.id and _folded(_own_words(node)) == key]
+        return groups or whole or [node for node in nodes if _folded(_own_words(node)) == key]
 
 
 def _own_words(node: Element) -> str:
     return "".join(child for child in node.children if isinstance(child, str))
 
 
-def _own_names(node: Element) -> list[str]:
+def _caption(item: Element) -> str:
+    """The words of a tree's item, without those of the items under it."""
+    below = next((node.text for node in item.walk() if node["role"] == "group"), "")
+    return item.text.removesuffix(below).strip()
+
+
+def own_names(node: Element) -> list[str]:
     text = "" if node["act"] in ("list", "field") else node.text
-    names = [node["label"], text, node["caption"], node["placeholder"], node["name"]]
-    if not any(names):
-        names = [node.icon_name] if node["act"] not in ("field", "list") else []
+    written = node.written_text if text and len(text) <= LONGEST_TARGET_NAME else ""
+    names = [node["label"], written, text, node["caption"], node["placeholder"], node["name"], node["spoken"]]
+    if node["role"] == "treeitem":
+        names.insert(0, _caption(node))
+    if not any(map(str.isalnum, "".join(names))) and node["act"] not in ("field", "list"):
+        names.append(node.icon_name)
     if node["act"] in ("field", "list", "file"):
         names += [node["field"], node["id"]]
     return [name for name in dict.fromkeys(names) if name and len(name) <= LONGEST_TARGET_NAME]
@@ -101,6 +124,8 @@ def _reading_order(node: Element) -> Iterator[Element | str]:
     if node["ref"] and not node.holds_controls:
         yield node
         return
+    if node["cut"]:
+        yield ""  # what was not read lies between its neighbours
     for child in node.children:
         if isinstance(child, Element):
             yield from _reading_order(child)

@@ -3,9 +3,8 @@
 import gc
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 from selenium.common import JavascriptException
@@ -13,43 +12,38 @@ from selenium.common import JavascriptException
 from rci_agent.browser.chrome.devtools import DevTools, DocumentGone, Params
 from rci_agent.browser.chrome.launch import first_line
 from rci_agent.browser.page.elements import Element, Frame, read_tree
+from rci_agent.browser.page.marking import Box
 from rci_agent.browser.page.names import Names, NotFound
-from rci_agent.browser.page.view import ViewLine, describe, lines_of
+from rci_agent.browser.page.snapshots import Snapshot, Spot
+from rci_agent.browser.page.view import describe
 from rci_agent.errors import ActionError, Fault
 from rci_agent.instructions.arguments import Point, Target, quote
+from rci_agent.runtime.environment import VIEW_LIMIT
+from rci_agent.runtime.secrets import Secrets
 
 SETTLE_MS = 3000
 FRAME_SETTLE_MS = 1000
 MOST_FRAMES = 25
 READ_TRIES = 8
+CHARACTERS_BEHIND = 500
+MOST_FOUND = 300  # elements that one search for a text reads
 
-
-@dataclass
-class Snapshot:
-    root: Element
-    lines: list[ViewLine]
-    addresses: dict[Frame, str]
-    document: str
-    title: str
-    status: int
-    layer: int  # the id of an element that covers the page, or 0
-
-    @cached_property
-    def names(self) -> Names:
-        return Names(self.root)
-
-    def node(self, frame: Frame, number: int | None) -> Element | None:
-        return next((n for n in self.root.walk() if n.frame == frame and n["n"] == str(number)), None)
+Asking = Callable[[Frame], dict[str, Any]]  # what to ask of each frame: see `js/reading.js`
 
 
 class Page:
-    snapshot: Snapshot
+    snapshot: Snapshot  # all of a short page, and of a long one the stretch from `spot` on
 
     def __init__(
-        self, devtools: DevTools, tab: Callable[[], str], redact: Callable[[str], str], leave_out: str = ""
+        self, devtools: DevTools, tab: Callable[[], str], secrets: Callable[[], Secrets], leave_out: str = ""
     ) -> None:
-        self._devtools, self._tab, self._redact, self._leave_out = devtools, tab, redact, leave_out
+        self._devtools, self._tab, self._secrets, self._leave_out = devtools, tab, secrets, leave_out
         self._frame_ids: dict[Frame, str] = {}
+        self._names: dict[tuple[str, str], Names] = {}  # searches made since the snapshot
+        self._read_in = ""
+        self.spot: Spot | None = None
+        self.shown_at = 0  # what has changed since then is read wherever it lies
+        self.budget = VIEW_LIMIT
 
     def call(self, frame: Frame, function: str, *args: Any) -> Any:
         """Run one of our functions (see `js/`) in a frame's document."""
@@ -78,81 +72,192 @@ class Page:
         except JavascriptException as error:
             raise DocumentGone(first_line(error)) from error
 
+    def _redact(self, text: str) -> str:
+        return self._secrets().redact(text)
+
     def is_secret(self, text: str) -> bool:
         return self._redact(text) != text
 
-    def read(self) -> Snapshot:
-        """Wait for the page to settle, then look at all of it."""
+    def spellings(self, text: str) -> list[str]:
+        """What we have read has its secrets hidden, while a name may come with them hidden or not."""
+        return list(dict.fromkeys([text, self._redact(text), self._secrets().restore(text)]))
+
+    # Reading
+
+    def read(self, behind: int = CHARACTERS_BEHIND) -> Snapshot:
+        """Wait for the page to settle, then read enough for a view, and so many characters before it."""
+        path = (*self.spot.frame, self.spot.element) if self.spot else ()
+
+        def asking(frame: Frame) -> dict[str, Any]:
+            start = path[len(frame)] if path[: len(frame)] == frame and len(frame) < len(path) else None
+            return {"view": {"start": start, "behind": behind, "budget": self.budget, "since": self.shown_at}}
+
         try:
-            self.snapshot = self._read_frames()
+            self.snapshot, starts = self._read_frames(asking)
         except DocumentGone as error:
             raise Fault(f"cannot read the page: {error}") from error
+        if self.spot and (start := starts.get(self.spot.frame)):
+            self.spot = replace(self.spot, element=start)  # the page may have drawn it anew
+        else:
+            self.spot = None
+        self._names, self._read_in = {}, self._tab()
         return self.snapshot
 
-    def _read_document(self, frame: Frame, first_ref: int | None) -> Any:
+    def is_unchanged(self) -> bool:
+        """Whether nothing has stirred since the snapshot was read."""
+        with suppress(DocumentGone):
+            same_tab = self._read_in == self._tab()
+            return same_tab and all(self.call(frame, "isUnchanged") for frame in self.snapshot.addresses)
+        return False
+
+    def whole(self) -> Snapshot:
+        """All of the page, which takes long if the page is long."""
+        return self._seek(all=True)
+
+    def around_text(self, text: str, skip: int = 0) -> Snapshot:
+        """A reading with the lines that may show this text. If it has `more`, skip `MOST_FOUND` and go on."""
+        return self._seek(text=self._secrets().restore(text), skip=skip, most=MOST_FOUND)
+
+    def _seek(self, **wanted: Any) -> Snapshot:
+        """A reading that includes what is wanted. The snapshot stays as it is."""
+        if not self.snapshot.root["partial"]:
+            return self.snapshot
+        return self._read_frames(lambda frame: {"seek": wanted})[0]
+
+    def _read_document(self, frame: Frame, asked: dict[str, Any]) -> Any:
         frame_id = self._frame_ids[frame] if frame else self._tab()
         patience_ms = FRAME_SETTLE_MS if frame else SETTLE_MS
         for tries_left in reversed(range(READ_TRIES)):
             try:
                 self.call(frame, "settle", patience_ms)
                 if not self._devtools.await_arrival(frame_id, patience_ms / 100) or not tries_left:
-                    return self.call(frame, "snapshot", first_ref, "" if frame else self._leave_out)
+                    return self.call(frame, "snapshot", asked)
             except DocumentGone:
                 if not tries_left:
                     raise
         raise DocumentGone("it keeps being replaced")
 
-    def _read_frames(self) -> Snapshot:
-        top = self._read_document((), None)
-        with _uncollected():
-            root = read_tree(top["html"], (), None, self._redact)
-        addresses: dict[Frame, str] = {(): top["address"]}
-        next_ref = top["nextRef"]
-        holders = [node for node in root.walk() if node["frame"]] if ' frame="1"' in top["html"] else []
-        while holders and len(addresses) <= MOST_FRAMES:
+    def _read_frames(self, asking: Asking) -> tuple[Snapshot, dict[Frame, int | None]]:
+        """With the element at which each frame's stretch starts."""
+
+        def tree_of(document: Any, frame: Frame, holder: Element | None) -> Element:
+            documents[frame] = document
+            with _uncollected():
+                tree = read_tree(document["tree"], frame, holder, self._redact)
+            if '"frame":"1"' in document["tree"]:
+                holders.extend(node for node in tree.walk() if node["frame"])
+            return tree
+
+        documents: dict[Frame, Any] = {}
+        holders: list[Element] = []
+        top = self._read_document((), asking(()) | {"leaveOut": self._leave_out})
+        root, next_ref = tree_of(top, (), None), top["nextRef"]
+        while holders and len(documents) <= MOST_FRAMES:
             holder = holders.pop(0)
             frame = (*holder.frame, holder.id)
-            try:
-                self._frame_ids[frame] = self.command_on(holder, "DOM.describeNode")["node"].get(
-                    "frameId", ""
-                )
-                inner = self._read_document(frame, next_ref)
-            except DocumentGone:
-                continue
-            addresses[frame], next_ref = inner["address"], inner["nextRef"]
-            holder.children = [document := read_tree(inner["html"], frame, holder, self._redact)]
-            holders += [node for node in document.walk() if node["frame"]]
+            with suppress(DocumentGone):
+                described = self.command_on(holder, "DOM.describeNode")["node"]
+                self._frame_ids[frame] = described.get("frameId", "")
+                inner = self._read_document(frame, asking(frame) | {"firstRef": next_ref})
+                next_ref = inner["nextRef"]
+                holder.adopt(tree_of(inner, frame, holder))
         if next_ref != top["nextRef"]:
             self.call((), "reserveRefs", next_ref)
         for holder in holders:
-            holder.children = ["[a frame that was not read]"]
-        with _uncollected():
-            lines = lines_of(root, self._redact)
-        return Snapshot(
-            root, lines, addresses, top["documentId"], top["title"], top["status"], top.get("layer") or 0
+            holder.adopt("[a frame that was not read]")
+        snapshot = Snapshot(
+            root,
+            {frame: document["address"] for frame, document in documents.items()},
+            top["documentId"],
+            top["title"],
+            top["status"],
+            top.get("layer") or 0,
+            top["readAt"],
+            any(document.get("more") for document in documents.values()),
+            self._redact,
         )
+        return snapshot, {frame: document.get("start") for frame, document in documents.items()}
+
+    # Finding
 
     def find(self, target: Target, suits: str) -> Element:
-        """Looks in the last snapshot. Raises `NotFound`, or `ActionError` if waiting would not help."""
+        """Looks anywhere on the page. Raises `NotFound`, or `ActionError` if waiting would not help."""
         if target.by == "name":
-            return self.snapshot.names.find(target.value, suits)
+            names = self._names_like(target.value, suits)
+            spellings = self.spellings(target.value)
+            return names.find(next((s for s in spellings if names.matches(s, suits)), target.value), suits)
         if target.by == "ref":
-            if node := next((n for n in self.snapshot.root.walk() if n["ref"] == target.value), None):
+            ref = target.value
+            if node := self.snapshot.with_ref(ref) or self._seek(ref=int(ref)).with_ref(ref):
                 return node
-            raise ActionError(f"there is no ref {target.value} on the page now")
-        for frame in self.snapshot.addresses:
-            if node := self.snapshot.node(frame, self.call(frame, "firstShown", target.value)):
+            raise ActionError(f"there is no ref {ref} on the page now")
+        snapshot = self._seek(xpath=target.value)
+        for frame in snapshot.addresses:
+            if node := snapshot.node(frame, self.call(frame, "firstShown", target.value)):
                 return node
         raise NotFound(f"nothing visible matches the XPath {target.value}")
 
+    def _names_like(self, name: str, suits: str) -> Names:
+        """Names that include everything on the page that goes by this one."""
+        if (name, suits) not in self._names:
+            at_hand = [n for each in self.spellings(name) for n in self.snapshot.names.matches(each, suits)]
+            elements = [node.id for node in at_hand[:MOST_FOUND]]
+            found = self._seek(name=self._secrets().restore(name), elements=elements).names
+            has_any = any(found.matches(each, suits) for each in self.spellings(name))
+            self._names[name, suits] = found if has_any else self.snapshot.names
+        return self._names[name, suits]
+
+    def node(self, frame: Frame, number: int | None) -> Element | None:
+        """The element that our JavaScript knows by this number, wherever on the page it is."""
+        if number is None:
+            return None
+        return self.snapshot.node(frame, number) or self._seek(elements=[number]).node(frame, number)
+
     def lasting(self, node: Element, suits: str) -> Target:
         """A target for this element that survives a reload."""
-        if name := self.snapshot.names.unique(node, suits):
-            return Target("name", name)
+        names = self.snapshot.names
+        for name in filter(None, names.of(node)):
+            # What is shared even within the snapshot needs no search.
+            if all(each.key == node.key for each in names.matches(name, suits)):
+                matches = self._names_like(name, suits).matches(name, suits)
+                if [each.key for each in matches] == [node.key]:
+                    return Target("name", name)
         for path in self.call(node.frame, "pathsTo", node.id):
-            if not self.is_secret(path) and self.find(Target("xpath", path), suits) is node:
+            # Each path is the element's alone within its document, but an earlier frame may answer to it too.
+            if not self.is_secret(path) and (not node.frame or self.find(Target("xpath", path), suits).key == node.key):
                 return Target("xpath", path)
         return Target("ref", node["ref"])
+
+    def under(self, point: Point) -> tuple[Element, Point]:
+        """The control at a point of the window, or else the element, and the point within that."""
+        frame: Frame = ()
+        while True:
+            hits = self.call(frame, "elementAt", point)
+            snapshot = self._seek(elements=[hits[0]["id"]])
+            known = [(node, hit) for hit in hits if (node := snapshot.node(frame, hit["id"]))]
+            if not known:
+                raise ActionError("there is nothing at that point")
+            node, hit = known[0]
+            if not node["frame"] or (*frame, node.id) not in snapshot.addresses:
+                node, hit = next((each for each in known if each[0]["ref"] and not each[0]["scroll"]), known[0])
+                return node, (hit["at"][0], hit["at"][1])
+            frame = (*frame, node.id)
+            point = hit["at"][0] - hit["inset"][0], hit["at"][1] - hit["inset"][1]
+
+    def refs_in_window(self) -> Iterator[tuple[str, Box]]:
+        snapshot = self._seek(window=True)
+        for frame in snapshot.addresses:
+            for number, *corners in self.call(frame, "controlBoxes"):
+                if (node := snapshot.node(frame, number)) and node["ref"]:
+                    (left, top), (right, bottom) = (self.in_window(frame, corner) for corner in corners)
+                    yield node["ref"], (left, top, right, bottom)
+
+    def in_window(self, frame: Frame, point: Point) -> Point:
+        """A point of a frame's document, as a point of the window."""
+        while frame:
+            frame, holder = frame[:-1], frame[-1]
+            point = self.call(frame, "pointThrough", holder, point, False)
+        return point
 
     def point(self, node: Element, at: Point | None = None, *, must_reach: bool = True) -> Point:
         """Scroll to the element and return where the mouse will hit it."""
@@ -163,7 +268,7 @@ class Page:
                 frame, holder = frame[:-1], frame[-1]
                 x, y = self.call(frame, "pointThrough", holder, (x, y), must_reach)
         except _Covered as covered:
-            layer = self.snapshot.node(frame, covered.layer.get("n"))
+            layer = self.node(frame, covered.layer.get("n"))
             what = " #".join(filter(None, [covered.layer["tag"], covered.layer["id"]]))
             saying = f", which says {quote(layer.text[:120])}" if layer and layer.text else ""
             raise ActionError(f"{describe(node)} is covered by a layer ({what}{saying})") from None

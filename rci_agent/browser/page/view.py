@@ -2,25 +2,23 @@
 
 import re
 import textwrap
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape, unescape
+from itertools import count
 
 from bs4 import BeautifulSoup
 
-from rci_agent.browser.page.colours import colour_name, hue_word
-from rci_agent.browser.page.elements import Element
-from rci_agent.browser.page.marks import GUESSED, STATES, Mark
+from rci_agent.browser.page.elements import NO_BREAK, Element
+from rci_agent.browser.page.tags import FORMATS, KEPT_TAGS, attributes_of, opening, short, tag_of
 
 LONGEST_LINE = 2400
-LONGEST_VALUE = 2000
-LONGEST_NAME = 80
 MOST_OPTIONS = 40
-_KEPT_TAGS = {"h1", "h2", "h3", "h4", "h5", "h6", "dialog", "del", "s"}
-_FORMATS = {"b", "strong", "i", "em", "u"}
-_OWN_TAGS = {"a", "button", "input", "select", "textarea", "summary", "img", "svg", "canvas", *_KEPT_TAGS}
-_SHOWN_STATES: tuple[Mark, ...] = (*STATES, "editable", "hollow")
-_SILENT_ROLES = ("presentation", "none", "textbox")
+LONGEST_ROW = 300  # unless it has several columns to keep
+_PASSED = {"<": "", "^": "^"}
+# Without one of these, an element adds nothing to the view but its text.
+_TELLING_MARKS = frozenset(("ref", "box", "ink", "paint", "role"))
 
 
 @dataclass
@@ -28,6 +26,11 @@ class ViewLine:
     text: str = ""
     first: Element | None = None  # where to scroll to see it
     controls: list[Element] = field(default_factory=list)
+    starts: list[Element] = field(default_factory=list)  # a reading from one of these begins with this line
+    cut: Element | None = None  # it is no line, but stands for a part of the page that was not read
+    row: Element | None = None
+    fresh: bool = False
+    blank: bool = False  # it is meant to be empty
 
     @property
     def words(self) -> str:
@@ -37,19 +40,27 @@ class ViewLine:
 
 
 def lines_of(root: Element, redact: Callable[[str], str]) -> list[ViewLine]:
-    writer = _Writer()
-    writer.write(root, one_line=False, editing=False)
-    lines = []
+    writer = _Writer(root)
+    writer.write(root, _Manner())
+    lines: list[ViewLine] = []
+    starts: list[Element] = []
     for line in writer.lines:
         # Again here, because a secret may be spread over several elements.
-        text = redact(line.text.rstrip())
-        if len(text) <= LONGEST_LINE:
-            lines += [ViewLine(text, line.first, line.controls)] if text.strip("| ") else []
-            continue
-        for part in textwrap.wrap(text, LONGEST_LINE, break_on_hyphens=False):
-            refs = set(re.findall(r"ref=(\d+)", part))
-            lines.append(ViewLine(part, line.first, [node for node in line.controls if node["ref"] in refs]))
+        line.text = redact(line.text.replace(NO_BREAK, " ").rstrip())
+        starts += line.starts
+        if line.text.strip("| ") or line.cut or line.blank:
+            line.starts, starts = starts, []
+            lines += [line] if len(line.text) <= LONGEST_LINE else _wrapped(line)
     return lines
+
+
+def _wrapped(line: ViewLine) -> list[ViewLine]:
+    parts = []
+    for text in textwrap.wrap(line.text, LONGEST_LINE, break_on_hyphens=False):
+        refs = set(re.findall(r"ref=(\d+)", text))
+        controls = [node for node in line.controls if node["ref"] in refs]
+        parts.append(replace(line, text=text, controls=controls, starts=[] if parts else line.starts))
+    return parts
 
 
 def plain_text(view: str) -> str:
@@ -58,62 +69,122 @@ def plain_text(view: str) -> str:
 
 def describe(node: Element) -> str:
     """One element in a few words, for an error or a question."""
-    tag = _tag(node)
+    tag = tag_of(node)
     words = node.text or node["caption"] or node["label"]
-    return _opening(tag, _attributes(node)) + (f"{_short(words)}</{tag}>" if words else "")
+    return opening(tag, attributes_of(node)) + (f"{short(words)}</{tag}>" if words else "")
+
+
+@dataclass(frozen=True)
+class _Manner:
+    """How the elements around one have it written."""
+
+    one_line: bool = False
+    editing: bool = False
+    exact: bool = False
+    fresh: bool = False
+    cells: "count[int] | None" = None  # counts those of the row that it is directly in
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, root: Element) -> None:
         self.lines = [ViewLine()]
+        controls = [node for node in root.walk() if "ref" in node.marks and node["covered"] != "hidden"]
+        self._addresses: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+        for link in controls:
+            if link["href"]:
+                self._addresses[_wording(link)].add(link["href"])
+        self._radio_groups = {node["field"] for node in controls if node["type"] == "radio"}
 
-    def write(self, node: Element, one_line: bool, editing: bool) -> None:
-        if node["block"] or node["gap"]:
-            self._separate(node, bool(node["block"]) and not one_line)
-        tag, attributes = _tag(node), _attributes(node)
-        kept = bool(attributes) or (tag in _KEPT_TAGS and node.text) or (editing and node["t"] in _FORMATS)
+    def write(self, node: Element, manner: _Manner) -> None:
+        marks = node.marks
+        if marks.get("covered") == "hidden":
+            for child in node.elements:  # a dialog may lie anywhere within what it covers
+                self.write(child, manner)
+            return
+        if "cut" in marks:
+            self.lines += [ViewLine(cut=node), ViewLine()]
+            return
+        apart, new_line = "block" in marks or "gap" in marks, "block" in marks and not manner.one_line
+        if apart:
+            self._separate(node, new_line)
+        if "start" in marks:
+            self.lines[-1].starts.append(node)
+        if "row" in marks:
+            self.lines[-1].row = node
+        tag = tag_of(node)
+        attributes = {} if _TELLING_MARKS.isdisjoint(marks) else self._attributes(node)
+        kept = bool(attributes or (tag in KEPT_TAGS and node.text) or (manner.editing and tag in FORMATS))
+        formats = marks["format"].split() if "format" in marks and node.text else ()
+        for each in formats:
+            self._add(f"<{each}>", node)
         if kept:
-            self._add(_opening(tag, attributes), node)
-            if node["ref"]:
-                self.lines[-1].controls.append(node)
-        start = self.lines[-1], len(self.lines[-1].text)
-        if node["act"] == "list":
-            self._add(_options(node), node)
+            self._write_tagged(node, tag, attributes, _within(node, manner, kept))
         else:
-            self._add(escape(node["caption"], quote=False), node)
-            self._write_children(
-                node, one_line or _fits_one_line(node, bool(kept)), editing or bool(node["editable"])
-            )
-        if kept:
-            line, offset = start
-            line.text = line.text[:offset] + line.text[offset:].lstrip()
-            self.lines[-1].text = self.lines[-1].text.rstrip()
-            if self.lines[-1] is line and len(line.text) == offset:
-                line.text = line.text if tag in ("input", "img") else line.text[:-1] + "/>"
-            else:
-                self._add(f"</{tag}>", node)
-        if node["block"] or node["gap"]:
-            self._separate(node, bool(node["block"]) and not one_line)
+            self._write_content(node, _within(node, manner, kept))
+        for each in reversed(formats):
+            self._add(f"</{each}>", node)
+        if apart:
+            self._separate(node, new_line)
 
-    def _write_children(self, node: Element, one_line: bool, editing: bool) -> None:
-        cells = 0
+    def _attributes(self, node: Element) -> dict[str, str]:
+        label = node["label"].strip(" :*")
+        at_hand = not label or any(escape(label[:20], quote=False) in line.text for line in self.lines[-3:])
+        shares_words = bool(node["href"]) and len(self._addresses[_wording(node)]) > 1
+        attributes = attributes_of(node, label_at_hand=at_hand, with_address=shares_words)
+        if node["type"] == "radio" and node["ref"] and node["field"] and len(self._radio_groups) > 1:
+            in_group = any(each["role"] == "radiogroup" for each in node.ancestors())
+            return attributes if in_group else attributes | {"group": short(node["field"], 30)}
+        return attributes
+
+    def _write_tagged(self, node: Element, tag: str, attributes: dict[str, str], manner: _Manner) -> None:
+        self._add(opening(tag, attributes), node)
+        line = self.lines[-1]
+        line.fresh |= manner.fresh
+        if node["ref"]:
+            line.controls.append(node)
+        offset = len(line.text)
+        self._write_content(node, manner)
+        if not manner.exact or node["exact"]:
+            line.text = line.text[:offset] + line.text[offset:].lstrip(" ")
+            self.lines[-1].text = self.lines[-1].text.rstrip()
+        if self.lines[-1] is line and len(line.text) == offset:
+            line.text = line.text if tag in ("input", "img") else line.text[:-1] + "/>"
+        else:
+            self._add(f"</{tag}>", node)
+
+    def _write_content(self, node: Element, manner: _Manner) -> None:
+        marks = node.marks
+        if marks.get("act") == "list":
+            return self._add(_options(node), node)
+        if "caption" in marks or "number" in marks:
+            self._add(escape(node["caption"] or node["number"], quote=False), node)
+        cells = manner.cells or count()
         for child in node.children:
             if isinstance(child, str):
-                for index, part in enumerate(child.split("\n")):
-                    if index:
-                        self._separate(node, not one_line)
-                    self._add(escape(part, quote=False), node)
+                self._write_text(child, node, manner)
                 continue
-            if child["cell"]:
-                self._add(" | " if cells else "", node)
-                cells += 1
-            self.write(child, one_line, editing)
+            if "cell" in child.marks and child["covered"] != "hidden":
+                for filler in (*(_PASSED[each] for each in child["passed"]), ""):
+                    self._add((" | " if next(cells) else "") + filler, node)
+            self.write(child, manner)
+        return None
+
+    def _write_text(self, text: str, node: Element, manner: _Manner) -> None:
+        for index, part in enumerate(text.split("\n")):
+            if index and manner.exact and not manner.one_line:
+                self.lines[-1].blank = True
+                self.lines.append(ViewLine())
+            elif index:
+                self._separate(node, not manner.one_line)
+            self._add(escape(part, quote=False), node)
+            if manner.fresh and part.strip():
+                self.lines[-1].fresh = True
 
     def _add(self, text: str, node: Element) -> None:
         line = self.lines[-1]
-        folds = line.text[-1:] in ("", " ") and text[:1] == " " and node["t"] not in ("pre", "code")
+        folds = text[:1] == " " and line.text[-1:] in ("", " ") and node["t"] != "code"
         line.text += text.lstrip(" ") if folds else text
-        if line.first is None and text.strip():
+        if line.first is None and text.strip() and "n" in node.marks:
             line.first = node
 
     def _separate(self, node: Element, new_line: bool) -> None:
@@ -123,112 +194,34 @@ class _Writer:
             self.lines.append(ViewLine())
 
 
+def _wording(link: Element) -> tuple[str, str]:
+    return link.text, link["spoken"] or link["name"]
+
+
+def _within(node: Element, outer: _Manner, kept: bool) -> _Manner:
+    marks = node.marks
+    cells = count() if "row" in marks else None if "cell" in marks else outer.cells
+    if not kept and cells is outer.cells and "exact" not in marks and "fresh" not in marks:
+        return outer
+    exact = outer.exact or "exact" in marks
+    return _Manner(
+        one_line=outer.one_line or ("partial" not in marks and _fits_one_line(node, kept and not exact)),
+        editing=outer.editing or "editable" in marks,
+        exact=exact,
+        fresh=outer.fresh or "fresh" in marks,
+        cells=cells,
+    )
+
+
 def _fits_one_line(node: Element, kept: bool) -> bool:
-    row = node["t"] == "tr" and len(node.text) < 300
-    return row or (kept and not node.holds_controls and not node["editable"] and len(node.text) < 70)
-
-
-def _tag(node: Element) -> str:
-    if node["role"] in ("dialog", "alertdialog"):
-        return "dialog"
-    if node["t"] == "input" and node["type"] in ("submit", "button", "reset", "image"):
-        return "button"
-    if node["t"] in _OWN_TAGS or node["t"] in _FORMATS or node["shape"]:
-        return node["t"]
-    return "div" if node["block"] else "span"
-
-
-def _attributes(node: Element) -> dict[str, str]:
-    if node["ref"]:
-        return _control_attributes(node)
-    if "box" not in node.marks and "ink" not in node.marks and "paint" not in node.marks:
-        return {}
-    inside_control = any(
-        each["ref"] and not each.holds_controls and not each["editable"] and not each["scroll"]
-        for each in node.ancestors()
-    )
-    if inside_control or node["t"] in ("html", "body", "iframe", "td", "th", "hr") or node["act"]:
-        return {}
-    if node.text:
-        # Only a short run of words is coloured for a reason; a large area is just the site's design.
-        colour = (hue_word(node["paint"]) or hue_word(node["ink"])) if len(node.text) < 120 else ""
-        placed = node["floating"] and node["paint"] and (node["outlined"] or colour) and len(node.text) < 40
-        return {} if node.holds_controls else _present(color=colour, box=node["box"] if placed else "")
-    if node.elements or not node["box"] or min(map(int, node["box"].split(",")[2:])) < 5:
-        return {}
-    if node["picture"] or node["name"]:
-        return _present(name=_short(node.icon_name))
-    return _present(
-        color=colour_name(node["paint"]), box=node["box"] if node["outlined"] and not node["paint"] else ""
-    )
-
-
-def _control_attributes(node: Element) -> dict[str, str]:
-    tag, act = _tag(node), node["act"]
-    form_part = tag in ("input", "select", "textarea")
-    wordless = not (node.text or node["caption"])
-    if form_part:
-        unlabelled = not (node["label"] or node["placeholder"] or node["type"] in ("checkbox", "radio"))
-        name = node["name"] if node["name"] != node["label"] else ""
-        name = (
-            name or (unlabelled and (node["field"] or node["id"])) or (act == "file" and node["label"]) or ""
-        )
-    else:
-        unclear = wordless or (len(node.text) < 3 and not node.text.isalnum())
-        name = (node["label"] or node.icon_name) if unclear and not node.holds_controls else ""
-    swatch = wordless and not form_part and not name and tag != "button"
-    colour = (
-        colour_name(node["paint"])
-        if swatch or node["shape"]
-        else ""
-        if name or node["role"] or form_part
-        else hue_word(node["paint"])
-    )
-    nameless = swatch and not colour
-    # Blocks of words lie in reading order, and a dialog is over everything, so their boxes would add nothing.
-    stacked = not wordless and ((node["block"] and not node["floating"]) or tag == "dialog")
-    placed = ((act == "grab" and not stacked) or node["shape"] or nameless) and not node["scroll"]
-    chosen = [option.text for option in node.elements if option["selected"]] if act == "list" else []
-    attributes = _present(
-        ref=node["ref"],
-        type=node["type"] if tag == "input" and node["type"] != "text" else "",
-        role=node["role"] if node["role"] not in (*_SILENT_ROLES, tag, "link") and not form_part else "",
-        name=_short(name),
-        placeholder=_short(node["placeholder"]),
-        value=_short(", ".join(chosen) or node["value"], LONGEST_VALUE),
-        **{mark: node[mark] for mark in ("min", "max", "accept", "center", "r", "points", "size", "scroll")},
-        color=colour,
-        box=node["box"] if placed else "",
-    )
-    states: dict[str, str] = {state: "" for state in _SHOWN_STATES if node[state]}
-    if node["role"] == "tab" and (tag == "a" or node["selected"]):
-        states.pop("expanded", "")
-    elif node["expanded"] == "false":
-        states["collapsed"] = states.pop("expanded")
-    if act in GUESSED and node["selected"] and node.holds_controls:
-        del states["selected"]
-    return attributes | states
+    if node["row"] and len(node.text) >= LONGEST_ROW:
+        parts = list(node.walk())[1:]
+        in_columns = sum(bool(part["cell"]) for part in parts) > 2
+        return in_columns and len(node.text) < LONGEST_LINE and not any(p["row"] or p["exact"] for p in parts)
+    return bool(node["row"]) or (kept and not node.holds_controls and len(node.text) < 70)
 
 
 def _options(select: Element) -> str:
     options = [f"<option>{escape(option.text, quote=False)}" for option in select.elements]
     left_out = len(options) - MOST_OPTIONS
     return "".join(options[:MOST_OPTIONS]) + (f" [and {left_out} more options]" if left_out > 0 else "")
-
-
-def _present(**attributes: str) -> dict[str, str]:
-    return {key: value for key, value in attributes.items() if value}
-
-
-def _short(text: str, limit: int = LONGEST_NAME) -> str:
-    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[-limit // 2 :]}"
-
-
-def _opening(tag: str, attributes: dict[str, str]) -> str:
-    def written(key: str, value: str) -> str:
-        if re.fullmatch(r"[\w,-]+", value) and key not in ("value", "name", "placeholder"):
-            return f"{key}={value}"
-        value = escape(value, quote=False).replace('"', "&quot;").replace("\n", "&#10;")
-        return f'{key}="{value}"' if value else key
-
-    return f"<{' '.join([tag, *(written(key, value) for key, value in attributes.items())])}>"

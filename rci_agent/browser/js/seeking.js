@@ -1,0 +1,73 @@
+// Finds what may be wanted anywhere on a long page, from its markup alone. Reading it then shows whether it is.
+
+import { isShorter } from "./extent.js";
+import { isDrawn, plain, showsIn, standIn, viewport } from "./sight.js";
+import { attachedRoots } from "./watch.js";
+
+const MOST_NAMED = 40;
+const NAMING = ["aria-label", "title", "alt", "placeholder", "value", "name", "id"];
+const SHOWING = ["aria-label", "title", "alt", "placeholder", "href"];
+
+const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/['\u2019]/g, "['\u2019]");
+const wordsOf = (text) => text.split(/[\s|]+/).filter(Boolean);
+const withAttribute = (names, text) => names.map((name) => `[${name}*="${CSS.escape(text)}" i]`).join();
+// An option or a hidden input is not drawn, though its list or its stand-in is.
+const mayShow = (element) => isDrawn(element.localName === "option" ? element.closest("select") ?? element : element) || standIn(element);
+
+export const everywhere = (selector) => [document, ...attachedRoots()].flatMap((root) => [...root.querySelectorAll(selector)]);
+
+// The innermost elements whose text passes a test, in their order.
+function* holders(passes) {
+  function* within(parent) {
+    let found = false;
+    for (let child = plain(parent).firstElementChild; child; child = plain(child).nextElementSibling) {
+      if (!passes(plain(child).textContent)) continue;
+      found = true;
+      if (mayShow(child)) yield* within(child);
+    }
+    const ownText = () => [...plain(parent).childNodes].map((node) => (node instanceof Text ? node.data : " ")).join("");
+    if (!found ? passes(plain(parent).textContent ?? "") : passes(ownText())) yield parent.host ?? parent;
+  }
+  for (const root of [document.documentElement, ...attachedRoots()]) yield* within(root);
+}
+
+// The likeliest elements to go by a name, with the controls that they label.
+export function named(name) {
+  const words = wordsOf(name.replace(/^[\s:*]+|[\s:*]+$/g, "") || name);
+  const patterns = words.map((word) => new RegExp(literal(word), "i"));
+  const whole = new RegExp(`^[\\s:*]*${words.map(literal).join("\\s*")}[\\s:*]*$`, "i");
+  const [exact, loose] = [[], []];
+  const offer = (element, texts) => {
+    const list = texts.some((text) => whole.test(text)) ? exact : loose;
+    if (list.length < MOST_NAMED && mayShow(element) && (list === exact || isShorter(element))) list.push(element);
+  };
+  for (const element of holders((text) => patterns.every((pattern) => pattern.test(text)))) {
+    offer(element, [plain(element).textContent, element.firstChild?.nodeValue ?? ""]);
+    if (exact.length === MOST_NAMED) break;
+  }
+  const longest = words.toSorted((a, b) => b.length - a.length)[0] ?? name;
+  for (const element of everywhere(`${withAttribute(NAMING, longest)}, :is(i, svg, img):is(${withAttribute(["class", "src"], longest)})`)) {
+    offer(element, NAMING.map((key) => plain(element).getAttribute(key) ?? ""));
+  }
+  const found = [...exact, ...loose];
+  const labelled = everywhere("[aria-labelledby]").filter((each) => each.ariaLabelledByElements?.some((label) => found.some((part) => label.contains(part))));
+  return [...found, ...found.flatMap((part) => plain(part).closest("label")?.control ?? []), ...labelled.slice(0, MOST_NAMED)];
+}
+
+// The elements that show a text in their words, their name or their value.
+export function* showing(text) {
+  const pattern = new RegExp(wordsOf(text).map(literal).join("[\\s|]*"), "i");
+  const fields = everywhere("input:not([type=password]), textarea").filter((field) => pattern.test(field.value));
+  for (const element of [...fields, ...everywhere(withAttribute(SHOWING, text.trim()))]) if (mayShow(element)) yield element;
+  yield* holders((words) => pattern.test(words));
+}
+
+// The largest parts of the page that lie within the window.
+export function* inWindow(parent = document.body) {
+  for (const child of parent ? plain(parent).children : []) {
+    const rect = plain(child).getBoundingClientRect();
+    if (rect.height && !showsIn(rect, viewport())) continue;
+    if (rect.height && isShorter(child)) yield child;
+    else if (plain(child).childElementCount) yield* inWindow(child);
+  }
+}
