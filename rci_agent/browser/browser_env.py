@@ -4,8 +4,10 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from html import escape
+from math import prod
 
 from selenium.common import (
     NoAlertPresentException,
@@ -17,18 +19,20 @@ from selenium.common import (
 from rci_agent.browser.chrome.devtools import DocumentGone
 from rci_agent.browser.chrome.input import Input, chord
 from rci_agent.browser.chrome.launch import DRIVER_ERRORS, Browser, first_line
-from rci_agent.browser.page.elements import Element
+from rci_agent.browser.page.elements import Element, Frame
 from rci_agent.browser.page.gestures import Gestures
-from rci_agent.browser.page.names import NotFound
+from rci_agent.browser.page.marking import marked
+from rci_agent.browser.page.names import NotFound, own_names
 from rci_agent.browser.page.paging import Pager
 from rci_agent.browser.page.reading import Page
-from rci_agent.browser.page.view import LONGEST_NAME, MOST_OPTIONS, plain_text
+from rci_agent.browser.page.tags import LONGEST_NAME
+from rci_agent.browser.page.view import MOST_OPTIONS, plain_text
 from rci_agent.errors import ActionError, Fault, TargetGone
-from rci_agent.instructions.arguments import Target, quote
+from rci_agent.instructions.arguments import Point, Target, quote
 from rci_agent.instructions.grammar import Control
 from rci_agent.instructions.parser import Instruction
 from rci_agent.instructions.verbs import verbs_of
-from rci_agent.runtime.environment import Action, Environment
+from rci_agent.runtime.environment import VIEW_LIMIT, Action, Environment
 
 WAIT_MS = 2000
 LONGEST_DIALOG = 2000
@@ -39,14 +43,16 @@ class BrowserEnv(Environment):
     verbs = verbs_of("browser")
     leave_out = ""  # a CSS selector for what is not part of the task
     target_wait_s = 4.0
+    picture_scale = 1  # pixels of a model's picture for each of the page's
 
     def __init__(self, browser: Browser) -> None:
         self.browser, self.driver = browser, browser.driver
-        self.page = Page(browser.devtools, lambda: self.tab, self.redact, self.leave_out)
+        self.page = Page(browser.devtools, lambda: self.tab, lambda: self.secrets, self.leave_out)
         self.gestures = Gestures(self.page, Input(browser, lambda: self.tab))
-        self.pager = Pager()
+        self.pager = Pager(self.page)
         self._document = ""
         self._just_read = False
+        self._only_if_changed = False
 
     @contextmanager
     def driving(self) -> Iterator[None]:
@@ -72,19 +78,25 @@ class BrowserEnv(Environment):
             self.gestures.input.move((-1, -1))  # or it would hover over something on the next page
 
     def refresh(self) -> None:
-        with self.driving():
-            self.read_page()
+        self._only_if_changed = True
+        try:
+            with self.driving():
+                self.read_page()
+        finally:
+            self._only_if_changed = False
 
     def read_page(self) -> None:
         if self.dialog:
             return
+        self.page.budget = max(self.view_limit, VIEW_LIMIT)
         try:
+            if self._only_if_changed and self.page.is_unchanged():
+                return
             snapshot = self.page.read()
         except UnexpectedAlertPresentException:
             return
         if snapshot.document != self._document:
-            self._document, self.pager = snapshot.document, Pager()
-        self.pager.update(snapshot.lines)
+            self._document, self.pager = snapshot.document, Pager(self.page)
 
     def heading(self) -> str:
         """Lines that go before the page."""
@@ -122,6 +134,38 @@ class BrowserEnv(Environment):
     def output(self, view: str) -> str:
         return plain_text(view)
 
+    def premise(self, instruction: Instruction) -> str:
+        refs = [each for each in (instruction.target, instruction.onto) if each and each.by == "ref"]
+        if not refs and not _is_at_a_point(instruction):
+            return ""
+        with self.driving(), suppress(ActionError, UnexpectedAlertPresentException):
+            meanings = [_meaning(self.page.find(ref, "")) for ref in refs]
+            return repr([self.page.snapshot.document, meanings or self.page.call((), "scrollPosition")])
+        return "nothing"
+
+    def marked_screenshot(self) -> bytes | None:
+        self.refresh()
+        if (png := self.sharp_screenshot()) is None:
+            return None
+        scale = self.picture_scale
+        with self.driving(), suppress(DocumentGone, UnexpectedAlertPresentException):
+            width, height = self.picture_size()
+            refs = [
+                (ref, (a * scale, b * scale, c * scale, d * scale))
+                for ref, (a, b, c, d) in self.page.refs_in_window()
+            ]
+            return marked(png, (width * scale, height * scale), refs)
+        return None
+
+    def sharp_screenshot(self) -> bytes | None:
+        """The screenshot with detail enough for `picture_scale`."""
+        return self.screenshot()
+
+    def picture_size(self) -> Point:
+        """How much of the page a screenshot shows."""
+        width, height = self.page.call((), "windowSize")
+        return width, height
+
     def find(self, target: Target, suits: str) -> Element:
         deadline = time.monotonic() + self.target_wait_s
         while True:
@@ -140,11 +184,26 @@ class BrowserEnv(Environment):
             chord(instruction.key)
         with self.driving():
             try:
+                if _is_at_a_point(instruction) and not self.dialog:
+                    return self._resolve_point(instruction)
                 node, onto = self._targets(instruction)
                 action = Action(instruction, partial(self._perform_on, node, onto), instruction)
                 return self.assess(action, node, onto)
             except UnexpectedAlertPresentException as error:
                 raise ActionError("a dialog has opened") from error
+
+    def _resolve_point(self, instruction: Instruction) -> Action:
+        """It is approved, taken and recorded as a click on the element that is there."""
+        x, y = (round(each / self.picture_scale) for each in instruction.at or ())
+        width, height = self.picture_size()
+        if not (0 <= x < width and 0 <= y < height):
+            size = f"{width * self.picture_scale} by {height * self.picture_scale}"
+            raise ActionError(f"that point is outside the screenshot, which is {size}")
+        node, at = self.page.under((x, y))
+        aimed = replace(instruction, target=Target("ref", node["ref"]), at=at)
+        action = self.assess(Action(aimed, lambda _: self._perform_on(node, None, aimed), aimed), node, None)
+        has_target = action.lasting.target and action.lasting.target.value
+        return replace(action, instruction=instruction, lasting=action.lasting if has_target else instruction)
 
     def assess(self, action: Action, node: Element | None, onto: Element | None) -> Action:
         """The action with its risk and its lasting form, where those matter."""
@@ -194,13 +253,15 @@ class BrowserEnv(Environment):
             return self._use_keys(step, node)
         if node:
             self.pager.follow(node)
-            return self.gestures.perform(step, node, onto)
+            report = self.gestures.perform(step, node, onto)
+            leads = step.verb == "hover" and node["href"]  # as a browser's status bar says
+            return f"it leads to {node['href']}" if leads else report
         match step.verb:
             case "wait":
                 self._await_change(WAIT_MS)
             case "find":
-                line, report = self.pager.find(step.text or "")
-                self._reveal(line.first)
+                report = self.pager.find(step.text or "")
+                self._reveal_spot()
                 return report
             case _:
                 self._answer_dialog(step)
@@ -223,16 +284,30 @@ class BrowserEnv(Environment):
         return ""
 
     def _scroll(self, direction: int, area: Element | None) -> str:
-        if area is None and (line := self.pager.turn(direction, self.view_limit - len(self.heading()))):
-            self._reveal(line.first)
+        if area is None and self.pager.turn(direction, self.view_limit - len(self.heading())):
+            self._reveal_spot()
             return ""
-        frame, number = (area.frame, area.id) if area else ((), None)
-        moved = self.page.call(frame, "scrollArea", number, direction)
-        return "scrolled" if moved else f"already at the {'bottom' if direction > 0 else 'top'}"
+        end, moved = "bottom" if direction > 0 else "top", False
+        for frame, number in [area.key] if area else self._areas_to_scroll(end):
+            outcome = self.page.call(frame, "scrollArea", number, direction)
+            moved |= outcome["moved"]
+            if outcome["brought"]:
+                break
+        return "scrolled" if moved else f"already at the {end}"
 
-    def _reveal(self, node: Element | None) -> None:
-        if node:
-            self.page.call(node.frame, "reveal", node.id)
+    def _areas_to_scroll(self, end: str) -> list[tuple[Frame, int | None]]:
+        """The page, then its largest area that has further to go, such as a feed, and then its frames."""
+        snapshot = self.page.snapshot
+        areas = [node for node in snapshot.root.walk() if node["scroll"] not in ("", end) and node["box"]]
+        areas = [node for node in areas if not node["covered"] and node["t"] != "textarea"]
+        largest = sorted(areas, key=lambda node: prod(map(int, node["box"].split(",")[2:])))[-1:]
+        top, *frames = ((frame, None) for frame in snapshot.addresses)
+        return [top, *(node.key for node in largest), *frames]
+
+    def _reveal_spot(self) -> None:
+        """Scroll the window to where the view now starts."""
+        spot = self.page.spot
+        self.page.call(spot.frame if spot else (), "reveal", spot and spot.element)
 
     def _await_change(self, milliseconds: int) -> None:
         with suppress(DocumentGone, UnexpectedAlertPresentException, NoSuchWindowException):
@@ -249,3 +324,14 @@ class BrowserEnv(Environment):
                 alert.send_keys(step.text)
             alert.accept() if step.verb == "dialog accept" else alert.dismiss()
         self._await_change(0)
+
+
+def _is_at_a_point(instruction: Instruction) -> bool:
+    return instruction.target is None and instruction.at is not None
+
+
+def _meaning(node: Element) -> object:
+    """Which element it is and what it is called. A page may keep a row's elements for another record."""
+    row = next((each for each in node.ancestors() if each["row"]), None)
+    record = next((cell.text for cell in row.elements if cell.text), "") if row else ""
+    return node.key, own_names(node)[:1], record

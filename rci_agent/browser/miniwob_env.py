@@ -24,6 +24,7 @@ from rci_agent.browser.page.colours import colour_name
 from rci_agent.browser.policy.guard import Guard
 from rci_agent.browser.policy.sites import Sites
 from rci_agent.errors import Fault, SetupError
+from rci_agent.instructions.arguments import Point
 from rci_agent.runtime.environment import Verdict
 
 _HARNESS = "#reward-display, #click-canvas, #sync-task-cover, #query-wrap"
@@ -65,6 +66,7 @@ class MiniWoBEnv(BrowserEnv):
     verbs = tuple(verb for verb in BrowserEnv.verbs if not verb.live_only)
     leave_out = f"{_HARNESS}, #query"
     target_wait_s = 0.2
+    picture_scale = 4  # a task is 160 by 210 pixels, which is too small for a model to read
 
     def __init__(
         self, browser: Browser, page: str | Path, *, solved_from: float = 1.0, raw_view: bool = False
@@ -78,6 +80,7 @@ class MiniWoBEnv(BrowserEnv):
         elif page.startswith("flight."):
             self._url = f"{_served_pages()}{page.replace('.', '/')}/wrapper.html"
             self._size = FLIGHT_TASK_WIDTH, FLIGHT_TASK_HEIGHT
+            self.picture_scale = 2
         else:
             self._url = (HTML_DIR / "miniwob" / f"{page}.html").as_uri()
 
@@ -134,12 +137,21 @@ class MiniWoBEnv(BrowserEnv):
         return self.ended() or Verdict(False, "the task has not ended, so something is still to do")
 
     def screenshot(self) -> bytes | None:
+        return self._picture(1)
+
+    def sharp_screenshot(self) -> bytes | None:
+        return self._picture(self.picture_scale)
+
+    def picture_size(self) -> Point:
+        return self._size
+
+    def _picture(self, scale: int) -> bytes | None:
         if self.dialog:
             return None
         size = {"width": self._size[0], "height": self._size[1]}
         with self.driving():
             self._run(_UNCOVER)
             shot = self.driver.execute_cdp_cmd(
-                "Page.captureScreenshot", {"clip": {"x": 0, "y": 0, "scale": 1, **size}}
+                "Page.captureScreenshot", {"clip": {"x": 0, "y": 0, "scale": scale, **size}}
             )
         return base64.b64decode(shot["data"])

@@ -11,7 +11,7 @@ const middleOf = (element) => centreOf(overlap(plain(element).getBoundingClientR
 
 function fillsWindow(element) {
   const { position, zIndex, backgroundColor } = getComputedStyle(element);
-  if ((position !== "fixed" && position !== "absolute") || zIndex < 0 || element === document.body) return false;
+  if ((position !== "fixed" && position !== "absolute") || Number(zIndex) < 0 || element === document.body) return false;
   if (plain(element).matches(":modal")) return true; // its backdrop takes every click
   const whole = document.documentElement.scrollHeight;
   const rect = plain(element).getBoundingClientRect();

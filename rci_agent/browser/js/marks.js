@@ -16,6 +16,8 @@ const HOVERS = ["mouseover", "mouseenter", "pointerenter"];
 export const SHAPES = new Set(["circle", "ellipse", "rect", "line", "polygon", "polyline", "path", "text", "image"]);
 export const ICON_PX = 40;
 const NATIVE_CONTROLS = "button, a, input, select, textarea";
+// Classes that name a state without being in it: the look that it would have, or a colour called after it.
+const ONLY_A_STYLE = /:|(^|-)(not|no|text|bg|border)-|^mantine-active$/;
 const CODE_EDITORS = ["monaco-editor", "CodeMirror", "ace_editor"];
 // Frameworks listen for everything on their root, on behalf of whatever is inside it.
 const MOST_EVENTS = 10;
@@ -99,7 +101,8 @@ export function labelOf(element) {
 /** @returns {Marks} */
 export function stateMarks(element, act) {
   const aria = (name) => element.getAttribute("aria-" + name);
-  const styled = (words) => new RegExp(`(^|[\\s_-])(${words})(\\s|$)`).test(element.getAttribute("class"));
+  const classes = [...element.classList].filter((name) => !ONLY_A_STYLE.test(name));
+  const styled = (pattern) => classes.some((name) => pattern.test(name));
   const item = element.parentElement;
   const inChosenItem = item?.localName === "li" && item.children.length === 1 && item.matches(".selected, .active");
   const current = aria("current") && aria("current") !== "false";
@@ -107,9 +110,9 @@ export function stateMarks(element, act) {
     checked: element.checked === true || aria("checked") === "true" || aria("pressed") === "true",
     mixed: element.indeterminate === true || aria("checked") === "mixed" || aria("pressed") === "mixed",
     invalid: aria("invalid") === "true",
-    selected: aria("selected") === "true" || current || inChosenItem || (act !== "field" && styled("active|selected|clicked")),
+    selected: aria("selected") === "true" || current || inChosenItem || (act !== "field" && !aria("selected") && styled(/(^|[_-])(active|selected|clicked)$/)),
     expanded: element.localName === "summary" ? String(element.parentElement.open) : aria("expanded"),
-    disabled: element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null || styled("disabled"),
+    disabled: element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null || styled(/(^|[_-])disabled$/),
     readonly: act === "field" && (element.readOnly || aria("readonly") === "true"),
     focused: (element === focused() || (isCodeEditor(element) && element.contains(focused()))) && (act === "field" || act === "list" || isSlider(element)),
     popup: aria("haspopup") && aria("haspopup") !== "false" && act !== "field",

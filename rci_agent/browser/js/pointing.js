@@ -140,12 +140,13 @@ export async function scrollArea(id, direction) {
     area.scrollBy({ top: direction * (screens < SCREENS_TRIED ? 0.9 * area.clientHeight : area.scrollHeight), behavior: "instant" });
     await tick();
   }
-  return area.scrollTop !== start;
+  return { moved: area.scrollTop !== start, brought: area.textContent !== content };
 }
 
 export function reveal(id) {
   poke();
   if (shown.has(id)) bringIntoView(shown.get(id), "start");
+  else if (!id) scrollTo({ top: 0, behavior: "instant" });
 }
 
 offer({ element, elementAt, controlBoxes, pointOn, pointThrough, scrollArea, reveal });

@@ -11,6 +11,7 @@ import { cleaned, fallbackOf, formatOf, generatedText, isMonospaced, itemNumber,
 
 const UNSEEN_TAGS = new Set("script style noscript template head defs title desc datalist".split(" "));
 const GROUP_ROLES = new Set(["radiogroup", "progressbar", "meter"]);
+const ORNAMENT = /^[\s»«›‹<>|/·•●▪▸▾◂▴►▼]+$/; // what styles put between or after words, only for the look
 const DEEPEST = 120;
 const CHARACTERS_PER_REF = 12;
 
@@ -102,7 +103,8 @@ export function treeOf(extent, { layer, fresh, skipped }) {
       } else if (isText) {
         const words = textOf(child, inner);
         if (words.length > 1) extent.spend(words.length);
-        if (words && !(words === " " && out.at(-1) === " " && !inner.keepsSpaces)) out.push(words);
+        if (typeof out.at(-1) === "string") out[out.length - 1] += words;
+        else if (words) out.push(words);
       } else if (wanted) {
         [ahead, skipping] = [ahead - 1, false];
         extent.within(child, () => guarded(child, inner, out));
@@ -149,7 +151,7 @@ export function treeOf(extent, { layer, fresh, skipped }) {
     if (display === "none" && !hasStandIn) return;
     if (tag === "br") return void out.push("\n");
     const rect = extentOf(node, style).getBoundingClientRect();
-    if (isMasked(style, rect) && !hasStandIn && !isToggle(element) && tag !== "select") return void (unsaid += Number(style.opacity > 0.5));
+    if (isMasked(style, rect) && !hasStandIn && !isToggle(element) && tag !== "select") return void (unsaid += Number(style.opacity === "1"));
 
     const outOfFlow = position === "absolute" || position === "fixed";
     const clip = position === "fixed" && !outer.transformed ? screen : outOfFlow ? outer.anchorClip : outer.clip;
@@ -237,7 +239,7 @@ export function treeOf(extent, { layer, fresh, skipped }) {
     const ligature = seen && ligatureOf(element, style);
     const generate = (pseudo) => {
       const words = pseudo && extent.reading && (seen || showsIn(new DOMRect(rect.x - 2, rect.y - 2, rect.width + 4, rect.height + 4), clip)) && generatedText(pseudo, inner);
-      if (!words) return;
+      if (!words || (ORNAMENT.test(words) && element.textContent.trim())) return;
       if (!inner.editor) inside.push(written({ t: "span", generated: true, gap: pseudo.display !== "inline", covered: marks.covered }, [words]));
       else if (!element.textContent.trim()) inner.editor.placeholder ||= words;
     };
@@ -263,7 +265,7 @@ export function treeOf(extent, { layer, fresh, skipped }) {
       else if (marks.block && tag !== "span") out.push(written({ t: tag, block: true }));
       return;
     }
-    if (seen && !(code && !act) && (act || bare || position === "absolute" || (picture && drawing))) {
+    if (seen && !(code && !act) && (act || bare || inside.every((part) => part.generated) || position === "absolute" || (picture && drawing))) {
       const wordless = !hasWords(inside);
       Object.assign(marks, lookMarks(element, style, pseudos, { bare, wordless, spoken: act === "control" && (wordless || unsaid > unsaidBefore) }));
       marks.box = boxText(rect, outer.dx, outer.dy);

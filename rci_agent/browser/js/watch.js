@@ -141,4 +141,4 @@ export async function awaitChange(limitMs) {
   poke();
 }
 
-offer({ settle, awaitChange, nextPaint: () => tick().then(tick), pixelRatio: () => devicePixelRatio });
+offer({ settle, awaitChange, nextPaint: () => tick().then(tick), pixelRatio: () => devicePixelRatio, windowSize: () => [innerWidth, innerHeight] });

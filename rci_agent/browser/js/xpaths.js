@@ -39,8 +39,8 @@ export function pathsTo(id) {
   const byAddress = href && /^[^']{2,200}$/.test(href) ? [`//a[@href='${href}']`] : [];
   const ownId = /^[a-z][a-z_-]*$/i.test(target.id) ? byPlace.slice(0, 1) : [];
   const isAlone = (path) => document.evaluate(`count(${path})`, document).numberValue === 1;
-  const plain = (path) => !/\/\w+:\w/.test(path.replace(/'[^']*'/g, "")); // a prefixed tag needs a namespace
-  return [...ownId, ...byWords.slice(0, 1), ...byAddress, ...byWords.slice(1), ...byPlace, "/" + steps.join("/")].filter(plain).filter(isAlone);
+  const unprefixed = (path) => !/\/\w+:\w/.test(path.replace(/'[^']*'/g, "")); // a prefixed tag needs a namespace
+  return [...ownId, ...byWords.slice(0, 1), ...byAddress, ...byWords.slice(1), ...byPlace, "/" + steps.join("/")].filter(unprefixed).filter(isAlone);
 }
 
 // Words that set one of several like rows or cards apart from the others.

@@ -17,11 +17,11 @@ _GENERATED = re.compile(
     r"|([pm][trblxy]?|[wh]|gap)-\d.*|(d-)?(inline-)?flex|(items|justify|text|bg|rounded|cursor)-.*|absolute|relative"
 )
 # All that is taken from such names.
-_TELLING = frozenset(
-    "add attach back bold calendar cancel clear close collapse copy cut decrement delete dismiss down download "
-    "drag dropdown edit expand favorite filter forward fullscreen handle help increment info italic like lock "
-    "menu minus more next paste pause play plus prev previous print redo refresh remove resize resizer save "
-    "search send settings share sort star stop thumb toggle trash underline undo up upload zoom".split()
+_TELLING = re.compile(
+    "add|attach|back|bold|calendar|cancel|clear|close|collapse|copy|cut|decrement|delete|dismiss|down|"
+    "download|drag|edit|expand|favorite|filter|forward|fullscreen|handle|help|increment|italic|like|lock|"
+    "menu|minus|more|next|paste|pause|play|plus|prev|previous|print|redo|refresh|remove|resizer?|save|"
+    "search|send|settings|share|sort|star|stop|toggle|trash|underline|undo|up|upload|zoom"
 )
 
 
@@ -37,6 +37,6 @@ def words_of_classes(attributes: Sequence[str]) -> str:
 
 def _words(attribute: str) -> list[str]:
     if any(map(_GENERATED.fullmatch, attribute.split())):
-        return [word for word in map(str.lower, re.findall("[A-Z]?[a-z]+", attribute)) if word in _TELLING]
+        return list(filter(_TELLING.fullmatch, map(str.lower, re.findall("[A-Z]?[a-z]+", attribute))))
     words = re.split(r"[\s_-]+", attribute)
     return [word for word in words if word.isalpha() and word.islower() and not _UNTELLING.fullmatch(word)]

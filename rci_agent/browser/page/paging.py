@@ -115,7 +115,9 @@ def _header_above(lines: Sequence[ViewLine], start: int) -> list[ViewLine]:
     """A view that starts within a table still names its columns."""
 
     def table(row: Element) -> Element | None:
-        tables = (n for n in row.ancestors() if n["t"] == "table" or n["role"] in ("table", "grid", "treegrid"))
+        tables = (
+            n for n in row.ancestors() if n["t"] == "table" or n["role"] in ("table", "grid", "treegrid")
+        )
         return next(tables, None)
 
     row = lines[start].row

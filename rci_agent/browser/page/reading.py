@@ -224,7 +224,9 @@ class Page:
                     return Target("name", name)
         for path in self.call(node.frame, "pathsTo", node.id):
             # Each path is the element's alone within its document, but an earlier frame may answer to it too.
-            if not self.is_secret(path) and (not node.frame or self.find(Target("xpath", path), suits).key == node.key):
+            if not self.is_secret(path) and (
+                not node.frame or self.find(Target("xpath", path), suits).key == node.key
+            ):
                 return Target("xpath", path)
         return Target("ref", node["ref"])
 
@@ -239,7 +241,9 @@ class Page:
                 raise ActionError("there is nothing at that point")
             node, hit = known[0]
             if not node["frame"] or (*frame, node.id) not in snapshot.addresses:
-                node, hit = next((each for each in known if each[0]["ref"] and not each[0]["scroll"]), known[0])
+                node, hit = next(
+                    (each for each in known if each[0]["ref"] and not each[0]["scroll"]), known[0]
+                )
                 return node, (hit["at"][0], hit["at"][1])
             frame = (*frame, node.id)
             point = hit["at"][0] - hit["inset"][0], hit["at"][1] - hit["inset"][1]

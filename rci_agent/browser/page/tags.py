@@ -17,7 +17,9 @@ _SHOWN_STATES: tuple[Mark, ...] = (*STATES, "editable", "hollow", "covered")
 _PLAIN_MARKS: tuple[Mark, ...] = ("min", "max", "accept", "level", "center", "r", "points", "size", "scroll")
 _SILENT_ROLES = ("presentation", "none", "textbox", "link", "gridcell", "row")
 _FIELD_ROLES = ("combobox", "switch")  # the only ones that say more than an input's type
-_VAGUE_LINK = re.compile(r"(click |see |read |learn )?(here|more|link|this)\W*|download|pdf|\W*", re.IGNORECASE)
+_VAGUE_LINK = re.compile(
+    r"(click |see |read |learn )?(here|more|link|this)\W*|download|pdf|\W*", re.IGNORECASE
+)
 
 
 def tag_of(node: Element) -> str:
@@ -93,7 +95,14 @@ def _control_attributes(node: Element, label_at_hand: bool, with_address: bool) 
     form_part = tag in ("input", "select", "textarea")
     wordless = not (node.text or node["caption"])
     name = _shown_name(node, label_at_hand)
-    swatch = wordless and not form_part and not node["editable"] and not node["cell"] and not name and tag != "button"
+    swatch = (
+        wordless
+        and not form_part
+        and not node["editable"]
+        and not node["cell"]
+        and not name
+        and tag != "button"
+    )
     colour = (
         colour_name(node["paint"])
         if swatch or node["shape"]

@@ -5,6 +5,7 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from html import escape, unescape
 from itertools import count
 
@@ -63,6 +64,7 @@ def _wrapped(line: ViewLine) -> list[ViewLine]:
     return parts
 
 
+@lru_cache(maxsize=2)  # it is asked for again and again between two steps
 def plain_text(view: str) -> str:
     return BeautifulSoup(f"<body>{view}", "lxml").get_text("\n", strip=True)
 
@@ -127,8 +129,8 @@ class _Writer:
             self._separate(node, new_line)
 
     def _attributes(self, node: Element) -> dict[str, str]:
-        label = node["label"].strip(" :*")
-        at_hand = not label or any(escape(label[:20], quote=False) in line.text for line in self.lines[-3:])
+        label = node["label"] and escape(re.split("[,.:*(]", node["label"])[0].strip()[:20], quote=False)
+        at_hand = not label or any(label in line.text for line in self.lines[-3:])
         shares_words = bool(node["href"]) and len(self._addresses[_wording(node)]) > 1
         attributes = attributes_of(node, label_at_hand=at_hand, with_address=shares_words)
         if node["type"] == "radio" and node["ref"] and node["field"] and len(self._radio_groups) > 1:
@@ -218,7 +220,10 @@ def _fits_one_line(node: Element, kept: bool) -> bool:
         parts = list(node.walk())[1:]
         in_columns = sum(bool(part["cell"]) for part in parts) > 2
         return in_columns and len(node.text) < LONGEST_LINE and not any(p["row"] or p["exact"] for p in parts)
-    return bool(node["row"]) or (kept and not node.holds_controls and len(node.text) < 70)
+    if node["row"]:
+        return True
+    small = kept and not node.holds_controls and len(node.text) < 70
+    return small and sum("row" in part.marks for part in node.walk()) < 2
 
 
 def _options(select: Element) -> str:
