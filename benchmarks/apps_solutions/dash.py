@@ -29,7 +29,7 @@ PLACE_ORDER = Solution(
     select "Items" "{{OTHER_ITEM}}"
     fill "Pallets" "{{PALLETS}}"
     click "Arrival"
-    click "Next month"
+    click //button[@data-direction="next"]
     click "{{DAY}} July 2025"
     click "{{FREIGHT}}"
     click "Place order"

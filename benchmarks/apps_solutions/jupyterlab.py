@@ -9,7 +9,7 @@ WRITE_MODULE = Solution(
     wait "untitled.py"
     fill //*[@role="textbox"] "{{CODE}}"
     press ctrl+s
-    fill "File Name" "{{FILE}}"
+    fill "File name" "{{FILE}}"
     click "Rename and Save"
     """,
     ("{{CODE}}", " {{CODE}}"),

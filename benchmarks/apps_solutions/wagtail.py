@@ -14,6 +14,7 @@ PUBLISH_ARTICLE = Solution(
     fill "Post date" "{{DATE}}"
     press tab
     click "Choose author"
+    click "Next"
     click "{{AUTHOR}}"
     fill "Body" "{{LINE}}\\n{{OTHER_LINE}}"
     click "More actions"

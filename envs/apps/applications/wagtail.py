@@ -88,13 +88,15 @@ def _start(random: Random, stage: Stage) -> tuple[Instance, Row]:
 
 
 def _page(app: Instance, title: str) -> int:
-    return next(key for (table, key), row in app.before.items() if table == "pages" and row["title"] == title)
+    pages = {row["title"]: key for (table, key), row in app.before.items() if table == "pages"}
+    return int(pages[title])
 
 
 def publish_article(random: Random, stage: Stage) -> Assignment:
     app, seed = _start(random, stage)
     city, good, section = random.choice(CITIES), random.choice(GOODS), random.choice(SECTIONS)
-    title, day, author = f"A {good} museum for {city}", some_day(random), random.choice(seed["authors"])
+    title, day = f"A {good} museum for {city}", some_day(random)
+    author = random.choice(sorted(seed["authors"])[10:])  # on the chooser's second page
     lines = [f"It will show {random.randrange(200, 900)} {good}s.", "Entry is free on Sundays."]
     goal = (
         'Log in as "editor" with the password "{{PASSWORD}}". Under {{SECTION}}, publish an article called '

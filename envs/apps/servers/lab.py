@@ -25,6 +25,7 @@ def write(path, value):
 def confined_kernel(sockets):
     command = ["bwrap", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
     command += ["--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"]
+    command += ["--unsetenv", "JPY_PARENT_PID"]  # it cannot see its parent, and would take it for dead
     for folder in ("/usr", "/bin", "/lib", "/lib64", sys.base_prefix, sys.prefix):
         command += ["--ro-bind-try", folder, folder]
     for folder in (str(HOME / "work"), str(sockets)):
