@@ -192,6 +192,7 @@ def test_a_command_that_never_ends_is_stopped(desk):
     _, info = run(terminal, "kept=yes; sleep 999")
     assert not info["ok"]
     assert "time limit of 2 s" in info["report"]
+    assert "did not reach its end" in terminal.output("")
     assert "yes\n" in run(terminal, "echo $kept")[0]
     assert "new shell" in run(terminal, "trap '' INT; sleep 48614")[1]["report"]
     assert not processes_with("48614")

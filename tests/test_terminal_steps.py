@@ -188,7 +188,7 @@ def test_no_secret_of_the_folders_reaches_the_screen(any_desk):
 @pytest.mark.parametrize(
     "text",
     [
-        "ssh://git@example.test:22/a",
+        "ssh://git@example.test:22/a docker://python:3.12@sha256:0a1b",
         "http://localhost:8000/?mail=a@example.test http://localhost:8000?mail=a@example.test",
         "pg://app:${PASSWORD}@db pg://app:{{PW}}@db pg://%s:%s@db http://user:password@host",
     ],

@@ -34,6 +34,7 @@ class ShellCommand:
     printout: Printout | None = None
     effects: FileEffects = field(default_factory=FileEffects)
     failure: str = ""
+    cut_short: bool = False  # by a limit or by the user
 
 
 class LastingShell:
@@ -128,7 +129,7 @@ class LastingShell:
             raise
         except KeyboardInterrupt:
             # If the caller goes on, the command must not run on unseen, or take the next one for its input.
-            self.command.failure = "interrupted"
+            self.command.failure, self.command.cut_short = "interrupted", True
             self._interrupt(bash)
             raise
         if instruction.verb == "wait" and not was_inside:  # so it is a background job that wrote
@@ -139,7 +140,7 @@ class LastingShell:
         try:
             ending = self.ending(rest)
         except ActionError as error:
-            self.command.failure = str(error).partition(";")[0]
+            self.command.failure, self.command.cut_short = str(error).partition(";")[0], True
             raise ActionError(_joined(str(error), str(effects))) from error
         self.command.failure = ending if rest.status else ""
         return rest, _joined(ending, str(effects), *self._advice(cwd, rest))

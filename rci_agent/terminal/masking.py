@@ -42,7 +42,7 @@ SHAPES = re.compile(
 )
 # Who signs in, in an address. A token may stand in the place of the name.
 SIGN_IN = re.compile(
-    r"(?<=://)(?P<user>[^\s:/@]{0,300}+)(?::(?!\d+[?#])(?P<password>[^\s/\"'`]{0,300}))?(?=@)"
+    r"(?<=://)(?P<user>[^\s:/@]{0,300}+)(?::(?!\d+[?#])(?P<password>[^\s/\"'`]{0,300}))?(?=@(?!sha256:))"
 )
 TOKEN = re.compile(r"(?=.*\d)[\w-]{20,}")
 STAND_IN = re.compile(

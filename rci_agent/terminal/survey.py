@@ -28,7 +28,8 @@ cd "$1" && timeout 5 git -c core.fsmonitor=false status --short --branch 2> /dev
 """
 # It is often a link to another guide, but a link to anything else could name a file of secrets.
 GUIDE = """
-cd "$1" && file=$(realpath -e --relative-base=. AGENTS.md 2> /dev/null) &&
+cd "$1" && { [ -e AGENTS.md ] || cd "$(git rev-parse --show-toplevel 2> /dev/null)"; } &&
+file=$(realpath -e --relative-base=. AGENTS.md 2> /dev/null) &&
 case $file in /*) ;; *.md) head -c 100000 "./$file" ;; esac
 """
 

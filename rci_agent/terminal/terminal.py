@@ -15,6 +15,7 @@ from rci_agent.terminal.bash import Rest
 from rci_agent.terminal.changes.layer import Layer, file_clock
 from rci_agent.terminal.checking import CheckRun, run_check
 from rci_agent.terminal.editing import FileEditor
+from rci_agent.terminal.effects import FileEffects
 from rci_agent.terminal.keys import key_code
 from rci_agent.terminal.lasting_shell import LastingShell, ShellCommand
 from rci_agent.terminal.masking import FileSecrets
@@ -91,7 +92,7 @@ class Terminal(Environment):
         earlier = self._shell
         file_secrets = FileSecrets([layer.folder.root, *self._inputs], earlier.file_secrets)
         self._shell = LastingShell(replace(earlier.spec, mount=layer.mount), layer, file_secrets, self.mask)
-        self._shell.command = ShellCommand(earlier.command.text, earlier.command.printout)
+        self._shell.command = replace(earlier.command, effects=FileEffects())
         self.saved_state, self._digested_at = earlier.saved_state, -1
         self._shell.start()
 
@@ -144,8 +145,10 @@ class Terminal(Environment):
         self._shell.catch_up()
         if self._shell.inside_command:
             raise ActionError("the last command still waits for input")
-        printout = self._shell.command.printout
-        return self.mask(printout.text()) if printout else super().printed()
+        command = self._shell.command
+        if command.cut_short:
+            raise ActionError(f"the last command did not reach its end: {command.failure}")
+        return self.mask(command.printout.text()) if command.printout else super().printed()
 
     def output(self, view: str) -> str:
         """As `printed`, less the line feed at its end."""
