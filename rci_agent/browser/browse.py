@@ -10,6 +10,7 @@ from rci_agent.approval import Approver, Unattended
 from rci_agent.browser.chrome.launch import Launch
 from rci_agent.browser.session import BrowserSession, checked_permissions, named_by_script, open_browser
 from rci_agent.instructions.placeholders import Values
+from rci_agent.runtime.album import Screenshots
 from rci_agent.runtime.result import Result
 from rci_agent.runtime.run import new_run
 from rci_agent.runtime.secrets import Secrets
@@ -31,6 +32,7 @@ def browse(
     launch: Launch | None = None,
     out: Path | str | None = None,
     listener: Listener | None = None,
+    screenshots: Screenshots = "none",
 ) -> Result:
     """Open a browser, work on a goal, a script or both, and close it. This is `rci browse`.
 
@@ -42,12 +44,14 @@ def browse(
         script: A file of instructions that is run first. From a line that fails, the agent takes over.
         variables: Values for `{{NAME}}` in the goal, the script and `expect`.
         secrets: Values that are typed for `{{NAME}}` on the starting site, and hidden everywhere.
+            With the key `NAME@HOST`, one may be typed on that login host too.
         expect: The text that the page shows once the goal is reached. Without it, success is `claimed`.
         allow: Other sites that may be opened, such as "cdn.example" or "*.example".
         offer: Files that may be uploaded.
         launch: Which browser to use.
         out: The run's folder. By default it is a new one in your state folder.
         listener: Is called with each event of the trace.
+        screenshots: Which pictures the run's folder keeps for its report: "all", "failures" or "none".
     """
     secrets = Secrets.of(secrets)
     job = Job.of("browser", goal, script, variables or {}, expect, secrets, agent.model is not None)
@@ -56,10 +60,17 @@ def browse(
     with (
         agent.ready() as mind,
         BrowserSession(
-            new_run("browse", approver, secrets, out, listener), url, allow, files, launch
+            new_run("browse", approver, secrets, out, listener),
+            url,
+            allow,
+            files,
+            launch,
+            screenshots=screenshots,
         ) as browser,
     ):
-        return browser.work_on(job, mind, agent.budget(job.default_steps))
+        for each, budget in browser.jobs_from(job, agent):
+            result = browser.work_on(each, mind, budget)
+        return result
 
 
 def look(url: str, launch: Launch | None = None, allow: Iterable[str] = ()) -> str:

@@ -2,36 +2,47 @@
 
 import re
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from selenium.common import NoSuchWindowException, UnexpectedAlertPresentException
 
+from rci_agent.approval import Question
 from rci_agent.browser.browser_env import BrowserEnv
 from rci_agent.browser.chrome.downloads import Downloads
 from rci_agent.browser.chrome.launch import Browser
 from rci_agent.browser.chrome.navigation import go_back, open_address
+from rci_agent.browser.chrome.pdfs import PdfPages, is_pdf, pdf_opening
 from rci_agent.browser.chrome.tabs import Tabs
 from rci_agent.browser.page.elements import Element
 from rci_agent.browser.page.screenshot import covered_screenshot
-from rci_agent.browser.page.view import describe
+from rci_agent.browser.policy.assessor import Assessor
+from rci_agent.browser.policy.causes import Deed
+from rci_agent.browser.policy.choosers import Choosers
 from rci_agent.browser.policy.guard import Guard
 from rci_agent.browser.policy.home import Home
-from rci_agent.browser.policy.risk import risk_of
-from rci_agent.browser.policy.sites import site_of
-from rci_agent.browser.policy.uploads import Uploads, is_accepted
+from rci_agent.browser.policy.leaving import LeaveWarnings
+from rci_agent.browser.policy.outcomes import answer_of
+from rci_agent.browser.policy.patience import WAIT_S, Patience
+from rci_agent.browser.policy.requests import Requests
+from rci_agent.browser.policy.uploads import Uploads
 from rci_agent.errors import ActionError, Fault, SetupError
-from rci_agent.instructions.arguments import Target, quote
+from rci_agent.instructions.arguments import quote
 from rci_agent.instructions.parser import Instruction
 from rci_agent.runtime.environment import Action, Verdict
 
 LONGEST_HEADING = 200
 _ERROR_PAGE = "chrome-error:"
+_ONLY_LOOKING = ("wait", "wait gone", "find", "tab")
 
 
 class LiveEnv(BrowserEnv):
+    # Whoever steps a bare environment has no approver, and their steps are their own.
+    ask: Callable[[Question], bool] = staticmethod(lambda question: question.kind == "risk")
+
     def __init__(
         self,
         browser: Browser,
@@ -46,7 +57,17 @@ class LiveEnv(BrowserEnv):
         self.uploads = Uploads(offer)
         self._guard = Guard(browser, self._home.sites, lambda question: self.ask(question))
         self._tabs = Tabs(browser, self._guard.let_through)
-        self.downloads = Downloads(browser.devtools, downloads)
+        self._turns = self._guard.turns
+        self.downloads = Downloads(browser, downloads, lambda: self.seconds_left())
+        self._home.documents = lambda: list(filter(is_pdf, self.downloads.saved))
+        self.requests = Requests(browser, self._home.sites, self._turns)
+        self._guard.watch(self.requests.admits, PdfPages(browser.devtools, self.downloads))
+        self._assessor = Assessor(self.page, self._home, self.uploads, self.redact)
+        self._patience = Patience(self.page, self.requests, lambda: self.seconds_left())
+        self._choosers = Choosers(browser.devtools, self.page, self.gestures)
+        self._leave_warnings = LeaveWarnings(browser, self.requests.causes, self._turns)
+        self._deed: Deed | None = None  # the step that is being taken, unless it only looks
+        self._downloads_told = 0
         self.expected_from_start = False
         self._news: list[str] = []  # for the next step's report
         self._tab_in_view = browser.tab
@@ -60,23 +81,31 @@ class LiveEnv(BrowserEnv):
         return self.page.snapshot.addresses[()]
 
     def begin(self, seed: int) -> str:
+        self._home.keep(self.secrets)
+        self.requests.causes.forget()
         with self.driving():
             self._tabs.switch(1)
             self.clear_tab()
             try:
-                open_address(self.browser, self._home.url)
-                self.aftermath()
+                self._open(self._home.url)
+                self._news += self.aftermath()
                 self._just_read = True
             except ActionError as error:
-                if self._guard.has_refused:
+                if self._turns.has_refused:
                     raise SetupError(f"{self._home.url} leads elsewhere: {error}") from error
-                if not self._document or self.page.snapshot.addresses[()].startswith(_ERROR_PAGE):
+                if not self._document or self._here.startswith(_ERROR_PAGE):
                     raise Fault(f"cannot open {self._home.url}: {error}") from error
-        self._guard.submit_approved = False
+                self._news.append(str(error))
+        self._home.started_at(self._here if self._document else "")
         return ""
+
+    def notes(self) -> list[str]:
+        news, self._news = self._news, []
+        return [f"So far, {each}." for each in news]
 
     def close(self) -> None:
         """Leave the browser with its first tab alone."""
+        self._leave_warnings.close()
         with suppress(Fault):
             for tab in self._tabs.open:
                 if tab != self.browser.tab or self.browser.attached:
@@ -84,6 +113,22 @@ class LiveEnv(BrowserEnv):
             if self.tab != self.browser.tab and not self.browser.attached:
                 with self.driving():
                     self.driver.switch_to.window(self.browser.tab)
+        self.requests.traffic.close()
+
+    @contextmanager
+    def handed_over(self) -> Iterator[None]:
+        theirs = Deed("ask", Question("risk", ""), approved=True, source="script")
+        self.requests.causes.add(theirs)
+        self._guard.stands_aside = True
+        self.requests.traffic.catch_choosers(False)
+        try:
+            yield
+        finally:
+            self._guard.stands_aside = theirs.running = False
+            self.requests.traffic.catch_choosers(True)
+        with self.driving():
+            self.read_page()
+            self._news += [] if self.dialog else self._arrival_problems()
 
     def lend(self, sites: Sequence[str] = (), files: Sequence[Path] = ()) -> None:
         """Also allow these, until the next call."""
@@ -106,6 +151,8 @@ class LiveEnv(BrowserEnv):
         if len(self._tabs.open) > 1:
             names = [f"{number} {short(title)[:40]}" for number, title in enumerate(self._tabs.titles(), 1)]
             lines.append(f"[in tab {self._tabs.open.index(self.tab) + 1} of: {' | '.join(names[:10])}]")
+        if snapshot.status == 401:
+            lines.append(f"[{answer_of(401)}]")
         if snapshot.layer and (layer := snapshot.node((), snapshot.layer)):
             lines.append(
                 f"[a layer covers the page; deal with it first: {short(layer.text)[:100] or 'a backdrop'}]"
@@ -135,117 +182,136 @@ class LiveEnv(BrowserEnv):
         return list(self.downloads.saved)
 
     def assess(self, action: Action, node: Element | None, onto: Element | None) -> Action:
-        step = action.instruction
+        before = self.requests.causes.latest
         if dialog := self.dialog:
-            what, addresses = quote(self.redact(dialog["message"])[:LONGEST_HEADING]), [dialog["url"]]
+            action, deed = self._assessor.in_dialog(action, dialog, before)
         else:
-            what, addresses = describe(node) if node else "the page", self._addresses_around(node)
-        return replace(
-            action,
-            lasting=self._lasting(step, node, onto),
-            touches=f"{what} on {site_of(addresses[-1]) or site_of(addresses[0])}",
-            risk=risk_of(step, node, self.dialog),
-            takes_secrets=all(map(self._home.holds, addresses)),
-        )
+            has_socket = self.requests.traffic.has_socket(self.tab)
+            action, deed = self._assessor.on_page(action, node, onto, before, has_socket)
+        return replace(action, perform=partial(self._perform_as, deed, action.perform))
 
-    def _lasting(self, step: Instruction, node: Element | None, onto: Element | None) -> Instruction:
-        def lasting_form(target: Target | None, element: Element | None) -> Target | None:
-            # An XPath already says which element is meant, better than one of ours could.
-            if target and element and target.by != "xpath":
-                return self.page.lasting(element, step.facts.suits)
-            return target
-
-        lasting = replace(step, target=lasting_form(step.target, node), onto=lasting_form(step.onto, onto))
-        if step.verb == "goto":
-            lasting = replace(step, text=self._home.lasting_address(step.text or "", self._here))
-        elif step.verb == "upload":
-            lasting = replace(lasting, text=str(self.uploads.named(step.text or "")))
-        return lasting
-
-    def _addresses_around(self, node: Element | None) -> list[str]:
-        known = self.page.snapshot.addresses
-        frame = () if node is None else (*node.frame, node.id) if node["frame"] else node.frame
-        return [known[()], known.get(frame, "")]
+    def _perform_as(self, deed: Deed, perform: Callable[[Instruction], str], step: Instruction) -> str:
+        """Take the step as the cause of the requests that follow."""
+        # What the page tried by itself in the meantime is no failure of this step.
+        self._news += [f"before this step, {refusal}" for refusal in self._turns.take_refusals()]
+        self._turns.take_asked()
+        causes, self._deed = self.requests.causes, None
+        if step.facts.answers_dialog and not deed.approved:
+            self._deed = causes.latest  # a dialog only holds up the step before it
+        elif step.verb not in _ONLY_LOOKING:
+            deed.source, deed.typed = self.acting_for, (step.text or "") * step.facts.types
+            deed.approved |= deed.source == "script"
+            with self.driving():
+                self._patience.before(deed)
+            failures, news = self.requests.outcomes.take(pending_too=False)
+            self._news += [*(f"before this step, {failure}" for _, failure in failures), *news]
+            self.requests.outcomes.start_afresh()
+            causes.add(deed)
+            self._deed = deed
+        try:
+            return perform(step)
+        finally:
+            deed.running, self._deed = False, None
 
     def act(self, step: Instruction, node: Element | None, onto: Element | None) -> str:
-        # What the page tried by itself in the meantime is no failure of this step.
-        self._news += [f"before this step, {refusal}" for refusal in self._guard.take_refusals()]
-        # A dialog only holds up the step before it, so a form that follows is approved if that step was.
-        carried_over = step.facts.answers_dialog and self._guard.submit_approved
-        self._guard.submit_approved = carried_over or bool(risk_of(step, node, self.dialog))
         if step.facts.types and not self.dialog and self.page.is_secret(step.text or ""):
-            self._prepare_for_secret(self.page.focus() if step.facts.at_focus else node)
+            self._prepare_for_secret(step.text or "", self.page.focus() if step.facts.at_focus else node)
         match step.verb:
             case "goto":
-                open_address(self.browser, self._home.address(step.text or "", self._here))
+                self._open(self._home.address(step.text or "", self._here))
             case "back":
-                go_back(self.browser)
+                go_back(self.browser.devtools, self.tab)
+                self._await_change(0)
             case "tab":
                 self._tabs.switch(step.number or 0)
-            case "upload" if node:
-                return self._upload(node, self.uploads.named(step.text or ""))
+            case "upload" if node and self._deed:
+                return self._choosers.attach(self.tab, node, self.uploads.named(step.text or ""), self._deed)
+            case "wait" if not step.text and self._patience.for_pending(WAIT_S, reads_too=True):
+                self._await_change(0)
+            case _ if step.facts.clicks and node and self._deed and not self._patience.is_busy(node):
+                report = super().act(step, node, onto)
+                self._news += self._patience.after_click(self._deed, node)
+                return report
             case _:
                 return super().act(step, node, onto)
         return ""
 
-    def _prepare_for_secret(self, field: Element | None) -> None:
+    def _open(self, url: str) -> None:
+        open_address(self.browser.devtools, self.tab, url)
+
+    def _prepare_for_secret(self, text: str, field: Element | None) -> None:
         # Once more, because the page may have moved on by itself since the target was found.
-        if (
-            field is None
-            or field["act"] != "field"
-            or not all(map(self._home.holds, self._addresses_around(field)))
-        ):
-            raise ActionError("a secret is typed only into a field of the starting site")
+        if field is None or field["act"] != "field":
+            raise ActionError("a secret is typed only into a field")
+        if not self._home.takes_secrets(text, self._assessor.addresses_around(field)):
+            raise ActionError("a secret is typed only on the starting site, or on a login host named for it")
         self.page.call(field.frame, "conceal", field.id)
 
     def aftermath(self) -> list[str]:
         before = self._document
         reports = super().aftermath()
-        problems = self._guard.take_refusals()
-        if self._guard.take_asked():  # the page went on only after the answer
+        went_on = self._turns.take_asked()  # the page could go on only after the answer
+        if self._deed and not self.dialog:
+            went_on |= self._patience.for_own_writes(self._deed)
+        if went_on:
+            self._await_change(0)
             reports = super().aftermath()
-        saved, failed = self.downloads.finish()
-        news, self._news = self._news, []
+        if self._document != before and not self.dialog and self._patience.for_loading(self.tab):
+            self._await_change(0)
+            reports = super().aftermath()
+        problems = self._turns.take_refusals()
         if not self.dialog and self._document != before:
             problems += self._arrival_problems()
-        if problems or failed:
-            raise ActionError("; ".join(dict.fromkeys([*problems, *failed, *news, *saved])))
-        return [*news, *reports, *saved]
+        return self._report(problems, reports)
+
+    def _report(self, problems: list[str], reports: list[str]) -> list[str]:
+        """With all else that has happened since the last one. Raises `ActionError` if there is a problem."""
+        stayed, left = self._leave_warnings.take()
+        saved, broken = self.downloads.finish()
+        failures, outcomes = self.requests.outcomes.take()
+        # An earlier step's failure is only news to a step that does something else.
+        own = [failure for deed, failure in failures if self._deed in (None, deed)]
+        news, self._news = self._news + [failure for _, failure in failures if failure not in own], []
+        told = [*news, *left, *reports, *outcomes, *self._choosers.take_news(), *saved, *self._new_pdfs()]
+        if own:
+            problems = [problem for problem in problems if not any(problem in failure for failure in own)]
+        if problems := [*problems, *own, *stayed, *broken]:
+            raise ActionError("; ".join(dict.fromkeys([*problems, *told])))
+        return told
+
+    def _new_pdfs(self) -> list[str]:
+        new, self._downloads_told = self.downloads.saved[self._downloads_told :], len(self.downloads.saved)
+        unseen = [file for file in new if is_pdf(file) and file not in self.downloads.shown]
+        return [pdf_opening(file, self.redact) for file in unseen]
 
     def _arrival_problems(self) -> list[str]:
         snapshot = self.page.snapshot
         address = snapshot.addresses[()]
         if snapshot.status >= 400:
-            return [f"the server answered {snapshot.status}"]
+            return [answer_of(snapshot.status)]
         if address.startswith(_ERROR_PAGE):
             return ["the page could not be loaded"]
         # The guard sees no request for a page that a service worker or the history supplies.
         if refusal := self._guard.site_refusal(address):
-            self._tabs.close(self.tab) if len(self._tabs.open) > 1 else open_address(
-                self.browser, self._home.url
-            )
+            self._tabs.close(self.tab) if len(self._tabs.open) > 1 else self._open(self._home.url)
             self.read_page()
             return [refusal]
         return []
 
-    def _upload(self, node: Element, file: Path) -> str:
-        # The visible target is often a styled stand-in, with the real field beside it.
-        for around in (node, *node.ancestors()):
-            if fields := [each for each in around.walk() if each["act"] == "file"]:
-                break
-        if len(fields) != 1 or fields[0]["disabled"]:
-            raise ActionError(f"{describe(node)} is not a file field that can be used")
-        (field,) = fields
-        if not is_accepted(file, field["accept"]):
-            raise ActionError(f"{file.name} is not accepted: the field takes only {field['accept']}")
-        self.page.call(field.frame, "awaitChange", 0)
-        self.page.command_on(field, "DOM.setFileInputFiles", files=[str(file)])
-        self.gestures.settle(field)
-        return f"attached {file.name}"
+    def unfinished(self) -> Verdict | None:
+        """Why the work cannot be called done, whatever the page shows. It waits for what is under way."""
+        with self.driving():
+            self._patience.for_the_end(self.tab)
+        outcomes = self.requests.outcomes
+        self._news += outcomes.take(pending_too=False)[1]
+        reasons = [*self._turns.take_refusals(), *self.downloads.finish()[1]]
+        reasons += [f"{name} is still pending" for name in outcomes.pending()]
+        reasons += [f"{outcomes.failed_write}, and nothing was done since"] * bool(outcomes.failed_write)
+        return Verdict(False, "; ".join(reasons)) if reasons else None
 
     def check(self, answer: str) -> Verdict | None:
-        if failed := self.downloads.finish()[1]:
-            return Verdict(False, "; ".join(failed))
+        if unfinished := self.unfinished():
+            return unfinished
         if not self.expected:
             return None
         deadline = time.monotonic() + self.target_wait_s

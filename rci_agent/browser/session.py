@@ -15,6 +15,7 @@ from rci_agent.browser.policy.uploads import Uploads
 from rci_agent.errors import ActionError
 from rci_agent.instructions.arguments import quote
 from rci_agent.instructions.placeholders import Values
+from rci_agent.runtime.album import Screenshots, album_in
 from rci_agent.runtime.result import Result
 from rci_agent.runtime.run import Run, new_run
 from rci_agent.runtime.secrets import Secrets
@@ -35,6 +36,7 @@ def open_browser(
     launch: Launch | None = None,
     out: Path | str | None = None,
     listener: Listener | None = None,
+    screenshots: Screenshots = "none",
 ) -> "BrowserSession":
     """Open a page, to drive it step by step or give it goals. Use it in a `with` block, or call `close`.
 
@@ -44,16 +46,20 @@ def open_browser(
         agent: The default for `pursue`.
         variables: Values for `{{NAME}}` in instructions, goals, scripts and `expect`.
         secrets: Values that are typed for `{{NAME}}` on the starting site, and hidden everywhere.
+            With the key `NAME@HOST`, one may be typed on that login host too.
         expect: The default for `pursue`. It also judges `act("done")`.
         allow: Other sites that may be opened, such as "cdn.example" or "*.example".
         offer: Files that may be uploaded.
         launch: Which browser to use.
         out: The run's folder. By default it is a new one in your state folder.
         listener: Is called with each event of the trace.
+        screenshots: Which pictures the run's folder keeps for its report: "all", "failures" or "none".
     """
     url, allow, offer = checked_permissions(url, allow, offer)
     run = new_run("browse", approver, secrets, out, listener)
-    return BrowserSession(run, url, allow, offer, launch).start(agent, variables, expect)
+    return BrowserSession(run, url, allow, offer, launch, screenshots=screenshots).start(
+        agent, variables, expect
+    )
 
 
 class BrowserSession(Session):
@@ -67,13 +73,16 @@ class BrowserSession(Session):
         offer: Iterable[Path],
         launch: Launch | None,
         folder: Path | None = None,
+        screenshots: Screenshots = "none",
     ) -> None:
         folder = folder or run.folder
+        album = album_in(folder, screenshots)
         with ExitStack() as cleanup:
             browser = cleanup.enter_context(Browser(**vars(launch or Launch())))
             self._env = LiveEnv(browser, url, folder / "downloads", allow=allow, offer=offer)
             cleanup.enter_context(closing(self._env))
             super().__init__(self._env, run, folder, cleanup.pop_all())
+        self._operator.album = album
         self._downloads_told = 0
 
     @property

@@ -14,6 +14,14 @@ from rci_agent.cli import options
     "--expect", metavar="TEXT", help="Success means that the final page shows this, outside any field."
 )
 @click.option("--file", "offer", type=options.PATH, multiple=True, help="A file that may be uploaded.")
+@click.option(
+    "--screenshots",
+    type=click.Choice(["all", "failures", "none"]),
+    is_flag=False,
+    flag_value="all",
+    default="none",
+    help="Keep pictures for `rci report`, with secrets covered.",
+)
 @options.browser_options
 @options.script_options
 @options.approval_options

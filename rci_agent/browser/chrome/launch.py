@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,7 @@ from rci_agent.errors import Fault, SetupError
 # What Selenium raises when the browser or its driver has died.
 DRIVER_ERRORS = (WebDriverException, HTTPError, ConnectionError)
 PAGE_LOAD_S = 30
+SESSION_COOKIE_S = 30 * 24 * 3600
 INSTALL_HINT = (
     "install Chrome or Chromium (Debian: apt-get install chromium chromium-driver), "
     "or name it in RCI_CHROME and its driver in RCI_CHROMEDRIVER"
@@ -47,6 +49,7 @@ _PREFERENCES = {
     "credentials_enable_service": False,
     "profile.password_manager_leak_detection": False,
     "autofill.profile_enabled": False,
+    "plugins.always_open_pdf_externally": True,  # for one that a script made, which has no request to hold
     "net.network_prediction_options": 2,
 }
 # Leads the browser's process group. Its input ends when we do, even by SIGKILL.
@@ -100,13 +103,16 @@ class Browser:
                 raise SetupError(_launch_fault(error, profile, attach)) from error
             cleanup.callback(service.process.wait)
             cleanup.callback(service.process.kill)
-            self.devtools = DevTools(self.driver.capabilities["goog:chromeOptions"]["debuggerAddress"])
-            cleanup.callback(self.devtools.close)
-            if profile:
-                cleanup.callback(self._quit)  # politely, so that the profile's cookies are saved
             if attach:
                 self.driver.switch_to.new_window("tab")
             self.tab = self.driver.current_window_handle
+            address = self.driver.capabilities["goog:chromeOptions"]["debuggerAddress"]
+            self.devtools = DevTools(address, self.tab if attach else "")
+            cleanup.callback(self.devtools.close)
+            agent = self.devtools.call("Browser.getVersion")["userAgent"] if attach else ""
+            self.has_window = "Headless" not in agent if attach else headed
+            if profile and not attach:
+                cleanup.callback(self._quit)
             self._cleanup = cleanup.pop_all()
 
     @property
@@ -123,12 +129,6 @@ class Browser:
             return False
         return self.driver.service.process.poll() is None
 
-    def owns(self, tab: str | None) -> bool:
-        """In the user's own Chrome, only our tab and those that it opened are ours."""
-        while tab and tab != self.tab and self.attached:
-            tab = self.devtools.openers.get(tab)
-        return bool(tab)
-
     def close(self) -> None:
         self._cleanup.close()
 
@@ -139,6 +139,11 @@ class Browser:
         self.close()
 
     def _quit(self) -> None:
+        """Politely, so that the profile's cookies are saved. Session cookies get a date, and so last."""
+        with suppress(Fault):
+            cookies = self.devtools.call("Storage.getCookies").get("cookies", [])
+            lasting = {"expires": time.time() + SESSION_COOKIE_S}
+            self.devtools.call("Storage.setCookies", cookies=[c | lasting for c in cookies if c["session"]])
         with suppress(*DRIVER_ERRORS):
             self.driver.quit()
 
@@ -161,6 +166,8 @@ def _options(chrome: str | None, headed: bool, profile: Path | None, attach: str
         options.add_argument("--no-sandbox")
     if profile:
         options.add_argument(f"--user-data-dir={Path(profile).resolve()}")
+        # With these, which the driver adds, Chrome discards the cookies that the system's keyring protects.
+        options.add_experimental_option("excludeSwitches", ["password-store", "use-mock-keychain"])
     else:
         options.add_experimental_option("prefs", _PREFERENCES)
     return options
@@ -172,6 +179,9 @@ def first_line(error: Exception) -> str:
 
 def _launch_fault(error: Exception, profile: Path | None, attach: str) -> str:
     if attach:
-        return f"no Chrome answers at {attach}: start it with --remote-debugging-port and --user-data-dir"
+        return (
+            f"no Chrome answers at {attach}: start it with --remote-debugging-port, and with a "
+            "--user-data-dir of its own, since Chrome 136 and later ignore that port on the default profile"
+        )
     fix = f"close any Chrome that is using {profile}, or {INSTALL_HINT}" if profile else INSTALL_HINT
     return f"the browser did not start ({first_line(error)[:120]}): {fix}"

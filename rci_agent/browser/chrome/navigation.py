@@ -1,26 +1,31 @@
-"""Opens an address, or goes back."""
+"""Opens an address, or goes back. WebDriver would accept a warning of unsaved work unseen."""
 
-from selenium.common import TimeoutException, WebDriverException
-
-from rci_agent.browser.chrome.launch import Browser, first_line
+from rci_agent.browser.chrome.devtools import DevTools
+from rci_agent.browser.chrome.launch import PAGE_LOAD_S
 from rci_agent.errors import ActionError
 
+# A download or a refusal aborts the navigation, and a status is read from the page that arrives.
+_TOLD_ELSEWHERE = (
+    "net::ERR_ABORTED",
+    "net::ERR_HTTP_RESPONSE_CODE_FAILURE",
+    "net::ERR_INVALID_AUTH_CREDENTIALS",
+)
 
-def open_address(browser: Browser, url: str) -> None:
+
+def open_address(devtools: DevTools, tab: str, url: str) -> None:
+    session = devtools.sessions.get(tab)
     try:
-        browser.driver.get(url)
-    except TimeoutException as error:
-        browser.driver.execute_cdp_cmd("Page.stopLoading", {})
+        reply = devtools.await_reply(devtools.send("Page.navigate", session, url=url), PAGE_LOAD_S)
+    except TimeoutError as error:
+        devtools.send("Page.stopLoading", session)
         raise ActionError("the page took too long to load") from error
-    except WebDriverException as error:
-        if "net::" in str(error.msg) or "invalid argument" in str(error.msg):
-            raise ActionError(first_line(error).removeprefix("unknown error: ")) from error
-        raise
+    if (problem := reply.get("error") or reply.get("errorText")) and problem not in _TOLD_ELSEWHERE:
+        raise ActionError(problem)
 
 
-def go_back(browser: Browser) -> None:
-    history = browser.driver.execute_cdp_cmd("Page.getNavigationHistory", {})
+def go_back(devtools: DevTools, tab: str) -> None:
+    history = devtools.call_in(tab, "Page.getNavigationHistory")
     earlier = history["entries"][: history["currentIndex"]]
     if not earlier or not earlier[-1]["url"].startswith(("http", "file:")):
         raise ActionError("there is no earlier page")
-    browser.driver.back()
+    devtools.call_in(tab, "Page.navigateToHistoryEntry", entryId=earlier[-1]["id"])

@@ -28,7 +28,8 @@ class Tabs:
 
     def follow(self) -> list[str]:
         """Make a new tab the current one, or leave one that has closed. Returns what happened."""
-        alive = [tab for tab in self._targets() if tab not in self._dropped and self._browser.owns(tab)]
+        ours = self._browser.devtools.openers
+        alive = [tab for tab in self._targets() if tab not in self._dropped and tab in ours]
         new = [tab for tab in alive if tab not in self.open and self._gets_a_page(tab)]
         self.open = [tab for tab in self.open if tab in alive] + new
         if not self.open:

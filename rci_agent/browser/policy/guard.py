@@ -1,18 +1,24 @@
-"""Holds each navigation before its request leaves: to another site, or with a form that nobody approved."""
+"""Holds requests before they leave: a navigation to another site, and a write that nobody has approved."""
 
 import base64
 import mimetypes
-import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from rci_agent.approval import Question
 from rci_agent.browser.chrome.devtools import Params
 from rci_agent.browser.chrome.launch import Browser
+from rci_agent.browser.chrome.pdfs import PdfPages
+from rci_agent.browser.chrome.traffic import Sent
+from rci_agent.browser.chrome.turns import Turns
 from rci_agent.browser.policy.sites import Sites, site_of
+from rci_agent.browser.policy.writes import needs_a_look
 
 
 class Guard:
+    """Alone, it only keeps the tabs on their sites. A live page has `watch` called too."""
+
     def __init__(
         self,
         browser: Browser,
@@ -22,63 +28,89 @@ class Guard:
     ) -> None:
         """`stand_in` gives a file to load in place of a local one that is missing."""
         self._stand_in = stand_in
-        self._browser, self._devtools, self._approver = browser, browser.devtools, ask
+        self._browser, self._devtools = browser, browser.devtools
         self.sites = sites
-        self.submit_approved = True
-        self._deciding = threading.Lock()
-        self._refusals: list[str] = []
+        self.turns = Turns(self._devtools, ask)
         self.let_through: dict[str, bool] = {}  # the last decision for each tab or frame
-        self._asked = self.has_refused = False
-        self._devtools.handlers["Fetch.requestPaused"] = self._decide
+        self.stands_aside = False  # while a person uses the window
+        self._admits: Callable[[Sent], bool] | None = None
+        self._pdfs: PdfPages | None = None
+        self._devtools.handlers["Fetch.requestPaused"] = self._paused
         patterns = [{"resourceType": "Document"}, *([{"urlPattern": "file:*"}] if stand_in else [])]
         self._devtools.call("Fetch.enable", patterns=patterns)
 
-    def take_asked(self) -> bool:
-        asked, self._asked = self._asked, False
-        return asked
-
-    def take_refusals(self) -> list[str]:
-        """Waits for any question that is being asked."""
-        with self._deciding:
-            refusals, self._refusals = self._refusals, []
-        return refusals
+    def watch(self, admits: Callable[[Sent], bool], pdfs: PdfPages) -> None:
+        """Also let `admits` decide on every request that may be a write, and show PDFs as text."""
+        self._admits, self._pdfs = admits, pdfs
+        patterns = [{"resourceType": kind} for kind in ("Document", "XHR", "Fetch", "Ping", "Other")]
+        patterns.append({"resourceType": "Document", "requestStage": "Response"})
+        self._devtools.handlers["Fetch.authRequired"] = self._asked_for_password
+        self._devtools.call("Fetch.enable", patterns=patterns, handleAuthRequests=True)
 
     def site_refusal(self, url: str) -> str:
-        if self.sites.allows(url):
+        if self.sites.allows(url) or self.stands_aside:
             return ""
         site = site_of(url)
-        if url.startswith("http") and self._ask(Question("site", f"Leave for {site}?", url)):
+        if url.startswith("http") and self.turns.ask(Question("site", f"Leave for {site}?", url)):
             self.sites.add(url)
             return ""
         return f"{site or url[:40]} is not an allowed site, so it was not opened (the user can give --allow)"
 
-    def _ask(self, question: Question) -> bool:
-        self._asked = True
-        return self._approver(question)
-
-    def _decide(self, paused: Params) -> None:
-        if paused["resourceType"] != "Document":
+    def _paused(self, paused: Params, session: str) -> None:
+        request, frame = paused["request"], paused.get("frameId", "")
+        is_document, tab = paused["resourceType"] == "Document", self._devtools.tab_of(frame)
+        if self._browser.attached and not tab and frame not in self._devtools.workers:
+            self._release(paused, True)  # one of the user's own tabs
+        elif "responseStatusCode" in paused or "responseErrorReason" in paused:
+            if self._pdfs and self._pdfs.is_one(paused):
+                self.turns.decide(
+                    partial(self._pdfs.show, paused), lambda shown: shown or self._release(paused, True)
+                )
+            else:
+                self._release(paused, True)
+        elif not is_document and self._stand_in:
             self._supply(paused)
-            return
-        refusal = "the navigation was interrupted"
-        with self._deciding:
-            try:
-                refusal = self._refusal(paused["request"], paused["frameId"])
-            finally:
-                self.let_through[paused["frameId"]] = not refusal
-                if refusal:
-                    self._refusals.append(refusal)
-                    self.has_refused = True
-                    self._devtools.send(
-                        "Fetch.failRequest", requestId=paused["requestId"], errorReason="Aborted"
-                    )
-                else:
-                    self._devtools.send("Fetch.continueRequest", requestId=paused["requestId"])
+        elif (is_document and frame == tab and not self.sites.allows(request["url"])) or (
+            self._admits and needs_a_look(request["method"], request["url"])
+        ):
+            kind, body = paused["resourceType"], request.get("postData", "")
+            sent = Sent(request["method"], request["url"], kind, body, tab, frame)
+            self.turns.decide(partial(self._lets_go, sent), partial(self._release, paused))
+        else:
+            self._release(paused, True)
+
+    def _lets_go(self, sent: Sent) -> bool:
+        if sent.kind == "Document" and sent.frame == sent.tab and (refusal := self.site_refusal(sent.url)):
+            self.turns.refuse(refusal)
+            return False
+        return not (self._admits and needs_a_look(sent.method, sent.url)) or self._admits(sent)
+
+    def _release(self, paused: Params, allowed: bool) -> None:
+        if paused["resourceType"] == "Document":
+            self.let_through[paused["frameId"]] = allowed
+        if allowed:
+            self._devtools.send("Fetch.continueRequest", requestId=paused["requestId"])
+        elif paused["request"]["headers"].get("Accept", "").startswith("text/html") and (
+            paused.get("frameId") in self._devtools.workers
+        ):
+            # A service worker's failure would replace the page, and its form, with an error page.
+            self._devtools.send("Fetch.fulfillRequest", requestId=paused["requestId"], responseCode=204)
+        else:
+            self._devtools.send("Fetch.failRequest", requestId=paused["requestId"], errorReason="Aborted")
+
+    def _asked_for_password(self, paused: Params, session: str) -> None:
+        """With no window, Chrome's own prompt would hold the request for ever, and its 401 be lost."""
+        response = "Default" if self._browser.has_window else "CancelAuth"
+        self._devtools.send(
+            "Fetch.continueWithAuth",
+            requestId=paused["requestId"],
+            authChallengeResponse={"response": response},
+        )
 
     def _supply(self, paused: Params) -> None:
         file = self._stand_in(paused["request"]["url"]) if self._stand_in else None
         if file is None:
-            self._devtools.send("Fetch.continueRequest", requestId=paused["requestId"])
+            self._release(paused, True)
             return
         self._devtools.send(
             "Fetch.fulfillRequest",
@@ -89,15 +121,3 @@ class Guard:
             ],
             body=base64.b64encode(file.read_bytes()).decode(),
         )
-
-    def _refusal(self, request: Params, frame: str) -> str:
-        url, is_tab = request["url"], frame in self._devtools.openers
-        if is_tab and not self._browser.owns(frame):
-            return ""
-        if is_tab and (refusal := self.site_refusal(url)):
-            return refusal
-        # A list or a checkbox can send its form too. Other sites' frames post for their own ends.
-        if request["method"] != "GET" and not self.submit_approved and self.sites.allows(url):
-            self.submit_approved = self._ask(Question("risk", "send a form", f"a form submit to {url}"))
-            return "" if self.submit_approved else "sending the form was not approved"
-        return ""

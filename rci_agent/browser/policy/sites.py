@@ -44,6 +44,7 @@ class Sites:
     def __init__(self, addresses: Iterable[str] = ()) -> None:
         self._sites: set[str] = set()
         self._hosts: set[str] = set()
+        self._files: set[str] = set()
         self.lent: Sites | None = None  # further sites, for a while
         for address in addresses:
             self.add(address)
@@ -55,8 +56,17 @@ class Sites:
             raise SetupError(f"{address!r} is not a web address")
         (self._hosts if bare and ":" not in address else self._sites).add(site)
 
+    def add_file(self, url: str) -> None:
+        """This one file, without its folder."""
+        self._files.add(unquote(url))
+
+    def is_beside(self, host: str) -> bool:
+        """Whether the host ends in the same two labels as an allowed one, and so may be the site's own."""
+        ours = {_host_and_port(f"//{site}")[0] for site in (*self._sites, *self._hosts)}
+        return any(host.split(".")[-2:] == each.split(".")[-2:] for each in ours)
+
     def allows(self, url: str) -> bool:
-        if self.lent and self.lent.allows(url):
+        if (self.lent and self.lent.allows(url)) or unquote(url) in self._files:
             return True
         site, host = site_of(url), _host_and_port(url)[0]
         if url.startswith("file:"):

@@ -1,0 +1,68 @@
+// Finds the record that an element belongs to: its row, card or dialog, or else the page.
+
+import { offer } from "./calls.js";
+import { parentOf, squeeze } from "./marks.js";
+import { ancestry, element } from "./pointing.js";
+
+const LONGEST_WORDS = 1000; // far more than is ever shown, so that a secret is whole when it is hidden
+const MOST_PIECES = 8;
+const ROWS = "tr, [role=row]";
+const ITEMS = "li, article, [role=listitem], [role=article], [role=treeitem]";
+const DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
+const MENUS = "menu, [role=menu], [role=listbox], [role=menubar], [role=toolbar], [role=tablist], nav";
+const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading], legend";
+const BUTTONS = "button, [role=button], select, script, style, [role=menu]";
+
+const textOf = (node) => squeeze(node?.innerText);
+const headingIn = (node, kinds) => [...node.querySelectorAll(kinds)].find((each) => each.checkVisibility() && textOf(each));
+
+// The first visible texts in a record, without those of `control` and of any button.
+export function wordsOf(record, control) {
+  const pieces = [];
+  const visit = (node) => {
+    if (pieces.length >= MOST_PIECES || node === control) return;
+    if (node.nodeType === Node.TEXT_NODE) return void (squeeze(node.data) && pieces.push(squeeze(node.data)));
+    if (!(node instanceof Element) || (node !== record && node.matches(BUTTONS))) return;
+    if (!node.checkVisibility({ visibilityProperty: true }) && getComputedStyle(node).display !== "contents") return;
+    const slotted = node instanceof HTMLSlotElement && node.assignedNodes({ flatten: true });
+    for (const child of slotted || (node.shadowRoot ?? node).childNodes) visit(child);
+  };
+  visit(record);
+  return pieces.join(" ");
+}
+
+// One of several like siblings, which each have a control like this one.
+function isCard(node, control) {
+  const twin = (other) =>
+    other?.localName === node.localName &&
+    other.classList[0] === node.classList[0] &&
+    [...other.querySelectorAll(control.localName)].some((each) => textOf(each) === textOf(control) && each.className === control.className);
+  return twin(node.previousElementSibling) || twin(node.nextElementSibling);
+}
+
+// A layer that lies over the page, whether or not it says that it is a dialog.
+const isDialog = (node) => node.matches(DIALOGS) || (getComputedStyle(node).position === "fixed" && /modal|dialog/i.test(node.getAttribute("class")));
+
+function titleOf(dialog, control) {
+  const named = (dialog.ariaLabelledByElements ?? []).map(textOf).join(" ").trim();
+  return named || textOf(headingIn(dialog, HEADINGS)) || wordsOf(dialog, control) || dialog.ariaLabel || "";
+}
+
+// `kind` is "row", "card", "dialog" or "page". `inMenu` says that the control is in a menu, which may lie
+// far from the record whose button opened it.
+export function recordOf(control) {
+  const chain = ancestry(parentOf(control));
+  const menu = chain.findLastIndex((node) => node.matches(MENUS));
+  const found = (kind, node, words) => ({ kind, node, words: words.slice(0, LONGEST_WORDS), inMenu: menu >= 0 });
+  for (const node of chain.slice(menu + 1)) {
+    if (isDialog(node)) return found("dialog", node, titleOf(node, control));
+    const kind = node.matches(ROWS) ? "row" : node.matches(ITEMS) || isCard(node, control) ? "card" : "";
+    const words = kind && ((kind === "card" && textOf(headingIn(node, HEADINGS))) || wordsOf(node, control));
+    if (words) return found(kind, node, words);
+  }
+  const main = document.querySelector("main, [role=main]");
+  const heading = (main && headingIn(main, "h1")) ?? headingIn(document, "h1");
+  return found("page", document.body, textOf(heading) || squeeze(document.title));
+}
+
+offer({ recordOf: (id) => ({ ...recordOf(element(id)), node: undefined }) });

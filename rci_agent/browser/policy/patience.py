@@ -1,0 +1,110 @@
+"""Waits for what a page has not finished: a loading screen, a pending write, a busy control, an autosave."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from selenium.common import NoSuchWindowException, UnexpectedAlertPresentException
+
+from rci_agent.browser.chrome.devtools import DocumentGone
+from rci_agent.browser.page.elements import Element
+from rci_agent.browser.page.reading import Page
+from rci_agent.browser.policy.causes import Deed
+from rci_agent.browser.policy.questions import called
+from rci_agent.browser.policy.requests import Requests
+from rci_agent.errors import ActionError
+
+STEP_S = 3.0  # a step waits so long for its own writes
+WAIT_S = 10.0  # `wait` waits so long for any that are pending
+LAST_S = 30.0  # `done`, and the next step of a script, wait so long
+AUTOSAVE_S = 10.0
+LOADING_S = 15.0
+BLANK_S = 2.0  # for a blank page that is fetching nothing
+_POLL_S = 0.02
+
+
+class Patience:
+    def __init__(self, page: Page, requests: Requests, seconds_left: Callable[[], float]) -> None:
+        self._page, self._requests, self._seconds_left = page, requests, seconds_left
+        self._outcomes = requests.outcomes
+        self._busy: tuple[Deed, Element] | None = None  # the last click that left its control marked busy
+        self._spins_for_ever = False
+
+    def for_loading(self, tab: str) -> bool:
+        """Returns whether the page was a loading screen."""
+        started = time.monotonic()
+
+        def loads() -> bool:
+            sign = self._page.call((), "loadingSign")
+            if sign == "blank":
+                return time.monotonic() - started < BLANK_S or self._requests.traffic.is_astir(tab)
+            return bool(sign)
+
+        if self._spins_for_ever:
+            return False
+        waited = self._while(loads, LOADING_S, pause_s=0.1)
+        # On such a site the sign means nothing, and must not slow every page.
+        self._spins_for_ever = time.monotonic() - started >= LOADING_S
+        return waited
+
+    def for_own_writes(self, deed: Deed) -> bool:
+        """The page's settling does not cover beacons and workers, nor what left only after a question."""
+        return self._while(lambda: self._outcomes.pending(younger_than=STEP_S, of=deed), STEP_S)
+
+    def for_pending(self, limit_s: float, *, reads_too: bool = False) -> bool:
+        return self._while(lambda: self._outcomes.pending(reads_too=reads_too), limit_s)
+
+    def for_the_end(self, tab: str) -> None:
+        """An autosave that is not yet due would be lost with the browser."""
+        clicks_too = self._is_still_busy()
+        if self._while(lambda: self._requests.traffic.owes_timer(tab, clicks_too=clicks_too), AUTOSAVE_S):
+            time.sleep(0.1)  # for its request to be heard of
+        self._requests.turns.wait()
+        self.for_pending(LAST_S)
+
+    def before(self, deed: Deed) -> None:
+        """Raises `ActionError` if the step would repeat one that the page has not finished."""
+        if deed.source == "script":  # it cannot read a report, so it is not run ahead of the server
+            self.for_pending(LAST_S)
+        if deed.target is None or deed.edits:
+            return
+        if request := self._outcomes.pending_from(deed.target):
+            raise ActionError(f"it was not done again, because its {request} is still pending: `wait` for it")
+        if self._busy and self._busy[0].target == deed.target:
+            if deed.source == "script":
+                self._while(self._is_still_busy, LAST_S)
+            elif self._is_still_busy():
+                raise ActionError(
+                    "it was not done again, because the last click is still pending: `wait` for it"
+                )
+
+    def is_busy(self, node: Element) -> bool:
+        with suppress(DocumentGone, UnexpectedAlertPresentException, NoSuchWindowException):
+            return bool(self._page.call(node.frame, "isBusy", node.id))
+        return False
+
+    def after_click(self, deed: Deed, node: Element) -> list[str]:
+        """For a control that was not busy before."""
+        if not self.is_busy(node):
+            return []
+        self._busy = deed, node
+        return [
+            f"{called(node)} is marked as busy, so its request is still pending: `wait`, and do not repeat it"
+        ]
+
+    def _is_still_busy(self) -> bool:
+        """Some pages never take the mark off, so it counts only for a while."""
+        if self._busy is None:
+            return False
+        deed, node = self._busy
+        same_page = deed.target == (self._page.snapshot.document, node.frame, node.id)
+        return same_page and time.monotonic() - deed.began < LAST_S and self.is_busy(node)
+
+    def _while(self, holds: Callable[[], object], limit_s: float, pause_s: float = _POLL_S) -> bool:
+        """Returns whether there was anything to wait for."""
+        deadline, waited = time.monotonic() + min(limit_s, self._seconds_left()), False
+        with suppress(DocumentGone, UnexpectedAlertPresentException, NoSuchWindowException):
+            while holds() and time.monotonic() < deadline:
+                waited = True
+                time.sleep(pause_s)
+        return waited
