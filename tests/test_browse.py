@@ -91,7 +91,7 @@ def test_a_risky_step_is_declined_when_nobody_can_approve(site, step):
     assert (result.status, site.posts) == ("declined", [])
 
 
-def test_the_person_is_asked_about_buttons_and_other_sites_but_not_links(site, other_site):
+def test_the_person_is_asked_about_a_save_and_other_sites_but_not_links(site, other_site):
     site["/"] = "<a href=/form>Form</a>"
     site["/form"] = FORM.replace("/saved", other_site.url)
     person = Person(True)
@@ -100,7 +100,10 @@ def test_the_person_is_asked_about_buttons_and_other_sites_but_not_links(site, o
     )
     assert result.status == "verified"
     assert [question.kind for question in person.questions] == ["risk", "site"]
-    assert "Save</button> on localhost" in person.questions[0].detail
+    assert (person.questions[0].summary, "at localhost" in person.questions[0].detail) == (
+        'Click "Save"?',
+        True,
+    )
     assert other_site.posts == [{"city": "Lima", "size": "S"}]
 
 
@@ -233,7 +236,7 @@ def test_at_a_terminal_the_person_approves_plan_and_step(site):
         done = subprocess.run(command, stdin=terminal, capture_output=True, text=True, timeout=120)
     assert (done.returncode, len(site.posts)) == (0, 1)
     assert "be quick" in endpoint.requests[2].last
-    assert "a button click" in done.stderr
+    assert 'Click "Save"?' in done.stderr
 
 
 def processes_marked(mark):

@@ -167,7 +167,7 @@ def test_what_a_program_or_a_method_holds_has_no_other_door(site):
     held = []
     with open_browser(site.url, approver=Unattended()) as browser:
         looking = {"view", "screenshot", "downloads", "result", "run_dir", "last_output"}
-        assert public(browser) == looking | {"act", "pursue", "close", "start", "work_on"}
+        assert public(browser) == looking | {"act", "pursue", "close", "start", "work_on", "jobs_from"}
         browser.work_on(Job("Look."), Mind(held.append, ScriptedModel()))
     assert public(held[0]) == {"goal", "ask", "adopt", "review", "ground", "nearest", "record", "act"}
     with pytest.raises(TypeError, match="approver"):
@@ -200,7 +200,7 @@ def test_what_changes_while_the_person_thinks_is_not_clicked(site):
     with open_browser(site.url, approver=Slow(True)) as browser:
         step = browser.act("click 1")
     assert (step.ok, site.posts) == (False, [])
-    assert "is now <button ref=1>Delete" in step.report
+    assert 'is now "Delete"' in step.report
 
 
 def test_a_name_means_what_the_page_shows_now_after_the_program_was_away(site):

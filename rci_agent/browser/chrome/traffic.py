@@ -61,7 +61,7 @@ class Traffic:
         self._open: dict[str, Sent] = {}
         self._unclaimed: deque[Sent] = deque(maxlen=200)
         self._sockets: dict[str, str] = {}  # the tab of each open socket
-        self._stirred: dict[str, float] = {}  # when each tab last sent a request of any kind
+        self._stirred: dict[str, float] = {}  # when each tab last asked for a script
         self._change = threading.Condition()
         self.arrivals: dict[str, float] = {}  # when each tab got its document
         self._handlers = {
@@ -97,7 +97,7 @@ class Traffic:
         return tab in list(self._sockets.values())
 
     def is_astir(self, tab: str) -> bool:
-        """Whether the tab waits for an answer, or has just asked for something."""
+        """Whether the tab waits for an answer, or has just asked for a script."""
         return time.monotonic() - self._stirred.get(tab, 0.0) < STILL_AFTER_S or any(
             sent.tab == tab for sent in list(self._open.values())
         )
@@ -160,7 +160,8 @@ class Traffic:
 
     def _sent(self, event: Params, session: str) -> None:
         request = event["request"]
-        self._stirred[self._devtools.tab_of(session)] = time.monotonic()
+        if event.get("type") == "Script":
+            self._stirred[self._devtools.tab_of(session)] = time.monotonic()
         if "redirectResponse" in event and (before := self._open.pop(event["requestId"], None)):
             before.status = event["redirectResponse"]["status"]
         noted_at, note = self._notes.pop(request["url"], (0.0, {}))

@@ -49,7 +49,7 @@ class Assessor:
             lasting=self._lasting(step, node, onto),
             control=control_key(step, node, addresses[-1] or addresses[0]),
         )
-        action, deed = self._asked_as(action, words, risk, addresses)
+        action, deed = self._asked_as(action, words, f"{called(node)}{record}", risk, addresses)
         deed.target = node and (self._page.snapshot.document, node.frame, node.id)
         deed.about, deed.edits = about, edits(step, node)
         return action, deed
@@ -57,10 +57,11 @@ class Assessor:
     def in_dialog(
         self, action: Action, dialog: Mapping[str, str], before: Deed | None
     ) -> tuple[Action, Deed]:
-        words = f"Answer OK to {short(self._redact(dialog['message']))}"
+        message = short(self._redact(dialog["message"]))
+        words = f"Answer OK to {message}"
         words += f", after {before.about}" if before and before.about else ""
         risk = risk_of(action.instruction, None, Circumstances(dialog=dialog))
-        return self._asked_as(action, words, risk, [dialog["url"]])
+        return self._asked_as(action, words, message, risk, [dialog["url"]])
 
     def addresses_around(self, node: Element | None) -> list[str]:
         """The tab's, and that of the element's frame."""
@@ -68,11 +69,13 @@ class Assessor:
         frame = () if node is None else (*node.frame, node.id) if node["frame"] else node.frame
         return [known[()], known.get(frame, "")]
 
-    def _asked_as(self, action: Action, words: str, risk: str, addresses: list[str]) -> tuple[Action, Deed]:
+    def _asked_as(
+        self, action: Action, words: str, what: str, risk: str, addresses: list[str]
+    ) -> tuple[Action, Deed]:
         step, site = action.instruction, site_of(addresses[-1]) or site_of(addresses[0])
         action = replace(
             action,
-            touches=f"{words[0].lower()}{words[1:]} at {site}",
+            touches=f"{what} at {site}",
             risk=risk,
             question=f"{words}?" if risk else "",
             takes_secrets=self._home.takes_secrets(step.text or "", addresses),
