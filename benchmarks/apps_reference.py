@@ -20,7 +20,7 @@ from rci_agent.bench.task import Workplace
 from rci_agent.browser.chrome.launch import Browser
 from rci_agent.errors import Fault, SetupError, Stop
 from rci_agent.instructions.parser import parse
-from rci_agent.instructions.placeholders import fill
+from rci_agent.instructions.placeholders import fill, fill_text
 from rci_agent.runtime.budget import Budget
 from rci_agent.runtime.operator import Operator, Step
 from rci_agent.runtime.run import Run
@@ -51,6 +51,12 @@ def solution_of(task):
     return getattr(module, task.maker.__name__.upper())
 
 
+def instruction_of(line, values):
+    """Numbers go in before the line is parsed, so that one can say how often a key is pressed."""
+    numbers = {name: value for name, value in values.items() if value.isdecimal()}
+    return fill(parse(fill_text(line, numbers)), values)
+
+
 def walk(task, browser, seed=SEED, *, approver=None, slip=False):
     """Yields a `Moment` at the opening and after each step, up to the first that fails."""
     with (
@@ -66,7 +72,7 @@ def walk(task, browser, seed=SEED, *, approver=None, slip=False):
         for number, line in enumerate(lines, 1):
             before, started = app.digest(), time.monotonic()
             operator.catch_up()
-            step = operator.act(fill(parse(line, operator.verbs), values), "caller")
+            step = operator.act(instruction_of(line, values), "caller")
             seconds = time.monotonic() - started
             yield Moment(env, step.view, step, app.digest() != before, seconds, number == len(lines))
             if not step.ok:

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from apps_reference import solution_of
+from apps_reference import instruction_of, solution_of
 from rci_agent.envs.apps import TASKS
 from rci_agent.envs.apps.assignments import AppTask, assign
 from rci_agent.envs.apps.contents import paragraphs
@@ -22,7 +22,7 @@ from rci_agent.agent import Agent
 from rci_agent.bench.folder import RunFolder
 from rci_agent.bench.runner import bench
 from rci_agent.errors import Fault, SetupError
-from rci_agent.instructions.parser import parse
+from rci_agent.instructions.placeholders import names_in
 
 FILES = Application(
     "files",
@@ -47,9 +47,12 @@ def stage(tmp_path):
 
 @pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)
 def test_every_job_has_a_solution_and_a_near_miss(task):
-    steps, slipped = ([parse(line) for line in solution_of(task).lines(slip)] for slip in (False, True))
-    assert 5 <= len(steps) <= 25
-    assert slipped != steps
+    def parsed(lines):
+        return [instruction_of(line, dict.fromkeys(names_in(line), "7")) for line in lines]
+
+    steps, slipped = map(solution_of(task).lines, (False, True))
+    assert 5 <= len(parsed(steps)) <= 25
+    assert parsed(slipped) and slipped != steps
 
 
 def test_missing_applications_name_the_fix_before_any_model_call(tmp_path, monkeypatch):

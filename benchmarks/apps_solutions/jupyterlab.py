@@ -4,9 +4,7 @@ WRITE_MODULE = Solution(
     """
     fill "Password or token" "{{PASSWORD}}"
     click "Log in"
-    wait "Python File"
     click "Python File"
-    wait "untitled.py"
     fill //*[@role="textbox"] "{{CODE}}"
     press ctrl+s
     fill "File name" "{{FILE}}"
@@ -16,7 +14,6 @@ WRITE_MODULE = Solution(
 )
 RERUN_NOTEBOOK = Solution(
     """
-    wait "README.md"
     doubleclick "forecasts"
     doubleclick "{{FILE}}"
     wait "Idle"
@@ -31,7 +28,6 @@ RERUN_NOTEBOOK = Solution(
 )
 ARCHIVE_FILES = Solution(
     """
-    wait "README.md"
     click "New Folder"
     type "{{FOLDER}}\\n"
     drag "{{FILE}}" "{{FOLDER}}"
@@ -44,7 +40,6 @@ ARCHIVE_FILES = Solution(
 )
 SWAP_DATA = Solution(
     """
-    wait "README.md"
     doubleclick "data"
     doubleclick "raw"
     upload "Upload Files" "{{FILE}}"

@@ -1,4 +1,4 @@
-from . import Solution, record
+from . import Solution
 
 FILE_CLAIM = Solution(
     """
@@ -29,13 +29,15 @@ REJECT_CLAIM = Solution(
 EDIT_BUDGET = Solution(
     """
     click "Budgets"
-    doubleclick "{{OLD}}"
+    click //*[contains(@class, "dvn-scroller")] at 700,50
+    press arrowdown {{ROWS}}
+    press enter
     press ctrl+a
     type "{{AMOUNT}}\\n"
     click "Save budgets"
     """,
     ("{{AMOUNT}}", "{{AMOUNT}}0"),
-    lambda job: {"OLD": record(job, "budgets", project=job.values["PROJECT"])["budget"]},
+    lambda job: {"ROWS": job.wanted[0].row - 1},
 )
 DOWNLOAD_REPORT = Solution(
     """

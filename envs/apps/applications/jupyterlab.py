@@ -4,6 +4,7 @@ import json
 import secrets
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 
@@ -19,29 +20,28 @@ from ..hosting import Application, Instance
 
 def _file(name: str, text: str) -> Row:
     """A notebook is its cells and what they printed. Spaces at the end of a line or a file do not count."""
-    if name.endswith(".ipynb") and text:
-        cells = [
-            (
-                "".join(cell["source"]).strip(),
-                "".join(x for out in cell.get("outputs", ()) for x in out.get("text", ())),
-            )
-            for cell in json.loads(text)["cells"]
-        ]
-        return {"path": name, "cells": [cell for cell in cells if any(cell)]}
+    if name.endswith(".ipynb"):
+        with suppress(ValueError, LookupError, TypeError):  # one that is spoilt or half written is only text
+            cells = [("".join(cell["source"]).strip(), _printed(cell)) for cell in json.loads(text)["cells"]]
+            return {"path": name, "cells": [cell for cell in cells if any(cell)]}
     return {"path": name, "lines": [line.rstrip() for line in text.rstrip().splitlines()]}
 
 
+def _printed(cell: Row) -> str:
+    return "".join("".join(output.get("text", ())) for output in cell.get("outputs", ()))
+
+
 def _read(folder: Path) -> Records:
-    records = {}
+    records: Records = {}
     for path in (folder / "work").rglob("*"):
         name = str(path.relative_to(folder / "work"))
-        if not any(
-            part.startswith(".") for part in Path(name).parts
-        ):  # checkpoints, and copies being written
-            is_file = path.is_file() and not path.is_symlink()
-            records["files", name] = (
-                _file(name, path.read_text(errors="replace")) if is_file else {"path": name}
-            )
+        if any(part.startswith((".", "__pycache__")) for part in Path(name).parts):
+            continue  # checkpoints and caches
+        if path.is_symlink() or not path.is_file():
+            records["files", name] = {"path": name}
+        else:
+            with suppress(FileNotFoundError):  # it is being moved
+                records["files", name] = _file(name, path.read_text(errors="replace"))
     return records
 
 
