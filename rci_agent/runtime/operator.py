@@ -71,11 +71,9 @@ class _Episode:
 
 
 class Operator:
-    def __init__(
-        self, env: Environment, run: Run, *, seed: int | None = None, pictures: bool = False
-    ) -> None:
-        """The environment is opened on first use. With `pictures`, each step's observation holds one."""
-        self._env, self._seed, self._pictures = env, seed, pictures
+    def __init__(self, env: Environment, run: Run, *, seed: int | None = None) -> None:
+        """The environment is opened on first use."""
+        self._env, self._seed = env, seed
         self.run, self.place, self.verbs = run, env.place, env.verbs
         env.secrets, env.ask = run.secrets, self._asked_mid_step
         env.seconds_left = lambda: self.run.budget.seconds_left
@@ -293,7 +291,9 @@ class Operator:
             action = self._env.resolve(instruction)
         types_elsewhere = instruction.facts.types and not action.takes_secrets
         if types_elsewhere and self.run.secrets.spans_in(self._as_typed(instruction).text or ""):
-            raise ActionError("a secret is typed only on the starting site")
+            raise ActionError(
+                "a secret is typed only on the starting site (the user can give --secret NAME@HOST)"
+            )
         return action
 
     def _as_typed(self, instruction: Instruction) -> Instruction:
@@ -326,9 +326,6 @@ class Operator:
         return Step(told, ok, report, changed, self.observation.text)
 
     def _record(self, kind: str, **fields: object) -> None:
-        if self._pictures:
-            with suppress(Fault, ActionError):  # a lost picture does not change a result
-                self.observation = replace(self.observation, picture=self._env.screenshot())
         fields = self.run.secrets.redact_within(fields)
         self.events.append({"type": kind, **fields})
         if self.album.which == "all":
