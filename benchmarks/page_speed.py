@@ -1,86 +1,122 @@
-"""Seconds for a view of a long table: `python benchmarks/page_speed.py [--rows 5000 50000] [--json]`.
+"""Times a step and a fresh view beside other tools: `python benchmarks/page_speed.py [FILE...]`.
 
-| Figure | From | To |
-|---|---|---|
-| view | a page that has loaded | its view |
-| load and view | an open browser with a blank tab | the page's first view |
-| rci look | starting the command | its exit |
+The pages are a small form, tables of --rows rows, and any saved HTML files that are named. Each is served on
+loopback with a counting button put at its top.
 
-Each is the median of `--repeats` tries. The targets: under 2 s for a view of 5,000 rows, and about ten times
-that at most for 50,000.
+| Figure | What is timed |
+|---|---|
+| view | a new view of a page that has loaded |
+| step | finding the button by its name, clicking it, and a new view, which must show the new count |
+
+Each is the median of --repeats tries, after one that is not counted. --peers names a Python that has
+`playwright` and `browser-use` installed, which then drive the same Chromium. The targets are three times
+Playwright's speed on long pages, and its speed on small ones. The memory is the peak of our own process.
 """
 
 import argparse
 import json
 import os
 import platform
+import re
+import resource
 import subprocess
 import sys
 import tempfile
-import time
-from contextlib import closing
+import threading
+from contextlib import closing, contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from statistics import median
 
+from page_speed_peers import BUTTON, timed
+
+from rci_agent.browser.chrome.finding import find_chrome
 from rci_agent.browser.chrome.launch import Browser
 from rci_agent.browser.live_env import LiveEnv
 
-RCI = Path(sys.executable).with_name("rci")
-COLUMNS = ("view", "load and view", "rci look")
+COUNTER = f"""<p style="position:relative;z-index:9999"><button onclick="tally.textContent = 'Tally ' + ++this.value"
+value=0>{BUTTON}</button> <span id=tally></span></p>"""
+FORM = "<body><form><label>City <input name=city></label> <label><input type=checkbox> News</label></form>"
 
 
-def write_table(folder, rows):
+def table(rows):
     lines = (
         f"<tr><td>Order {n}<td>Customer {n % 97}<td>{n * 37 % 1000}.50<td><a href='order/{n}'>Open</a>"
         for n in range(1, rows + 1)
     )
-    page = folder / f"{rows}.html"
-    page.write_text("<!doctype html><title>Orders</title><table>" + "\n".join(lines) + "</table>")
-    return page.as_uri()
+    return "<body><table>" + "\n".join(lines) + "</table>"
 
 
-def seconds_for(look):
-    started = time.perf_counter()
-    view = look()
-    seconds = time.perf_counter() - started
-    if "Order 1 " not in view:
-        sys.exit(f"This is not a view of the table, so its time means nothing:\n{view[:500]}")
-    return seconds
+@contextmanager
+def served(html, file):
+    """The page's address. Its styles and scripts come from the folders around its file."""
+    root = file.parent.parent
+    path = f"/{file.relative_to(root).as_posix()}"
+    page = re.sub(r"<body[^>]*>", lambda body: body[0] + COUNTER, html, count=1).encode()
+
+    class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            if self.path != path:
+                return super().do_GET()
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html; charset=utf-8")
+            self.end_headers()
+            return self.wfile.write(page)
+
+        def log_message(self, *args):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=root)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}{path}"
+        server.shutdown()
 
 
-def one_try(url, folder):
+def ours(url, repeats, folder):
     with Browser() as browser, closing(LiveEnv(browser, url, folder)) as env:
-        first = seconds_for(lambda: env.reset()[0])
-        again = seconds_for(env.observe)
-    return again, first, seconds_for(lambda: subprocess.check_output([RCI, "look", url], text=True))
+        env.reset()
+        figures = timed(env.observe, lambda: env.step(f'click "{BUTTON}"')[0], repeats)
+    return figures | {"megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024}
 
 
-def measure(rows, repeats):
-    with tempfile.TemporaryDirectory() as folder:
-        url = write_table(Path(folder), rows)
-        tries = [one_try(url, Path(folder)) for _ in range(repeats)]
-    return dict(zip(COLUMNS, map(median, zip(*tries, strict=True)), strict=True))
+def peer(python, name, url, repeats):
+    script = Path(__file__).with_name("page_speed_peers.py")
+    output = subprocess.check_output([python, script, name, find_chrome(), url, str(repeats)], text=True)
+    return json.loads(output.splitlines()[-1])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--rows", type=int, nargs="+", default=[5000, 50_000])
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("files", metavar="FILE", type=Path, nargs="*")
+    parser.add_argument("--rows", type=int, nargs="*", default=[5000, 50_000])
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--peers", metavar="PYTHON")
+    parser.add_argument("--only", choices=["playwright", "browser-use"], help="just one of the peers")
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
-    if min(options.repeats, *options.rows) < 1:
+    if min(options.repeats, *options.rows, 1) < 1:
         parser.error("--rows and --repeats are at least 1")
+    peers = [] if not options.peers else [options.only] if options.only else ["playwright", "browser-use"]
     machine = f"{os.cpu_count()} cores, {platform.machine()}, load {os.getloadavg()[0]:.1f} at the start"
-    seconds = {rows: measure(rows, options.repeats) for rows in options.rows}
+    results = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        made = Path(scratch, "pages", "page.html")
+        pages = [("A small form", f"<!doctype html>{FORM}", made)]
+        pages += [(file.name, file.read_text("utf-8"), file.resolve()) for file in options.files]
+        pages += [(f"{rows:,} rows", f"<!doctype html>{table(rows)}", made) for rows in options.rows]
+        for title, html, file in pages:
+            with served(html, file) as url:
+                results[title] = {"ours": ours(url, options.repeats, Path(scratch))}
+                results[title] |= {name: peer(options.peers, name, url, options.repeats) for name in peers}
     if options.json:
-        return print(
-            json.dumps({"seconds": seconds, "repeats": options.repeats, "machine": machine}, indent=2)
-        )
-    print(f"| Rows | {' | '.join(COLUMNS)} |\n|---|---|---|---|")
-    for rows, row in seconds.items():
-        print(f"| {rows:,} | {' | '.join(f'{each:.2f} s' for each in row.values())} |")
+        return print(json.dumps({"pages": results, "repeats": options.repeats, "machine": machine}, indent=2))
+    print("| Page | Tool | View, ms | Step, ms | Characters | Memory, MB |\n|---|---|---|---|---|---|")
+    for title, tools in results.items():
+        for tool, row in tools.items():
+            figures = f"{row['view']:,.0f} | {row['step']:,.0f} | {row['characters']:,}"
+            print(f"| {title} | {tool} | {figures} | {row.get('megabytes', '')} |")
     return print(f"\nThe median of {options.repeats}; {machine}")
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

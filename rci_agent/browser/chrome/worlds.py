@@ -51,11 +51,14 @@ class Worlds:
         elif method == "Runtime.executionContextsCleared":
             self._contexts = {k: its for k, its in self._contexts.items() if self._sessions[k[0]] != session}
 
+    def session_of(self, frame: str) -> str:
+        return self._devtools.sessions.get(frame) or self._sessions.get(frame, "")
+
     def evaluate(
         self, tab: str, frame: str, script: str, *, by_value: bool = True, main: bool = False
     ) -> Any:
         """The value of a script in a tab or frame, or else a handle to it: its session and object id."""
-        session = self._devtools.sessions.get(frame) or self._sessions.get(frame, "")
+        session = self.session_of(frame)
         where = {}
         if not (main and frame == tab):
             if (frame, main) not in self._contexts:

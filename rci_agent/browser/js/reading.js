@@ -93,6 +93,7 @@ const stamp = () =>
 
 offer({
   snapshot,
+  idsAround: (element) => ancestry(element).map((each) => ids.get(each)),
   reserveRefs: (nextRef) => void (refCounter.next = nextRef),
   isUnchanged: () => watched.settled === document && stamp() === lastStamp,
   scrollPosition: () => [scrollX, scrollY, ...ancestry(document.elementFromPoint(innerWidth / 2, innerHeight / 2)).map((each) => plain(each).scrollTop).filter(Boolean)],

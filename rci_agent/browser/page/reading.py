@@ -63,11 +63,14 @@ class Page:
         session, handle = self._evaluate(node.frame, script, by_value=False)
         return self._devtools.call_in(self._tab(), method, session, objectId=handle, **params)
 
+    def frame_id(self, frame: Frame) -> str:
+        """DevTools' name for it."""
+        return self._frame_ids[frame] if frame else self._tab()
+
     def _evaluate(self, frame: Frame, script: str, *, by_value: bool = True) -> Any:
-        tab = self._tab()
         try:
             return self._devtools.worlds.evaluate(
-                tab, self._frame_ids[frame] if frame else tab, script, by_value=by_value
+                self._tab(), self.frame_id(frame), script, by_value=by_value
             )
         except JavascriptException as error:
             raise DocumentGone(first_line(error)) from error
@@ -125,7 +128,7 @@ class Page:
         return self._read_frames(lambda frame: {"seek": wanted})[0]
 
     def _read_document(self, frame: Frame, asked: dict[str, Any]) -> Any:
-        frame_id = self._frame_ids[frame] if frame else self._tab()
+        frame_id = self.frame_id(frame)
         patience_ms = FRAME_SETTLE_MS if frame else SETTLE_MS
         for tries_left in reversed(range(READ_TRIES)):
             try:
