@@ -32,6 +32,7 @@ from rci_agent.browser.page.tags import attributes_of
 from rci_agent.browser.page.view import describe
 from rci_agent.browser.policy.sites import full_address
 
+TRIES = 4
 CONTROL_ROLES = re.compile(
     "button|link|checkbox|radio|switch|textbox|searchbox|combobox|slider|spinbutton|tab|option|treeitem|"
     "menuitem(checkbox|radio)?|DisclosureTriangle|Date|DateTime|InputTime|ColorWell"
@@ -74,12 +75,20 @@ def chrome_controls(env, snapshot):
         with suppress(DocumentGone):
             frame_id = env.page.frame_id(frame)
             send = partial(send_to, env, env.browser.devtools.worlds.session_of(frame_id))
-            context = send("Page.createIsolatedWorld", frameId=frame_id, worldName=OUR_WORLD)["executionContextId"]
+            context = send("Page.createIsolatedWorld", frameId=frame_id, worldName=OUR_WORLD)[
+                "executionContextId"
+            ]
             for control in send("Accessibility.getFullAXTree", frameId=frame_id)["nodes"]:
                 role = control.get("role", {}).get("value", "")
-                if control["ignored"] or not CONTROL_ROLES.fullmatch(role) or "backendDOMNodeId" not in control:
+                if (
+                    control["ignored"]
+                    or not CONTROL_ROLES.fullmatch(role)
+                    or "backendDOMNodeId" not in control
+                ):
                     continue
-                handle = send("DOM.resolveNode", backendNodeId=control["backendDOMNodeId"], executionContextId=context)
+                handle = send(
+                    "DOM.resolveNode", backendNodeId=control["backendDOMNodeId"], executionContextId=context
+                )
                 script = f"function () {{ return ({IS_DRAWN}).call(this) && __rci('idsAround', [this]) }}"
                 reply = send(
                     "Runtime.callFunctionOn",
@@ -120,7 +129,9 @@ def fault_of(control, node, lines):
     shown = f"{nearby} {node.text}"
     if not words_of(name if len(name) <= 80 else name[:40].rpartition(" ")[0]) <= words_of(shown):
         return "name"
-    attributes = attributes_of(node)
+    attributes = set(attributes_of(node))
+    attributes |= {"selected"} if "checked" in attributes and control["role"]["value"] == "option" else set()
+    attributes |= {"collapsed"} if node["act"] == "list" else set()  # its options are always listed
     return next((f"state {s}" for s, on in states_of(control).items() if on != (s in attributes)), "")
 
 
@@ -129,8 +140,13 @@ class Tally:
         self.right, self.faults, self.guessed, self._met = Counter(), Counter(), Counter(), set()
 
     def look_at(self, env, site, job):
-        snapshot = env.page.whole()
-        for control, chain in chrome_controls(env, snapshot):
+        for _ in range(TRIES):  # both must describe the same moment
+            env.refresh()
+            snapshot = env.page.whole()
+            controls = list(chrome_controls(env, snapshot))
+            if env.page.is_unchanged():
+                break
+        for control, chain in controls:
             if next((node["covered"] for node in chain if node), ""):
                 continue
             node = stand_in(chain)
@@ -146,7 +162,11 @@ class Tally:
         for node in (node for line in snapshot.lines for node in line.controls):
             name = attributes_of(node).get("name")
             classes = [part["classes"] for part in node.walk() if part is node or not part["ref"]][:5]
-            if name and name in (node["field"], node["id"], words_of_classes(classes)) and name != node["name"]:
+            if (
+                name
+                and name in (node["field"], node["id"], words_of_classes(classes))
+                and name != node["name"]
+            ):
                 self.guessed[site, name] += 1
 
     def report(self):
@@ -189,7 +209,6 @@ def main():
                         if moment.step is not None and not moment.step.ok:
                             print(f"{task.name} stopped early: {moment.step.report}", file=sys.stderr)
                         if not moment.env.dialog:
-                            moment.env.refresh()
                             tally.look_at(moment.env, task.application.name, task.name)
     return 0 if tally.report() >= options.target else 1
 

@@ -72,6 +72,7 @@ class MiniWoBEnv(BrowserEnv):
         self, browser: Browser, page: str | Path, *, solved_from: float = 1.0, raw_view: bool = False
     ) -> None:
         super().__init__(browser)
+        self.page.heeds_layers = False  # the embedded model has learnt these pages with all that is on them
         self._solved_from, self._raw_view = solved_from, raw_view
         self._stand_in = _package_file if isinstance(page, Path) else None
         self._size = TASK_WIDTH, TASK_HEIGHT

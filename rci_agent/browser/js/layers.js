@@ -48,7 +48,7 @@ export class Layer {
   isBelow(other) {
     if (this.#around.has(other) || !onScreen(other)) return other === this.element;
     const stack = plain(other).getRootNode().elementsFromPoint(...middleOf(other));
-    return stack.find((each) => each === other || this.#around.has(each)) === other;
+    return stack.find((each) => each === other || this.#around.has(each) || ancestry(each).includes(this.element)) === other;
   }
 
   #coversAControl() {

@@ -9,6 +9,8 @@ const WIDGET_ROLES = new Set(
   ("button link tab checkbox radio switch option menuitem menuitemcheckbox menuitemradio " +
     "treeitem combobox textbox searchbox slider spinbutton").split(" "),
 );
+const REGION_ROLES = new Set("toolbar tabpanel tablist region main complementary rowgroup grid tree radiogroup".split(" "));
+const REGION_PX = 400;
 const BUTTON_TYPES = new Set(["button", "submit", "reset", "image"]);
 const CLICKS = ["click", "dblclick", "contextmenu", "mouseup", "pointerup"];
 const GRABS = ["mousedown", "pointerdown", "dragstart", "drop", "mousemove", "pointermove"];
@@ -36,7 +38,7 @@ export function focused() {
 export const eventsOf = (element) => across("eventsOf", element)?.split(" ") ?? [];
 
 // "field", "list", "file", "control", or, for what only scripts and styles make active, "grab", "click", "hover".
-export function actOf(element, style, outer, events) {
+export function actOf(element, style, rect, outer, events) {
   const tag = element.localName;
   if (tag === "select") return "list";
   if (tag === "textarea") return "field";
@@ -54,6 +56,9 @@ export function actOf(element, style, outer, events) {
   if ((role === "gridcell" && element.hasAttribute("tabindex")) || (role === "row" && element.ariaSelected)) return "click";
   const hears = (types) => events.some((type) => types.includes(type));
   const cursor = style.cursor === (outer.cursor ??= outer.style?.cursor) ? "" : style.cursor;
+  // A region takes the focus, and hears the mouse, on behalf of what is in it.
+  const isRegion = REGION_ROLES.has(role) || (rect.width > REGION_PX && rect.height > REGION_PX / 4 && element.childElementCount > 0);
+  if (isRegion && !/pointer|move|grab|crosshair/.test(cursor) && (REGION_ROLES.has(role) || !events.length)) return "";
   if (hears(GRABS) || element.getAttribute("draggable") === "true" || /move|grab|resize/.test(cursor)) return "grab";
   if (hears(CLICKS) || cursor === "pointer" || element.getAttribute("tabindex") === "0") return "click";
   return hears(HOVERS) ? "hover" : "";
@@ -64,8 +69,8 @@ export const isCodeEditor = (element) => element.localName === "div" && CODE_EDI
 
 // What is drawn but tells a person nothing, and would crowd the view.
 export function isScenery(element, style, rect, outer, act) {
-  // Nobody's goal is to resize a dialog.
-  if (act === "grab" && /resize/.test(style.cursor) && element.closest("dialog, [role=dialog]")) return true;
+  // Nobody's goal is to resize a dialog or a column.
+  if (act === "grab" && /resize/.test(style.cursor) && element.closest("dialog, [role=dialog], th, [role=columnheader]")) return true;
   if (element.localName === "div" && (element.ariaHidden === "true" || outer.code)) {
     const numbersLines = /gutter|margin|line-?num/i.test(element.className) && isMonospaced(style);
     if (numbersLines && /^[\d\W]*$/.test(element.textContent)) return true;
@@ -95,7 +100,10 @@ export function labelOf(element) {
       .filter((node) => !node.matches?.("select, textarea") && (node.checkVisibility?.() !== false || !label.checkVisibility()))
       .map((node) => node.alt ?? node.innerText ?? node.data ?? "")
       .join("");
-  return squeeze(labelsOf(element).map(ownText).join(" "));
+  const words = squeeze(labelsOf(element).map(ownText).join(" "));
+  // A label that wraps a whole widget also holds its value and its icons.
+  const given = squeeze(element.ariaLabel);
+  return given && words.includes(given) && !element.hasAttribute("aria-labelledby") ? given : words;
 }
 
 /** @returns {Marks} */
@@ -176,7 +184,7 @@ export function lookMarks(element, style, pseudos, { bare, wordless, spoken }) {
   const forReaders = spoken && !(wordless && name) && squeeze(element.innerText);
   return {
     name: name || (wordless && forReaders),
-    spoken: label || (!wordless && forReaders),
+    spoken: label || (tag === "img" ? squeeze(element.alt) : !wordless && forReaders),
     classes: element.getAttribute("class"),
     outlined: ["Top", "Left", "Right", "Bottom"].every((side) => parseFloat(style[`border${side}Width`]) > 0),
     picture: (bare || !element.textContent.trim()) && pictureOf(element, [style, ...pseudos.filter(Boolean)]),

@@ -65,7 +65,7 @@ function forSearch(seek, frames) {
 }
 
 // With `view`, this is the page's new snapshot. With `seek`, it adds to the last one.
-export function snapshot({ view, seek, firstRef, leaveOut }) {
+export function snapshot({ view, seek, firstRef, leaveOut, heedsLayers }) {
   if (watched.settled !== document) throw Object.assign(new Refusal("a new document has just arrived"), { gone: true });
   const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   const about = { documentId: watched.id, status: arrival?.responseStatus ?? 0, title: document.title, address: location.href, readAt: Date.now() };
@@ -73,7 +73,7 @@ export function snapshot({ view, seek, firstRef, leaveOut }) {
   if (!document.documentElement) return { ...about, tree: "{}", nextRef: refCounter.next };
 
   const popups = everywhere(`${POPUPS}, ${FRAMES}`).filter(isDrawn).slice(-MOST_ISLANDS);
-  const layer = Layer.find(popups.filter((each) => plain(each).matches(DIALOGS)));
+  const layer = heedsLayers ? Layer.find(popups.filter((each) => plain(each).matches(DIALOGS))) : null;
   const frames = popups.filter((each) => plain(each).matches(FRAMES));
   const { extent, fresh, ...told } = { fresh: new Set(), ...(view ? forView(view, popups, layer) : forSearch(seek, frames)) };
   if (view) {

@@ -12,6 +12,7 @@ import { cleaned, fallbackOf, formatOf, generatedText, isMonospaced, itemNumber,
 const UNSEEN_TAGS = new Set("script style noscript template head defs title desc datalist".split(" "));
 const GROUP_ROLES = new Set(["radiogroup", "progressbar", "meter"]);
 const ORNAMENT = /^[\s»«›‹<>|/·•●▪▸▾◂▴►▼]+$/; // what styles put between or after words, only for the look
+const LINE_PX = 65;
 const DEEPEST = 120;
 const CHARACTERS_PER_REF = 12;
 
@@ -122,10 +123,11 @@ export function treeOf(extent, { layer, fresh, skipped }) {
   }
 
   // How it lies in the text, and in its table.
-  function layoutMarks(element, tag, role, style, display, outer, hasStandIn) {
+  function layoutMarks(element, tag, role, style, rect, outer, hasStandIn) {
+    const { display } = style;
     const [row, cell] = [isRow(tag, role), isCell(role, display) || (outer.row && (tag === "td" || tag === "th"))];
     const inline = cell || display.startsWith("inline") || display === "contents" || style.float !== "none";
-    const block = outer.inSvg ? SHAPES.has(tag) : row || (!inline && !outer.inRow && !hasStandIn);
+    const block = outer.inSvg ? SHAPES.has(tag) : row || (!inline && (!outer.inRow || (tag === "li" && rect.width > 0.9 * outer.width)) && !hasStandIn);
     /** @type {Marks} */
     const marks = { t: tag, block, gap: !block && (cell || (display !== "inline" && display !== "contents")), cell, row, role };
     if (row) outer.columns?.startRow(element);
@@ -151,7 +153,13 @@ export function treeOf(extent, { layer, fresh, skipped }) {
     if (display === "none" && !hasStandIn) return;
     if (tag === "br") return void out.push("\n");
     const rect = extentOf(node, style).getBoundingClientRect();
-    if (isMasked(style, rect) && !hasStandIn && !isToggle(element) && tag !== "select") return void (unsaid += Number(style.opacity === "1"));
+    if (isMasked(style, rect) && !hasStandIn && !isToggle(element) && tag !== "select") {
+      unsaid += Number(style.opacity === "1");
+      // An input may be hidden by a wrapper of its own.
+      const input = element.childElementCount === 1 && element.firstElementChild;
+      const visibly = input && standIn(input);
+      return void (visibly && !element.contains(visibly) && visit(input, outer, out));
+    }
 
     const outOfFlow = position === "absolute" || position === "fixed";
     const clip = position === "fixed" && !outer.transformed ? screen : outOfFlow ? outer.anchorClip : outer.clip;
@@ -159,7 +167,7 @@ export function treeOf(extent, { layer, fresh, skipped }) {
     const area = shape ? new DOMRect(rect.x - 1, rect.y - 1, rect.width + 2, rect.height + 2) : rect;
     const seen = hasStandIn || (style.visibility === "visible" && showsIn(area, clip));
     const role = element.role;
-    const marks = layoutMarks(element, tag, role, style, display, outer, hasStandIn);
+    const marks = layoutMarks(element, tag, role, style, rect, outer, hasStandIn);
     marks.covered = coverOf(node, style, outer);
     marks.start = marks.block && seen && !outer.unbroken && !(marks.row && outer.columns?.continued);
     if (marks.start && extent.endsHere()) {
@@ -170,7 +178,7 @@ export function treeOf(extent, { layer, fresh, skipped }) {
     const events = eventsOf(node);
     const scroll = seen && tag !== "select" && scrollMark(element, style);
     const drawing = tag === "svg" && Math.max(rect.width, rect.height) > ICON_PX;
-    const ownAct = actOf(element, style, outer, events);
+    const ownAct = actOf(element, style, rect, outer, events);
     if (isScenery(element, style, rect, outer, ownAct)) return;
     const picture = outer.picture || (drawing && !ownAct && (outer.control || element.ariaHidden === "true" || role === "img"));
     const inert = outer.inSvg && !ownAct && (picture || style.pointerEvents === "none");
@@ -218,6 +226,7 @@ export function treeOf(extent, { layer, fresh, skipped }) {
       background: drawing || paintedBehind || style.backgroundImage !== "none" ? "" : painted ? paint : outOfFlow ? "" : outer.background,
       inSvg: outer.inSvg ? tag !== "foreignObject" : drawing,
       inRow: display === "contents" ? outer.inRow : display.endsWith("flex") && style.flexDirection.startsWith("row"),
+      width: rect.width,
       itemsAct: (ownAct === "grab" || ownAct === "click") && holdsItems(element) ? ownAct : "",
       dx: outer.dx + (innerClip === clip ? 0 : element.scrollLeft),
       dy: outer.dy + (innerClip === clip ? 0 : element.scrollTop),
@@ -231,15 +240,18 @@ export function treeOf(extent, { layer, fresh, skipped }) {
       editor: editable ? marks : outer.editor,
       columns: tag === "table" || /^(table|grid|treegrid)$/.test(role) ? new Columns() : outer.columns,
       row: marks.row || (outer.row && !marks.cell),
-      level: Number(marks.level ?? outer.level),
+      level: role === "tree" ? 0 : outer.level + Number(role === "group"),
     };
+
+    // Boxes side by side, each a line high, are read as one line.
+    marks.line = (inner.inRow || display === "grid") && rect.height < LINE_PX && element.childElementCount > 1 && !inner.exact;
 
     const inside = [];
     const [cutsBefore, unsaidBefore] = [cuts, unsaid];
     const ligature = seen && ligatureOf(element, style);
     const generate = (pseudo) => {
       const words = pseudo && extent.reading && (seen || showsIn(new DOMRect(rect.x - 2, rect.y - 2, rect.width + 4, rect.height + 4), clip)) && generatedText(pseudo, inner);
-      if (!words || (ORNAMENT.test(words) && element.textContent.trim())) return;
+      if (!words || (ORNAMENT.test(words) && (act ? element : element.parentElement ?? element).textContent.trim())) return;
       if (!inner.editor) inside.push(written({ t: "span", generated: true, gap: pseudo.display !== "inline", covered: marks.covered }, [words]));
       else if (!element.textContent.trim()) inner.editor.placeholder ||= words;
     };

@@ -13,6 +13,7 @@ from rci_agent.browser.page.marks import GUESSED, STATES, WORDED, Mark
 Frame = tuple[int, ...]  # the ids of the frame elements that lead to a document
 NO_BREAK = "\xa0"
 LONGEST_CARD = 300
+WIDEST_HANDLE = 600
 
 
 @dataclass(eq=False)
@@ -97,7 +98,16 @@ class Element:
         swatch = self["paint"] and not colour_name(self["paint"]).startswith("grey #") and len(parts) == 1
         if swatch or self["shape"] or self["t"] in ("input", "select", "textarea", "svg"):
             return ""
-        return words_of_classes([node["classes"] for node in parts])
+        is_button = self["t"] == "button" or self["role"] in (
+            "button",
+            "checkbox",
+            "radio",
+            "switch",
+            "slider",
+        )
+        return words_of_classes(
+            [node["classes"] for node in parts], of_a_button=is_button and self["t"] != "a"
+        )
 
 
 def read_tree(tree: str, frame: Frame, parent: Element | None, redact: Callable[[str], str]) -> Element:
@@ -124,10 +134,17 @@ def _drop_needless_ref(node: Element) -> None:
     """A wrapper around controls needs no ref, unless it has something of its own to click."""
     if node["t"] == "svg" or node["scroll"] or node["editable"]:
         return
-    if node["act"] in GUESSED and not node["row"] and (node["partial"] or len(node.text) > LONGEST_CARD):
-        del node.marks["ref"]  # a whole region listens on behalf of its parts
-        return
     inner = list(_outermost_controls(node))
+    if node["act"] in GUESSED and _only_groups(node, inner):
+        del node.marks["ref"]
+        return
+    if node["act"] == "control" and not node.text and all(each["act"] in GUESSED for each in inner):
+        # The parts of an icon button take its pointer, and are no controls of their own.
+        for part in list(node.walk())[1:]:
+            part.marks.pop("ref", None)
+            vars(part).pop("holds_controls", None)
+        del node.holds_controls
+        return
     has_own_text = len(node.text.replace(" ", "")) > sum(len(each.text.replace(" ", "")) for each in inner)
     if len(inner) == 1 and not has_own_text and (node.text or node["act"] != "grab"):
         # A tab and its link are one thing to a person.
@@ -140,6 +157,19 @@ def _drop_needless_ref(node: Element) -> None:
     elif node["act"] not in GUESSED or (has_own_text and node["act"] != "hover") or not node.text:
         return
     del node.marks["ref"]
+
+
+def _only_groups(node: Element, inner: list[Element]) -> bool:
+    """Whether it listens on behalf of its parts, as a table, a toolbar or a whole region does."""
+    if node["row"]:
+        return (
+            not node["selected"] and all(each["cell"] or not each.text for each in inner) and len(inner) > 2
+        )
+    if node["partial"] or len(node.text) > LONGEST_CARD or sum(bool(p["row"]) for p in node.walk()) > 1:
+        return node["role"] != "dialog"
+    wide = bool(node["box"]) and int(node["box"].split(",")[2]) > WIDEST_HANDLE
+    only_buttons = len(inner) > 1 and all(each["act"] == "control" for each in inner)
+    return not node.text and bool(wide or only_buttons or node["cell"])
 
 
 def _outermost_controls(node: Element) -> Iterator[Element]:

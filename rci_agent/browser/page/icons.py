@@ -25,14 +25,17 @@ _TELLING = re.compile(
 )
 
 
-def words_of_classes(attributes: Sequence[str]) -> str:
+def words_of_classes(attributes: Sequence[str], *, of_a_button: bool = False) -> str:
     """`attributes` are the `class` attributes of a control and of its parts."""
     classes = [name for attribute in attributes for name in attribute.split()]
     pictures = [found[1] for name in classes if (found := _OF_A_SET.fullmatch(name))]
     if picture := next((each for each in pictures if not _SET_OPTION.fullmatch(each)), ""):
         return picture.replace("-", " ")
-    words = (word for attribute in attributes for word in _words(attribute)[:4])
-    return " ".join(dict.fromkeys(words))[:LONGEST]
+    words = list(dict.fromkeys(word for attribute in attributes for word in _words(attribute)[:4]))
+    # A few plain words were chosen to say what it is. Many, or several on a button, say whose it is.
+    if len(words) > (1 if of_a_button else 2) and not any(map(_TELLING.fullmatch, words)):
+        return ""
+    return " ".join(words)[:LONGEST]
 
 
 def _words(attribute: str) -> list[str]:

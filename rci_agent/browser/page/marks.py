@@ -21,9 +21,10 @@ Mark = Literal[
     # Its state. Under a layer it is `covered`: "hidden" by a dialog or a veil, "shown" through a clear one.
     "checked", "mixed", "selected", "expanded", "disabled", "readonly", "invalid", "focused", "popup",
     "covered",
-    # How it lies in the text: on its own line, set apart by spaces, out of the flow, with its spaces and
-    # blank lines kept, in an editor's formats, written by a style, numbered in a list, or deep in a tree.
-    "block", "gap", "floating", "exact", "format", "generated", "number", "level",
+    # How it lies in the text: on its own line, set apart by spaces, with its parts side by side, out of the
+    # flow, with its spaces and blank lines kept, in an editor's formats, written by a style, numbered in a
+    # list, or deep in a tree.
+    "block", "gap", "line", "floating", "exact", "format", "generated", "number", "level",
     # Its part in a table. `passed` has a character for each column before a cell that another cell takes.
     "row", "header", "cell", "passed",
     # How it looks: its place and size, its background and text colours, and whether it has a border.

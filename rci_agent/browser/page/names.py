@@ -1,6 +1,7 @@
 """Finds the element that a visible name stands for."""
 
 import difflib
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -12,7 +13,7 @@ from rci_agent.instructions.arguments import quote
 
 LONGEST_TARGET_NAME = 200
 LISTED = 8
-_ACTS_AS = {"combobox": "list", "listbox": "list", "radiogroup": "list"}
+_ACTS_AS = {"combobox": "list", "listbox": "list", "radiogroup": "list", "slider": "field"}
 
 
 class NotFound(ActionError):
@@ -51,11 +52,19 @@ class Names:
             listed = ", ".join(map(describe, matches[:LISTED]))
             raise ActionError(f"{quote(name)} fits {count} elements; use a ref or an XPath: {listed}")
         if not matches:
+            if canvas := self._canvas_showing(name):
+                raise ActionError(
+                    f"{quote(name)} is drawn on canvas {canvas['ref']}: see where in a screenshot, and use `at X,Y`"
+                )
             known = {each for names in self._of.values() for each in names}
             near = difflib.get_close_matches(name, sorted(known)[:5000], n=3)
             hint = f"; did you mean {' or '.join(map(quote, near))}?" if near else ""
             raise NotFound(f"nothing visible is named {quote(name)}{hint}")
         return matches[0]
+
+    def _canvas_showing(self, name: str) -> Element | None:
+        canvases = (node for node in self._root.walk() if node["t"] == "canvas" and node["ref"])
+        return next((c for c in canvases if any(_folded(p.text) == _folded(name) for p in c.walk())), None)
 
     def of(self, node: Element) -> list[str]:
         return self._of.get(node.key) or (own_names(node) if node["ref"] else []) or [node.text]
@@ -69,6 +78,7 @@ class Names:
         plain_text = cache(lambda: self._plain_text(key))
         controls = list(dict.fromkeys(self._controls.get(key, []) + self._beside.get(key, [])))
         suited = [node for node in controls if suits in (node["act"], _ACTS_AS.get(node["role"]))]
+        suited = suited or [node for node in controls if suits == "list" and node["popup"]]
         for within_reach in (True, False):  # what a dialog covers is meant only if nothing else can be
             kinds = (lambda: suited, lambda: self._controls.get(key, []), lambda: controls, plain_text)
             found = ([n for n in kind() if bool(n["covered"]) != within_reach] for kind in kinds)
@@ -102,7 +112,7 @@ def own_names(node: Element) -> list[str]:
     names = [node["label"], written, text, node["caption"], node["placeholder"], node["name"], node["spoken"]]
     if node["role"] == "treeitem":
         names.insert(0, _caption(node))
-    if not any(map(str.isalnum, "".join(names))) and node["act"] not in ("field", "list"):
+    if not any(map(str.isalnum, text + node["caption"])) and node["act"] not in ("field", "list"):
         names.append(node.icon_name)
     if node["act"] in ("field", "list", "file"):
         names += [node["field"], node["id"]]
@@ -113,11 +123,29 @@ def _fields_beside_words(root: Element) -> Iterator[tuple[str, Element]]:
     """An unlabelled field goes by the words just before it, and a checkbox by those just after."""
     items = list(_reading_order(root))
     for index, item in enumerate(items):
-        if isinstance(item, Element) and item["t"] in ("input", "select", "textarea") and not item["label"]:
-            side = index + 1 if item["type"] in ("checkbox", "radio") else index - 1
-            words = items[side] if 0 <= side < len(items) else ""
-            if isinstance(words, str) and 0 < len(words) <= 60 and not item["caption"]:
+        if isinstance(item, str) or item["label"] or item["caption"]:
+            continue
+        toggle = (item["type"] or item["role"]) in ("checkbox", "radio", "switch")
+        native = item["t"] in ("input", "select", "textarea")
+        custom = (
+            item["editable"]
+            or item["role"] in ("combobox", "slider")
+            or (not item.text and (toggle or item["popup"]))
+        )
+        if native or (custom and not item["name"]):
+            beside = items[index + 1 : index + 2] if toggle else items[max(index - 3, 0) : index][::-1]
+            words = next(filter(lambda each: each is not None, map(_as_label, beside)), "") or ""
+            if 0 < len(words) <= 60:
                 yield words.strip(" :*") or words, item
+
+
+def _as_label(item: Element | str) -> str | None:
+    """None for an icon button, which may stand between a field and its words."""
+    if isinstance(item, str):
+        return item
+    if item["t"] == "button" and not item.text:
+        return None
+    return item.text if re.fullmatch(r"h\d|label", item["t"]) else ""
 
 
 def _reading_order(node: Element) -> Iterator[Element | str]:

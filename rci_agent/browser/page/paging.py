@@ -12,6 +12,7 @@ from rci_agent.instructions.arguments import quote
 
 NOTES_ROOM = 200
 LINES_BEFORE = 3
+AROUND_A_MATCH = 4000  # characters: whoever looks for something wants little else
 
 
 class Pager:
@@ -22,6 +23,7 @@ class Pager:
         self._seen: Snapshot | None = None  # the reading behind the last view
         self._next: Spot | None = None  # where the view after that starts
         self._last_found: tuple[str, Spot | None, int, int] = ("", None, 0, 0)
+        self._at_a_match = False
         self.shown: list[ViewLine] = []
 
     def text(self, limit: int) -> str:
@@ -34,6 +36,7 @@ class Pager:
         while lines[start].cut and start + 1 < len(lines):
             start += 1
         header = _header_above(lines, start)
+        limit = min(limit, AROUND_A_MATCH) if self._at_a_match else limit
         room = limit - NOTES_ROOM - sum(len(line.text) for line in header)
         end = start + _fitting(lines[start:], room * 4 // 5)
         # A message or a dialog may appear far from the part in view.
@@ -53,6 +56,7 @@ class Pager:
 
     def turn(self, direction: int, limit: int) -> bool:
         """Move by one view. False at that end of the page."""
+        self._at_a_match = False
         if direction > 0:
             self._page.spot = self._next or self._page.spot
             return self._next is not None
@@ -92,7 +96,7 @@ class Pager:
                 beneath = "; what a layer covers is not searched" if snapshot.layer else ""
                 raise ActionError(f"{quote(text)} is not on this page{beneath}")
         spot = snapshot.spot_of(index)
-        self._last_found = text, spot, skip, number + 1
+        self._last_found, self._at_a_match = (text, spot, skip, number + 1), True
         self._page.spot = spot and replace(spot, lines=spot.lines - LINES_BEFORE)
         total = "many" if snapshot.more or skip else len(matches)
         return f"match {number + 1} of {total}: {lines[index].text}"

@@ -44,6 +44,7 @@ class Page:
         self.spot: Spot | None = None
         self.shown_at = 0  # what has changed since then is read wherever it lies
         self.budget = VIEW_LIMIT
+        self.heeds_layers = True
 
     def call(self, frame: Frame, function: str, *args: Any) -> Any:
         """Run one of our functions (see `js/`) in a frame's document."""
@@ -134,7 +135,7 @@ class Page:
             try:
                 self.call(frame, "settle", patience_ms)
                 if not self._devtools.await_arrival(frame_id, patience_ms / 100) or not tries_left:
-                    return self.call(frame, "snapshot", asked)
+                    return self.call(frame, "snapshot", asked | {"heedsLayers": self.heeds_layers})
             except DocumentGone:
                 if not tries_left:
                     raise

@@ -16,9 +16,12 @@ _OWN_TAGS = {"a", "button", "input", "select", "textarea", "summary", "img", "sv
 _SHOWN_STATES: tuple[Mark, ...] = (*STATES, "editable", "hollow", "covered")
 _PLAIN_MARKS: tuple[Mark, ...] = ("min", "max", "accept", "level", "center", "r", "points", "size", "scroll")
 _SILENT_ROLES = ("presentation", "none", "textbox", "link", "gridcell", "row")
+_FILE = re.compile(r"\.(pdf|csv|zip|xlsx?|docx?)($|[?#])", re.IGNORECASE)
+_ORNAMENT = re.compile("caret|chevron|arrow drop")
+_WIDGET_ROLES = ("checkbox", "radio", "switch", "slider", "combobox")
 _FIELD_ROLES = ("combobox", "switch")  # the only ones that say more than an input's type
 _VAGUE_LINK = re.compile(
-    r"(click |see |read |learn )?(here|more|link|this)\W*|download|pdf|\W*", re.IGNORECASE
+    r"(click |see |read |learn )?(here|more|link|this)\W*|download|file|pdf|csv|\W*", re.IGNORECASE
 )
 
 
@@ -61,6 +64,8 @@ def attributes_of(node: Element, *, label_at_hand: bool = True, with_address: bo
     if node.elements or not node["box"] or min(map(int, node["box"].split(",")[2:])) < 5:
         return {}
     if node["picture"] or node["name"]:
+        if not node["name"] and _ORNAMENT.match(node["picture"]):
+            return {}
         return _present(name=short(node.icon_name))
     return _present(
         color=colour_name(node["paint"]), box=node["box"] if node["outlined"] and not node["paint"] else ""
@@ -95,27 +100,18 @@ def _control_attributes(node: Element, label_at_hand: bool, with_address: bool) 
     form_part = tag in ("input", "select", "textarea")
     wordless = not (node.text or node["caption"])
     name = _shown_name(node, label_at_hand)
-    swatch = (
-        wordless
-        and not form_part
-        and not node["editable"]
-        and not node["cell"]
-        and not name
-        and tag != "button"
-    )
-    colour = (
-        colour_name(node["paint"])
-        if swatch or node["shape"]
-        else ""
-        if name or node["role"] or form_part
-        else hue_word(node["paint"])
-    )
-    nameless = swatch and not colour
+    # A wordless patch is known by its colour, or else by its place.
+    has_a_kind = form_part or tag == "button" or node["editable"] or node["cell"] or role in _WIDGET_ROLES
+    swatch = wordless and not name and not has_a_kind
+    if swatch or node["shape"]:
+        colour = colour_name(node["paint"])
+    else:
+        colour = "" if name or role or form_part else hue_word(node["paint"])
     # Blocks of words lie in reading order, and a dialog is over everything, so their boxes would add nothing.
-    stacked = not wordless and ((node["block"] and not node["floating"]) or tag == "dialog")
-    placed = ((act == "grab" and not stacked) or node["shape"] or nameless) and not node["scroll"]
+    stacked = not wordless and ((node["block"] and not node["floating"]) or tag == "dialog" or node["cell"])
+    placed = (act == "grab" and not stacked) or node["shape"] or tag == "canvas" or (swatch and not colour)
     chosen = [option.text for option in node.elements if option["selected"]] if act == "list" else []
-    vague = node["href"] and _VAGUE_LINK.fullmatch(name or node.text)
+    vague = node["href"] and (_VAGUE_LINK.fullmatch(name or node.text) or _FILE.search(node["href"]))
     attributes = _present(
         ref=node["ref"],
         type=node["type"] if tag == "input" and node["type"] != "text" else "",
@@ -124,16 +120,16 @@ def _control_attributes(node: Element, label_at_hand: bool, with_address: bool) 
         href=short(node["href"], LONGEST_ADDRESS) if node["href"] and (with_address or vague) else "",
         placeholder=short(node["placeholder"]),
         value=short(", ".join(chosen) or node["value"], LONGEST_VALUE),
-        **{mark: node[mark] for mark in _PLAIN_MARKS},
+        **{mark: node[mark] for mark in _PLAIN_MARKS if "e+" not in node[mark]},
         color=colour,
-        box=node["box"] if placed else "",
+        box=node["box"] if placed and not (node["scroll"] or node["row"]) else "",
     )
     states: dict[str, str] = {state: "" for state in _SHOWN_STATES if node[state]}
     if node["role"] == "tab" and (tag == "a" or node["selected"]):
         states.pop("expanded", "")
     elif node["expanded"] == "false":
         states["collapsed"] = states.pop("expanded")
-    if act in GUESSED and node["selected"] and node.holds_controls:
+    if act in GUESSED and node["selected"] and node.holds_controls and not (node["paint"] or node["row"]):
         del states["selected"]
     return attributes | states
 

@@ -16,10 +16,13 @@ from rci_agent.browser.page.tags import FORMATS, KEPT_TAGS, attributes_of, openi
 
 LONGEST_LINE = 2400
 MOST_OPTIONS = 40
+FEW_OPTIONS = 8
+LINES_NEARBY = 20
 LONGEST_ROW = 300  # unless it has several columns to keep
 _PASSED = {"<": "", "^": "^"}
 # Without one of these, an element adds nothing to the view but its text.
 _TELLING_MARKS = frozenset(("ref", "box", "ink", "paint", "role"))
+_MANNER_MARKS = frozenset(("exact", "fresh", "line"))
 
 
 @dataclass
@@ -72,7 +75,7 @@ def plain_text(view: str) -> str:
 def describe(node: Element) -> str:
     """One element in a few words, for an error or a question."""
     tag = tag_of(node)
-    words = node.text or node["caption"] or node["label"]
+    words = (node["act"] != "list" and node.text) or node["caption"] or node["label"]
     return opening(tag, attributes_of(node)) + (f"{short(words)}</{tag}>" if words else "")
 
 
@@ -95,6 +98,7 @@ class _Writer:
         for link in controls:
             if link["href"]:
                 self._addresses[_wording(link)].add(link["href"])
+        self._listed: dict[str, tuple[str, int]] = {}  # each list of options, with its last ref and line
         self._radio_groups = {node["field"] for node in controls if node["type"] == "radio"}
 
     def write(self, node: Element, manner: _Manner) -> None:
@@ -132,6 +136,10 @@ class _Writer:
         label = node["label"] and escape(re.split("[,.:*(]", node["label"])[0].strip()[:20], quote=False)
         at_hand = not label or any(label in line.text for line in self.lines[-3:])
         shares_words = bool(node["href"]) and len(self._addresses[_wording(node)]) > 1
+        if shares_words and (row := self.lines[-1].row):
+            # The rest of a row says what its link is about.
+            alike = sum(each.text == node.text for each in row.walk() if "href" in each.marks)
+            shares_words = alike > 1 or row.text == node.text
         attributes = attributes_of(node, label_at_hand=at_hand, with_address=shares_words)
         if node["type"] == "radio" and node["ref"] and node["field"] and len(self._radio_groups) > 1:
             in_group = any(each["role"] == "radiogroup" for each in node.ancestors())
@@ -157,7 +165,7 @@ class _Writer:
     def _write_content(self, node: Element, manner: _Manner) -> None:
         marks = node.marks
         if marks.get("act") == "list":
-            return self._add(_options(node), node)
+            return self._add(self._options(node), node)
         if "caption" in marks or "number" in marks:
             self._add(escape(node["caption"] or node["number"], quote=False), node)
         cells = manner.cells or count()
@@ -170,6 +178,16 @@ class _Writer:
                     self._add((" | " if next(cells) else "") + filler, node)
             self.write(child, manner)
         return None
+
+    def _options(self, select: Element) -> str:
+        options = [f"<option>{escape(option.text, quote=False)}" for option in select.elements]
+        left_out = len(options) - MOST_OPTIONS
+        text = "".join(options[:MOST_OPTIONS]) + (f" [and {left_out} more options]" if left_out > 0 else "")
+        ref, line = self._listed.get(text, ("", 0))
+        if ref and len(options) > FEW_OPTIONS and len(self.lines) - line < LINES_NEARBY:
+            return f"[the options of ref {ref}]"
+        self._listed[text] = select["ref"], len(self.lines)
+        return text
 
     def _write_text(self, text: str, node: Element, manner: _Manner) -> None:
         for index, part in enumerate(text.split("\n")):
@@ -203,7 +221,7 @@ def _wording(link: Element) -> tuple[str, str]:
 def _within(node: Element, outer: _Manner, kept: bool) -> _Manner:
     marks = node.marks
     cells = count() if "row" in marks else None if "cell" in marks else outer.cells
-    if not kept and cells is outer.cells and "exact" not in marks and "fresh" not in marks:
+    if not kept and cells is outer.cells and _MANNER_MARKS.isdisjoint(marks):
         return outer
     exact = outer.exact or "exact" in marks
     return _Manner(
@@ -222,11 +240,7 @@ def _fits_one_line(node: Element, kept: bool) -> bool:
         return in_columns and len(node.text) < LONGEST_LINE and not any(p["row"] or p["exact"] for p in parts)
     if node["row"]:
         return True
+    if node["line"] and len(node.text) < LONGEST_ROW:
+        return not any(p["row"] or p["exact"] or p["floating"] or p["partial"] for p in node.walk())
     small = kept and not node.holds_controls and len(node.text) < 70
     return small and sum("row" in part.marks for part in node.walk()) < 2
-
-
-def _options(select: Element) -> str:
-    options = [f"<option>{escape(option.text, quote=False)}" for option in select.elements]
-    left_out = len(options) - MOST_OPTIONS
-    return "".join(options[:MOST_OPTIONS]) + (f" [and {left_out} more options]" if left_out > 0 else "")
