@@ -66,13 +66,14 @@ export class Extent {
   #ahead = new Map(); // for each element on the way to something that is wanted, how many of its children are too
   #islands;
   #starts;
+  #firsts;
   #inStretch = false;
   #left = 0;
   reading = false;
 
   // `starts` and `islands` map elements to budgets in characters. An island also ends where its element does.
   constructor(starts, islands) {
-    this.#islands = islands;
+    [this.#islands, this.#firsts] = [islands, starts];
     this.#starts = [...starts].map(([element, budget]) => ({ element, budget, around: new Set(ancestry(element)) }));
     for (const element of [...starts.keys(), ...islands.keys()]) {
       for (let node = element, below = 0; node; node = parentOf(node), below = 1) {
@@ -86,6 +87,11 @@ export class Extent {
   // Undefined for an element that leads to nothing.
   ahead(node) {
     return this.#ahead.get(node);
+  }
+
+  // Whether a stretch or an island begins at this element.
+  beginsAt(element) {
+    return this.#islands.has(element) || this.#firsts.has(element);
   }
 
   spend(characters) {

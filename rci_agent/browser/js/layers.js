@@ -3,6 +3,7 @@
 import { ancestry, centreOf, isClear, isDrawn, overlap, plain, showsIn, topmostAt, viewport } from "./sight.js";
 
 const CORNERS = [[0.02, 0.02], [0.9, 0.02], [0.02, 0.6], [0.9, 0.6]];
+const GRID = [0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95];
 const CONTROLS_TRIED = 300;
 export const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog]";
 
@@ -42,6 +43,13 @@ export class Layer {
   constructor(element) {
     this.element = element;
     this.#around = new Set(ancestry(element));
+  }
+
+  // The layer, and the boxes that are seen to lie on it.
+  parts() {
+    const hits = GRID.flatMap((x) => GRID.map((y) => topmostAt(x * innerWidth, y * innerHeight)));
+    const outermost = (hit) => ancestry(hit).findLast((node) => !this.#around.has(node) && getComputedStyle(node).position !== "static");
+    return [this.element, ...new Set([...new Set(hits)].map(outermost).filter(Boolean)), plain(this.element).nextElementSibling, plain(this.element).previousElementSibling].filter(Boolean);
   }
 
   // Whether the layer lies below this element.

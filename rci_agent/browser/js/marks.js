@@ -61,6 +61,8 @@ export function actOf(element, style, rect, outer, events) {
   if (isRegion && !/pointer|move|grab|crosshair/.test(cursor) && (REGION_ROLES.has(role) || !events.length)) return "";
   if (hears(GRABS) || element.getAttribute("draggable") === "true" || /move|grab|resize/.test(cursor)) return "grab";
   if (hears(CLICKS) || cursor === "pointer" || element.getAttribute("tabindex") === "0") return "click";
+  // The cross on a tab or a chip leaves its click to that.
+  if (outer.control && element.title && /close|remove/i.test(element.className) && !element.textContent.trim()) return "click";
   return hears(HOVERS) ? "hover" : "";
 }
 

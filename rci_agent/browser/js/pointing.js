@@ -2,7 +2,7 @@
 
 import { Refusal, offer } from "./calls.js";
 import { scrollMark } from "./marks.js";
-import { ancestry, extentOf, isToggle, overlap, parentOf, plain, showsIn, standIn, topmostAt, viewport } from "./sight.js";
+import { ancestry, extentOf, isClear, isToggle, overlap, parentOf, plain, showsIn, standIn, topmostAt, viewport } from "./sight.js";
 import { active, ids, register, shown } from "./snapshot.js";
 import { poke, tick } from "./watch.js";
 
@@ -17,6 +17,9 @@ export function element(id) {
 
 function reaches(target, hit) {
   const chain = ancestry(hit);
+  // A chart or a grid takes its mouse events through a clear, empty sheet that lies on its canvas.
+  const isSheet = () => ancestry(target).slice(1, 4).some((box) => box !== document.body && chain.includes(box)) && !hit.textContent.trim() && isClear(getComputedStyle(hit).backgroundColor);
+  if (hit && target.localName === "canvas" && isSheet()) return true;
   // A slot's text reports the host as the hit.
   return chain.includes(target) || chain.some((node) => node.control === target) || (hit && hit === target.getRootNode().host && target.querySelector("slot"));
 }

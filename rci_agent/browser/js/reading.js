@@ -2,7 +2,7 @@
 
 import { across } from "./bridge.js";
 import { Refusal, offer } from "./calls.js";
-import { Bookmark, Extent, earlier, unitOf } from "./extent.js";
+import { Bookmark, Extent, earlier, isShorter, unitOf } from "./extent.js";
 import { DIALOGS, Layer } from "./layers.js";
 import { focused } from "./marks.js";
 import { everywhere, inWindow, named, showing } from "./seeking.js";
@@ -29,17 +29,17 @@ function startOf(id) {
   return start;
 }
 
-const islandsAround = (elements) => new Map(elements.flatMap((element) => [[unitOf(element), ISLAND], [element, ISLAND]]));
+const islandsAround = (elements) => new Map(elements.flatMap((element) => [[element instanceof Text ? element : unitOf(element), ISLAND], [element, ISLAND]]));
 
 // The stretch that a view shows. Dialogs, frames, the focus and what has just changed are read wherever they lie.
 function forView({ start: startId, behind, budget, since }, popups, layer) {
   const start = startOf(startId);
   const small = document.getElementsByTagName("*").length <= SMALL_PAGE;
-  const fresh = changedSince(since).filter(isDrawn);
+  const fresh = changedSince(since).filter((element) => isDrawn(element) && isShorter(element));
   const table = start && plain(start).closest("table, [role=table], [role=grid], [role=treegrid]");
   const header = table?.querySelector("tr, [role=row]");
   const islands = islandsAround([...fresh, header, focused()].filter((element) => element && element !== document.body));
-  for (const element of [...popups, layer?.element]) if (element) islands.set(element, budget);
+  for (const element of [...popups, ...(layer && !small ? layer.parts() : [])]) islands.set(element, budget);
   const starts = new Map();
   if (start) starts.set((!small && earlier(start, behind)) || document.documentElement, Infinity);
   starts.set(start ?? document.documentElement, budget * (small ? SMALL_PAGE_VIEWS : 1));

@@ -25,8 +25,17 @@ function* holders(passes) {
       found = true;
       if (mayShow(child)) yield* within(child);
     }
-    const ownText = () => [...plain(parent).childNodes].map((node) => (node instanceof Text ? node.data : " ")).join("");
-    if (!found ? passes(plain(parent).textContent ?? "") : passes(ownText())) yield parent.host ?? parent;
+    if (parent instanceof Element && isShorter(parent)) {
+      if (!found || passes([...plain(parent).childNodes].map((node) => node.nodeValue ?? " ").join(""))) yield parent;
+      return;
+    }
+    // Bare text in something long is read by itself, with its neighbours to find it again by.
+    for (let child = plain(parent).firstChild; child; child = plain(child).nextSibling) {
+      if (!(child instanceof Text) || !passes(child.data)) continue;
+      found = true;
+      yield* [child, child.previousElementSibling, child.nextElementSibling].filter(Boolean);
+    }
+    if (!found && passes(plain(parent).textContent)) yield parent.host ?? parent;
   }
   for (const root of [document.documentElement, ...attachedRoots()]) yield* within(root);
 }
@@ -42,7 +51,8 @@ export function named(name) {
     if (list.length < MOST_NAMED && mayShow(element) && (list === exact || isShorter(element))) list.push(element);
   };
   for (const element of holders((text) => patterns.every((pattern) => pattern.test(text)))) {
-    offer(element, [plain(element).textContent, element.firstChild?.nodeValue ?? ""]);
+    if (element instanceof Text) loose.push(element);
+    else offer(element, [plain(element).textContent, element.firstChild?.nodeValue ?? ""]);
     if (exact.length === MOST_NAMED) break;
   }
   const longest = words.toSorted((a, b) => b.length - a.length)[0] ?? name;
@@ -51,7 +61,7 @@ export function named(name) {
   }
   const found = [...exact, ...loose];
   const labelled = everywhere("[aria-labelledby]").filter((each) => each.ariaLabelledByElements?.some((label) => found.some((part) => label.contains(part))));
-  return [...found, ...found.flatMap((part) => plain(part).closest("label")?.control ?? []), ...labelled.slice(0, MOST_NAMED)];
+  return [...found, ...found.flatMap((part) => plain(part).closest?.("label")?.control ?? []), ...labelled.slice(0, MOST_NAMED)];
 }
 
 // The elements that show a text in their words, their name or their value.

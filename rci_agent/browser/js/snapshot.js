@@ -102,6 +102,7 @@ export function treeOf(extent, { layer, fresh, skipped }) {
         if (!skipping && (skipping = !isText || /\S/.test(child.data))) cut(out, inner);
         if (skipping && !ahead) break;
       } else if (isText) {
+        if (wanted) [ahead, skipping] = [ahead - 1, false];
         const words = textOf(child, inner);
         if (words.length > 1) extent.spend(words.length);
         if (typeof out.at(-1) === "string") out[out.length - 1] += words;
@@ -174,6 +175,7 @@ export function treeOf(extent, { layer, fresh, skipped }) {
       cut(out, marks, node);
       if (extent.ahead(node) === undefined) return;
     }
+    marks.start ||= extent.beginsAt(node);
 
     const events = eventsOf(node);
     const scroll = seen && tag !== "select" && scrollMark(element, style);

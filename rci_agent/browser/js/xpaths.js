@@ -1,6 +1,7 @@
 // From an XPath to an element, and from an element to XPaths that last.
 
 import { Refusal, offer } from "./calls.js";
+import { isShorter } from "./extent.js";
 import { squeeze } from "./marks.js";
 import { element } from "./pointing.js";
 import { plain } from "./sight.js";
@@ -28,12 +29,12 @@ export function pathsTo(id) {
   if (target.getRootNode() !== document) return [];
   const [byWords, byPlace, steps] = [[], [], []];
   for (let node = target; node; node = plain(node).parentElement) {
-    const words = node === target ? null : ownWords(node);
-    if (words) byWords.push([`//${node.localName}[.//text()[normalize-space()='${words}']]`, ...steps].join("/"));
-    if (/^[a-z][a-z_-]*\d?$/i.test(node.id)) byPlace.push([`//*[@id='${node.id}']`, ...steps].join("/"));
-    const siblings = [...(plain(plain(node).parentElement)?.children ?? [node])].filter((other) => other.localName === node.localName);
-    const test = node instanceof SVGElement ? `*[name()='${node.localName}']` : node.localName;
-    steps.unshift(`${test}[${siblings.indexOf(node) + 1}]`);
+    const { id, localName: tag } = plain(node);
+    const siblings = likeSiblings(node);
+    const words = node === target ? null : ownWords(node, siblings);
+    if (words) byWords.push([`//${tag}[.//text()[normalize-space()='${words}']]`, ...steps].join("/"));
+    if (/^[a-z][a-z_-]*\d?$/i.test(id)) byPlace.push([`//*[@id='${id}']`, ...steps].join("/"));
+    steps.unshift(`${node instanceof SVGElement ? `*[name()='${tag}']` : tag}[${siblings.indexOf(node) + 1}]`);
   }
   const href = target.localName === "a" && target.getAttribute("href");
   const byAddress = href && /^[^']{2,200}$/.test(href) ? [`//a[@href='${href}']`] : [];
@@ -43,15 +44,19 @@ export function pathsTo(id) {
   return [...ownId, ...byWords.slice(0, 1), ...byAddress, ...byWords.slice(1), ...byPlace, "/" + steps.join("/")].filter(unprefixed).filter(isAlone);
 }
 
+function likeSiblings(node) {
+  const { parentElement, localName } = plain(node);
+  return parentElement ? [...plain(parentElement).children].filter((other) => plain(other).localName === localName) : [node];
+}
+
 // Words that set one of several like rows or cards apart from the others.
-function ownWords(row) {
-  const others = [...(plain(row.parentElement)?.children ?? [])].filter((other) => other !== row && other.localName === row.localName);
-  if (!others.length || row.localName === "td" || row.textContent.length > 500) return null;
+function ownWords(row, siblings) {
+  if (siblings.length < 2 || row.localName === "td" || !isShorter(row, 500)) return null;
   const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
     const words = squeeze(walker.currentNode.nodeValue);
     const usable = /\p{L}/u.test(words) && /^[^']{2,60}$/.test(words) && shown.has(ids.get(walker.currentNode.parentElement));
-    if (usable && !others.some((other) => other.textContent.includes(words))) return words;
+    if (usable && !siblings.some((other) => other !== row && plain(other).textContent.includes(words))) return words;
   }
   return null;
 }

@@ -54,9 +54,12 @@ class Snapshot:
         """None is the top of the page."""
         if (cut := self.lines[index].cut) and cut.id:
             return Spot(*cut.key)
-        for back in range(index + 1):
-            if starts := self.lines[index - back].starts:
-                return Spot(*starts[-1].key, back)
+        for step in (-1, 1):
+            at = index
+            while 0 <= at < len(self.lines) and (at == index or not self.lines[at].cut):
+                if starts := self.lines[at].starts:
+                    return Spot(*starts[-1].key, index - at)
+                at += step
         return None
 
     def index_of(self, spot: Spot | None) -> int:

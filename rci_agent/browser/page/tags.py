@@ -10,6 +10,7 @@ from rci_agent.browser.page.marks import GUESSED, STATES, Mark
 LONGEST_VALUE = 2000
 LONGEST_NAME = 80
 LONGEST_ADDRESS = 200
+LARGEST_SWATCH = 300  # a larger patch of colour is a background
 KEPT_TAGS = {"h1", "h2", "h3", "h4", "h5", "h6", "dialog", "del", "s"}
 FORMATS = {"b", "strong", "i", "em", "u"}
 _OWN_TAGS = {"a", "button", "input", "select", "textarea", "summary", "img", "svg", "canvas", *KEPT_TAGS}
@@ -67,6 +68,8 @@ def attributes_of(node: Element, *, label_at_hand: bool = True, with_address: bo
         if not node["name"] and _ORNAMENT.match(node["picture"]):
             return {}
         return _present(name=short(node.icon_name))
+    if min(map(int, node["box"].split(",")[2:])) > LARGEST_SWATCH:
+        return {}
     return _present(
         color=colour_name(node["paint"]), box=node["box"] if node["outlined"] and not node["paint"] else ""
     )

@@ -52,7 +52,9 @@ def lines_of(root: Element, redact: Callable[[str], str]) -> list[ViewLine]:
         # Again here, because a secret may be spread over several elements.
         line.text = redact(line.text.replace(NO_BREAK, " ").rstrip())
         starts += line.starts
-        if line.text.strip("| ") or line.cut or line.blank:
+        if line.cut:
+            lines, starts = [*lines, line], []
+        elif line.text.strip("| ") or line.blank:
             line.starts, starts = starts, []
             lines += [line] if len(line.text) <= LONGEST_LINE else _wrapped(line)
     return lines
