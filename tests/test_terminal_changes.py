@@ -76,7 +76,7 @@ def test_applying_equals_doing_it_directly_and_undo_restores_everything(any_desk
     result = desk.shell(EVERY_KIND)
     applied = desk.snapshot()
     assert result.status == "claimed"
-    assert "same" not in result.details["changed_files"]
+    assert "same" in result.details["changed_files"]  # its time is new
     assert not undo(desk.out).left_alone
     assert desk.snapshot() == before
     assert (desk.folder / "edit").stat().st_mtime == 1e9

@@ -9,7 +9,7 @@ import click
 
 from rci_agent.errors import Fault, SetupError
 
-COMMANDS = ("bench", "report", "browse", "look", "shell", "undo", "do", "tune", "doctor")
+COMMANDS = ("bench", "report", "browse", "look", "shell", "apply", "undo", "do", "tune", "doctor")
 
 
 class Commands(click.Group):
@@ -43,6 +43,13 @@ def main() -> None:
         _fail(str(error), 2)
     except Fault as error:
         _fail(str(error), 3)
+    except OSError as error:  # above all, a full disk
+        _fail(
+            f"{error.strerror or error}: {error.filename}"
+            if error.filename
+            else str(error.strerror or error),
+            3,
+        )
     except click.Abort:
         _fail("interrupted; what was finished is kept", 130)
 

@@ -1,8 +1,6 @@
 """`rci shell`."""
 
 import re
-import shlex
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,11 +13,11 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from rci_agent.agent import Agent
+    from rci_agent.approval import Approver
     from rci_agent.runtime.trace import Event, Listener
 
 OUTPUT_LINES = 12
 NOT_OUTPUT = re.compile(r"~?$|(\S+ )?\$( |$)|\[exit status |\[waiting for input")
-DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
 @click.command()
@@ -61,17 +59,18 @@ def command(
     agent: "Agent",
 ) -> int:
     """Work in a sandboxed terminal on a folder, then preview and apply the changes."""
-    from rci_agent.cli.approver import approver_for
-    from rci_agent.cli.console import plain, progress_console, show_result
+    from rci_agent.cli.console import progress_console, show_result
+    from rci_agent.cli.reviewer import reviewer_for, show_way_back
     from rci_agent.runtime.secrets import Secrets
     from rci_agent.terminal.chore import shell
 
     console = progress_console()
+    approver = reviewer_for(console, yes=yes, every_step=step)
     result = shell(
         goal,
         folder,
         agent=agent,
-        approver=approver_for(console, yes=yes, every_step=step),
+        approver=approver,
         script=script,
         variables=variables,
         secrets=Secrets.from_environment(secrets),
@@ -81,16 +80,17 @@ def command(
         limits=Limits(max_memory, max_disk, max_processes, command_timeout),
         git_setup=allow_git_setup,
         out=out,
-        listener=_listener(console, person_is_asked=not yes and bool(sys.stdin and sys.stdin.isatty())),
+        listener=_listener(console, approver),
     )
     if result.details["applied"]:
-        console.print(plain(f"To take it back: rci undo {shlex.quote(result.run_dir)}"), soft_wrap=True)
+        show_way_back(console, result.run_dir)
     return show_result(result, as_json)
 
 
-def _listener(console: "Console", person_is_asked: bool) -> "Listener":
+def _listener(console: "Console", approver: "Approver") -> "Listener":
     """Narrates, and adds each step's output and the changes."""
-    from rci_agent.cli.console import Narrator, plain
+    from rci_agent.cli.console import Narrator
+    from rci_agent.cli.reviewer import show_changes
 
     narrator = Narrator(console)
 
@@ -100,9 +100,6 @@ def _listener(console: "Console", person_is_asked: bool) -> "Listener":
             lines = [line[:200] for line in event["view"].split("\n") if not NOT_OUTPUT.match(line)]
             if output := lines[-OUTPUT_LINES:]:
                 narrator.say("", "\n".join(output), "dim")
-        elif event["type"] == "changes" and not (event["asking"] and person_is_asked):
-            narrator.say("Changes", event["folder"], "bold")
-            for line in event["preview"].split("\n"):
-                console.print(plain(line, DIFF_STYLES.get(line[:1], "")), soft_wrap=True)
+        show_changes(event, console, approver)
 
     return listen

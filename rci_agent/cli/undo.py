@@ -14,8 +14,8 @@ from rci_agent.cli import options
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(run_dir: Path, as_json: bool) -> int:
     """Take back the changes that a shell run applied."""
-    from rci_agent.terminal.changes.apply import undo
     from rci_agent.terminal.changes.preview import shown
+    from rci_agent.terminal.changes.undo import undo
 
     outcome = undo(run_dir)
     lines = [f"restored    {shown(path)}" for path in outcome.restored]

@@ -1,21 +1,30 @@
-"""A whole chore in the terminal, and taking it back: `shell` and `undo`."""
+"""A whole chore in the terminal, applying it later and taking it back: `shell`, `apply` and `undo`."""
 
+import os
+import tempfile
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from rci_agent.agent import Agent
 from rci_agent.agent.job import Job
 from rci_agent.approval import Approver
+from rci_agent.errors import SetupError
 from rci_agent.instructions.placeholders import Values
 from rci_agent.runtime.result import Result
 from rci_agent.runtime.run import new_run
 from rci_agent.runtime.secrets import Secrets
 from rci_agent.runtime.trace import Listener
-from rci_agent.terminal.changes.apply import undo
+from rci_agent.terminal.changes.apply import conflicts_in
+from rci_agent.terminal.changes.keeping import LIST, read_kept
+from rci_agent.terminal.changes.offer import Applied, Offer
+from rci_agent.terminal.changes.pending import CHANGED_MEANWHILE, Pending, flaws_in
+from rci_agent.terminal.changes.undo import undo
+from rci_agent.terminal.masking import FileSecrets
 from rci_agent.terminal.sandbox.limits import Limits
 from rci_agent.terminal.session import ShellSession, checked_folder, checked_inputs
 
-__all__ = ["shell", "undo"]
+__all__ = ["apply", "shell", "undo"]
 
 
 def shell(
@@ -64,4 +73,50 @@ def shell(
         session = ShellSession(
             run, folder, network=network, limits=limits, git_setup=git_setup, inputs=inputs
         )
-        return session.complete(job, mind, agent.budget(job.default_steps))
+        return session.complete_all(session.jobs_from(job, agent), mind)
+
+
+def apply(
+    run_dir: Path | str,
+    *,
+    approver: Approver,
+    secrets: Secrets | Mapping[str, str] | None = None,
+    git_setup: bool = False,
+    listener: Listener | None = None,
+) -> Applied:
+    """Show and apply the changes that a run kept. `undo` takes them back. This is `rci apply`.
+
+    Args:
+        run_dir: The `run_dir` of a `shell` run or of `open_shell`, or the folder of a task graph's node.
+        approver: Is asked before the changes are applied.
+        secrets: The run's secrets, if it wrote one into a file or a name. They were not kept.
+        git_setup: Also apply git hooks and git configuration.
+        listener: Is called with each event that is added to the run's trace.
+    """
+    place, home = Path(run_dir).resolve(), home_of(run_dir)
+    if not (place / LIST).exists():
+        if nodes := sorted(
+            str(file.parent) for depth in ("*", "*/*") for file in place.glob(f"{depth}/{LIST}")
+        ):
+            raise SetupError(f"each node of a task graph keeps its own changes: give {' or '.join(nodes)}")
+        return Applied("applied")
+    run = new_run("apply", approver, secrets, home, listener, resumable=True)
+    with tempfile.TemporaryDirectory(dir=home) as scratch:
+        kept = read_kept(place, home, run.secrets, Path(scratch))
+        if not kept.changes:
+            return Applied("applied")
+        mask = partial(FileSecrets([kept.folder.root]).mask, redact=run.secrets.redact)
+        flaws = flaws_in(kept.changes, kept.folder, kept.files, mask, mask_was_shown=False) | kept.flaws
+        flaws = dict.fromkeys(conflicts_in(kept.changes, kept.folder), CHANGED_MEANWHILE) | flaws
+        pending = Pending(kept.changes, kept.folder, kept.files, mask, run.secrets.redact, git_setup, flaws)
+        doubt = kept.unfinished and f"the run did not end at rest ({kept.unfinished})"
+        return Offer(run, pending, doubt=doubt, note=kept.doubt, kept_in=os.path.relpath(place, home)).make()
+
+
+def home_of(run_dir: Path | str) -> Path:
+    """The folder of the whole run, which has its trace and its undo data."""
+    place = Path(run_dir).resolve()
+    home = next((path for path in (place, *place.parents[:2]) if (path / "trace.jsonl").is_file()), None)
+    if home is None or not (place == home or (place / LIST).exists()):
+        raise SetupError(f"{run_dir} is not a run's folder: give the `run_dir` of a shell run")
+    return home

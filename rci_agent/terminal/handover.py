@@ -1,45 +1,16 @@
 """Takes a layer's changes into the real folder if the approver agrees, and else into the run's folder."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+import shlex
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
-from rci_agent.approval import Question
-from rci_agent.errors import Status
 from rci_agent.runtime.result import Result
 from rci_agent.runtime.run import Run
 from rci_agent.storage import write_whole
-from rci_agent.terminal.changes import preview
-from rci_agent.terminal.changes.apply import Conflict, apply
 from rci_agent.terminal.changes.keeping import KeptChanges
-from rci_agent.terminal.changes.layer import Change
+from rci_agent.terminal.changes.offer import Applied, Offer, paths_of
 from rci_agent.terminal.changes.pending import Pending
-
-
-@dataclass(frozen=True)
-class Applied:
-    """What came of `apply`. It is true if it is `ok`.
-
-    Attributes:
-        status: `applied`, also when there was nothing to apply. `declined` if the approver said no, and
-            `failed` if the changes could not be applied. In both cases the folder is as it was.
-        report: Why nothing was applied, or what was held back.
-        changed_files: The paths that were changed in the real folder.
-        held_back: Git hooks and configuration that were kept in the run's folder and not applied.
-    """
-
-    status: Literal["applied", "declined", "failed"]
-    report: str = ""
-    changed_files: list[str] = field(default_factory=list)
-    held_back: list[str] = field(default_factory=list)
-
-    @property
-    def ok(self) -> bool:
-        return self.status == "applied"
-
-    def __bool__(self) -> bool:
-        return self.ok
 
 
 class Handover:
@@ -49,91 +20,83 @@ class Handover:
         self._run, self._diff_file = run, folder / "changes.diff"
         self._kept = KeptChanges(folder, run.secrets)
         self._applied_diffs: list[str] = []
-        self._changed: list[Change] = []
-        self._held: list[Change] = []
+        self._changed: list[str] = []
+        self._held: list[str] = []
+        self._left_out: list[str] = []
         self._applied = False
 
-    def apply(self, pending: Pending, obstacle: str = "") -> Applied:
-        """No sandbox may be running, unless there is an `obstacle`, which is why nothing can be applied."""
-        if not pending.all:
+    def apply(self, offer: Offer) -> Applied:
+        """No sandbox may be running, unless the offer has an `obstacle`."""
+        if not offer.pending.all:
             return Applied("applied")
-        if pending.conflicts:
-            obstacle = _changed_meanwhile(pending.conflicts)
-        self._show(pending, asking=bool(pending.wanted) and not obstacle)
-        refusal = _failed(obstacle) if obstacle else self._write(pending) if pending.wanted else None
-        if refusal is not None:
-            return replace(refusal, report=self._run.secrets.redact(refusal.report))
-        self._applied_diffs.append(pending.whole)
-        self._changed += pending.all
-        self._held += pending.held
-        self._kept.add(pending.held, pending.layer)
-        report = self._held_back(pending.held) if pending.held else ""
-        return Applied("applied", report, self._paths(pending.wanted), self._paths(pending.held))
+        self._write_diffs(offer.pending)
+        whole, applied = offer.pending.whole, offer.make()
+        self._applied |= applied.half_done or bool(applied.changed_files)
+        if not applied:
+            return applied
+        pending = offer.pending
+        self._applied_diffs.append(whole)
+        self._changed += paths_of(pending.all, pending.redact)
+        self._held += applied.held_back
+        self._left_out += applied.left_out
+        if not (rest := [*pending.held, *pending.left_out]):
+            return applied
+        try:
+            self._kept.add(rest, pending)
+        except OSError as error:
+            return replace(applied, report=f"{applied.report}; they could not be kept: {error.strerror}")
+        return replace(applied, report=f"{applied.report}; {self._where}")
 
-    def conclude(self, result: Result, left: Pending | None, refusal: Applied | None) -> Result:
+    def conclude(
+        self, result: Result, left: Pending | None, refusal: Applied | None, doubt: str, unfinished: str
+    ) -> Result:
         """Keep what is `left` in the layer. `refusal` is why `apply` did not take it, if it was tried."""
         if not (left and left.all):
-            # No check has seen the folder without what was held back.
-            unchecked = result.solved and self._held
-            return (
-                replace(result, status="claimed", reason=self._held_back(self._held)) if unchecked else result
-            )
-        kept = f"the changes are kept in {self._kept.folder}"
+            return result
         try:
             if refusal is None:
-                self._show(left, asking=False)
-                self._run.record("notice", text=f"Nothing {'more ' * self._applied}was applied; {kept}")
+                with suppress(OSError):  # on a full disk, the changes matter more than the words on them
+                    self._write_diffs(left)
+                    self._run.record(
+                        "changes", folder=str(left.folder.root), preview=left.brief, asking=False
+                    )
+                    self._run.record(
+                        "notice", text=f"Nothing {'more ' * self._applied}was applied; {self._where}"
+                    )
+            self._held += paths_of(left.held, left.redact)
         finally:
-            self._changed += left.all
-            self._held += left.held
-            self._kept.add(left.all, left.layer)
-        if not result.solved:
+            self._changed += paths_of(left.all, left.redact)
+            self._kept.add(left.all, left, doubt, unfinished)
+        if refusal is None and result.solved:
+            refusal = Applied("declined", "`apply` was not called")
+        if refusal is None or not (result.solved or result.reason == refusal.report):
             return result
-        if refusal is None:
-            return replace(result, status="declined", reason=f"`apply` was not called; {kept}")
-        status: Status = "failed" if refusal.status == "failed" else "declined"
-        return replace(result, status=status, reason=f"{refusal.report}; {kept}")
+        return replace(after(result, refusal), reason=f"{refusal.report}; {self._where}")
 
     @property
     def details(self) -> dict[str, object]:
-        changed, held = self._paths(self._changed), self._paths(self._held)
-        return {"changed_files": changed, "applied": self._applied, "held_back": held}
+        changed, held, left_out = (
+            list(dict.fromkeys(p)) for p in (self._changed, self._held, self._left_out)
+        )
+        return {"changed_files": changed, "applied": self._applied, "held_back": held, "left_out": left_out}
 
-    def _write(self, pending: Pending) -> Applied | None:
-        """Returns the refusal, if there is one."""
-        wanted, layer = pending.wanted, pending.layer
-        summary = f"Apply {preview.count_of(wanted)} to {layer.folder.root}?"
-        if not self._run.allows(Question("apply", summary, pending.brief)):
-            return Applied("declined", "applying needs approval or --yes")
-        try:
-            apply(wanted, layer.files, layer.folder, self._run.folder)
-        except Conflict as conflict:
-            return _failed(_changed_meanwhile(conflict.paths))
-        except OSError as error:
-            return _failed(str(error))
-        self._applied = True
-        self._run.record("notice", text=f"Applied: {preview.some_of([change.path for change in wanted])}")
-        return None
+    @property
+    def _where(self) -> str:
+        return f"the changes are kept for `rci apply {shlex.quote(str(self._kept.run_dir))}`"
 
-    def _show(self, pending: Pending, asking: bool) -> None:
+    def _write_diffs(self, pending: Pending) -> None:
         write_whole(self._diff_file, "\n\n".join([*self._applied_diffs, pending.whole]) + "\n")
-        self._run.record(
-            "changes", folder=str(pending.layer.folder.root), preview=pending.brief, asking=asking
+
+
+def after(result: Result, applied: Applied) -> Result:
+    """How a solved goal stands, given what became of its changes."""
+    if not applied.ok or applied.check_fails:
+        return replace(
+            result, status="declined" if applied.status == "declined" else "failed", reason=applied.report
         )
-
-    def _held_back(self, held: Iterable[Change]) -> str:
-        names = preview.some_of(sorted(self._paths(held)))
-        return (
-            f"git hooks and configuration need --allow-git-setup, so {self._kept.folder} only keeps {names}"
-        )
-
-    def _paths(self, changes: Iterable[Change]) -> list[str]:
-        return list(dict.fromkeys(self._run.secrets.redact(change.path) for change in changes))
-
-
-def _failed(why: str) -> Applied:
-    return Applied("failed", f"nothing was applied: {why}")
-
-
-def _changed_meanwhile(paths: Iterable[str]) -> str:
-    return f"{preview.some_of(list(paths))} changed meanwhile"
+    # Git would act on what was held back, so no check can say that the folder is as it was meant to be.
+    return replace(
+        result,
+        status="claimed" if applied.held_back else result.status,
+        reason=applied.report or result.reason,
+    )

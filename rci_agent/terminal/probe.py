@@ -1,12 +1,16 @@
 """Finds out, by trying, which kind of layer works here, or why no sandbox does."""
 
+import os
 import tempfile
+from contextlib import closing, suppress
 from pathlib import Path
 
 from rci_agent.errors import Fault, SetupError
 from rci_agent.terminal.bash import Bash
+from rci_agent.terminal.changes.disk_layers import Copy, Overlay
 from rci_agent.terminal.changes.file_tree import remove_tree
-from rci_agent.terminal.changes.layer import Copy, Layer, Overlay
+from rci_agent.terminal.changes.layer import Layer
+from rci_agent.terminal.changes.union_layer import Union
 from rci_agent.terminal.sandbox.bubblewrap import Mount, SandboxSpec
 from rci_agent.terminal.sandbox.limits import DiskMeter, Limits
 from rci_agent.terminal.screen import Screen
@@ -26,12 +30,17 @@ def make_layer(folder: Path | str, home: Path | str) -> Layer:
         folder: The absolute path of the folder.
         home: An absolute path that does not exist yet, where the layer keeps what is written to it.
     """
-    folder, home = Path(folder), Path(home)
-    if Overlay.suits(folder):
-        overlay = Overlay(folder, home)
-        # The kernel and both file systems have a say too.
-        if not _failure(SandboxSpec(folder, overlay.mount), home):
-            return overlay
+    folder, home = Path(os.path.realpath(folder)), Path(os.path.realpath(home))
+    if home.exists():
+        raise SetupError(f"{home} is there already: a layer needs a new path for what is written to it")
+    for kind in (Union, Overlay):
+        # The kernel, its security modules and both file systems have a say.
+        with suppress(OSError):
+            if kind.suits(folder):
+                layer = kind(folder, home)
+                if not _failure(SandboxSpec(folder, layer.mount), home):
+                    return layer
+                layer.close()
         remove_tree(home)
     with tempfile.TemporaryDirectory() as empty:
         if failure := _failure(SandboxSpec(folder, Mount(["--bind", empty, str(folder)])), Path(empty)):
@@ -44,9 +53,8 @@ def probe_sandbox() -> str:
     scratch = Path(tempfile.mkdtemp(prefix="rci-probe-")).resolve()
     try:
         (scratch / "folder").mkdir()
-        if isinstance(make_layer(scratch / "folder", scratch / "layer"), Overlay):
-            return "bubblewrap, with an overlay"
-        return "bubblewrap, on a copy of the folder (an overlay needs bubblewrap 0.11)"
+        with closing(make_layer(scratch / "folder", scratch / "layer")) as layer:
+            return f"bubblewrap, {layer.description}"
     finally:
         remove_tree(scratch)
 

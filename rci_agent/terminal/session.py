@@ -2,31 +2,41 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from rci_agent.agent import Agent
-from rci_agent.agent.job import Job
+from rci_agent.agent.job import Job, filled_check
 from rci_agent.agent.mind import Mind
 from rci_agent.approval import Approver
 from rci_agent.errors import Fault, SetupError
 from rci_agent.instructions.placeholders import Values
 from rci_agent.runtime.budget import Budget
+from rci_agent.runtime.environment import Verdict
 from rci_agent.runtime.result import Result
 from rci_agent.runtime.run import Run, new_run, runs_home
 from rci_agent.runtime.secrets import Secrets
 from rci_agent.runtime.trace import Listener
-from rci_agent.session import Session
+from rci_agent.session import GoalGiver, Session
+from rci_agent.terminal.changes.change import Change
 from rci_agent.terminal.changes.file_tree import remove_tree
 from rci_agent.terminal.changes.layer import Layer
-from rci_agent.terminal.changes.pending import Pending
-from rci_agent.terminal.handover import Applied, Handover
+from rci_agent.terminal.changes.offer import Applied, Offer
+from rci_agent.terminal.changes.pending import CHANGED_MEANWHILE, Pending, flaws_in
+from rci_agent.terminal.changes.review import ChangeReviewer
+from rci_agent.terminal.handover import Handover, after
 from rci_agent.terminal.probe import make_layer
 from rci_agent.terminal.sandbox.bubblewrap import find_bubblewrap
 from rci_agent.terminal.sandbox.limits import Limits
 from rci_agent.terminal.terminal import Terminal
+
+SENT_BACK = (
+    "{goal}\n\nThe work so far is still in place. The person has reviewed its changes and sent them back "
+    "with this comment, which comes first where it differs from the goal: {comment}"
+)
 
 
 def open_shell(
@@ -112,11 +122,15 @@ class ShellSession(Session):
         self._worked_on, self._layer_home = worked_on, folder / "layer"
         self._network, self._git_setup = network, git_setup
         outside = [path.absolute() for path in inputs if not path.absolute().is_relative_to(worked_on)]
-        self._terminal = Terminal(self._new_layer(), network=network, limits=limits, inputs=outside)
+        self._layer: Layer | None = self._new_layer()
+        try:
+            self._terminal = Terminal(self._layer, network=network, limits=limits, inputs=outside)
+        except BaseException:
+            self._drop_layer()
+            raise
         self._handover = Handover(run, folder)
-        self._has_layer = True
         self._refusal: Applied | None = None  # of the last `apply`, if nothing has run since
-        self._refused: Pending | None = None  # the changes that it turned down, if they cannot have changed
+        self._last_check = ""  # of the last goal
         self._events_applied, self._state_applied = 0, ""  # what `discard` goes back to
         super().__init__(self._terminal, run, folder, ExitStack())
 
@@ -147,50 +161,58 @@ class ShellSession(Session):
         It is "" for no changes.
         """
         with self._call(acting=False):
-            if not self._has_layer:
+            if not (layer := self._layer):
                 return ""
             try:
-                return self._pending().whole
+                return self._pending(layer).whole
             except OSError as error:
-                raise Fault(self._stranded(error)) from error
+                raise Fault(_stranded(error)) from error
             finally:
-                self._terminal.layer.close_folders()
+                layer.close_folders()
 
     def apply(self) -> Applied:
         """Ask the approver, and make the changes in the real folder. `undo(run_dir)` takes them back.
 
         Background jobs end first, so that nothing can change between the preview and the applying.
         """
-        applied = self._apply(self._terminal.suspend)
+        applied = self._apply(self._terminal.suspend, can_send_back=True)
         if applied.changed_files:
             self._write_script()
         return applied
 
-    def _apply(self, end_processes: Callable[[], None]) -> Applied:
+    def _apply(self, end_processes: Callable[[], None], can_send_back: bool) -> Applied:
         with self._call(acting=True):
             self._end_own_steps()
-            if not self._has_layer:
+            if not (layer := self._layer):
                 return Applied("applied")
             if not (obstacle := self._terminal.unfinished()):
                 end_processes()
-            self._refusal, self._refused = Applied("declined", "applying was interrupted"), None
+            self._refusal = Applied("declined", "applying was interrupted")
             try:
-                pending = self._pending()
-                applied = self._handover.apply(pending, obstacle)
+                doubt, judge = self._terminal.failed_after_writing, partial(self._judge_part, layer)
+                offer = Offer(self._run, self._pending(layer), obstacle, doubt, judge, can_send_back)
+                applied = self._handover.apply(offer)
             except OSError as error:
-                self._keep(
-                    replace(self._result or Result("error"), status="error", reason=self._stranded(error))
-                )
-                raise Fault(self._stranded(error)) from error
+                self._keep(replace(self._result or Result("error"), status="error", reason=_stranded(error)))
+                raise Fault(_stranded(error)) from error
             finally:
-                self._terminal.layer.close_folders()
+                layer.close_folders()
+            self._refusal = None if applied.ok else applied
             if applied.ok and not obstacle:
                 self._events_applied = len(self._operator.events)
                 self._state_applied = self._terminal.saved_state
                 self._drop_layer()
-            self._refusal = None if applied.ok else applied
-            self._refused = None if applied.ok or obstacle else pending
+                if self._result and self._result.solved:
+                    self._keep(after(self._result, applied))
             return applied
+
+    def _judge_part(self, layer: Layer, changes: Sequence[Change]) -> Verdict | None:
+        """Run the check on the real folder as it would be with only these changes."""
+        if not (self._last_check or self._check) or not (self._result and self._result.solved):
+            return None
+        check = self._last_check or filled_check("terminal", self._check, self._variables)
+        with layer.rehearsal(changes) as rehearsed:
+            return self._terminal.judge(check, rehearsed)
 
     def discard(self) -> None:
         """Throw away all work since the last `apply`, and go on from the real folder as it is now."""
@@ -202,16 +224,46 @@ class ShellSession(Session):
 
     def complete(self, job: Job, mind: Mind, budget: Budget | None = None) -> Result:
         """For this package's own commands: do one job, apply its changes if it is solved, and close."""
+        return self.complete_all([(job, budget)], mind)
+
+    def complete_all(self, jobs: Iterable[tuple[Job, Budget | None]], mind: Mind) -> Result:
+        """The same for several jobs, each of which starts where the one before it ended."""
         with self, suppress(Fault):  # the result then has the status `error`
-            if self.work_on(job, mind, budget).solved:
-                self._apply(self._terminal.close)
+            for job, budget in jobs:
+                self._see_through(job, mind, budget)
         assert self.result
         return self.result
+
+    def _see_through(self, job: Job, mind: Mind, budget: Budget | None) -> None:
+        """Work and review take turns for as long as the person sends the work back."""
+        may_go_on = mind.model is not None and isinstance(self._run.approver, ChangeReviewer | GoalGiver)
+        end_processes = self._terminal.suspend if may_go_on else self._terminal.close
+        result = self.work_on(job, mind, budget)
+        was_verified = result.status == "verified"
+        while result.solved and not (applied := self._apply(end_processes, mind.model is not None)):
+            if not applied.comment:
+                self._keep(after(result, applied))
+                return
+            if budget:  # the person has asked for more work, so what was spent does not count against it
+                budget.max_steps += result.spent.steps
+                budget.max_calls += result.spent.model_calls
+                budget.restart_clock()
+            goal = SENT_BACK.format(goal=job.goal, comment=applied.comment).strip()
+            result = self.work_on(replace(job, goal=goal, script=()), mind, budget)
+            # The check passed before this round, but not before the work as a whole.
+            if was_verified and result.solved:
+                result = self._keep(
+                    replace(
+                        result,
+                        status="verified",
+                        reason=self._terminal.mask(f"the check `{job.check}` exited 0"),
+                    )
+                )
 
     def _discard(self) -> None:
         self._terminal.close()
         self._terminal.saved_state = self._state_applied
-        self._refusal = self._refused = None
+        self._refusal = None
         self._drop_layer()
         self._operator.forget_events_from(self._events_applied)
         self._run.record("notice", text="The changes that were not applied are discarded.")
@@ -219,47 +271,51 @@ class ShellSession(Session):
             self._write_script()
 
     def _make_ready(self) -> None:
-        if not self._has_layer:
-            layer, self._has_layer = self._new_layer(), True
-            self._terminal.move_to(layer)
+        if not self._layer:
+            self._layer = self._new_layer()
+            self._terminal.move_to(self._layer)
             self._operator.look()
 
     def _prepare_for(self, job: Job) -> Sequence[str]:
-        self._refusal = self._refused = None
+        self._refusal, self._last_check = None, job.check
         return ()
 
     def _completed(self, result: Result) -> Result:
-        self._refusal = self._refused = None
+        self._refusal = None
         if self._terminal.overfilled:
             self._discard()
         return result
 
     def _wind_up(self) -> None:
+        unfinished = self._terminal.unfinished()
         self._terminal.close()
         if not self._run.trace.path.exists():  # nothing was done
             self._drop_layer()
             return
-        result = self._result or Result("failed", "interrupted")
+        result, doubt = self._result or Result("failed", "interrupted"), self._terminal.failed_after_writing
         try:
-            if self._refused:
-                self._terminal.layer.open_folders()
-            left = self._refused or (self._pending() if self._has_layer else None)
-            result = self._handover.conclude(result, left, self._refusal)
-            self._drop_layer()
+            left = self._pending(self._layer) if self._layer else None
+            result = self._handover.conclude(result, left, self._refusal, doubt, unfinished)
         except OSError as error:
-            result = replace(result, status="error", reason=self._stranded(error))
+            result = replace(result, status="error", reason=_stranded(error))
+        finally:
+            self._drop_layer()
         details, seconds = self._handover.details, round(time.monotonic() - self._opened_at, 3)
         reason = self._run.secrets.redact(result.reason)
         result = self._keep(replace(result, reason=reason, seconds=seconds, details=details))
-        self._save_result()
-        self._run.trace.write("outcome", status=result.status, reason=result.reason, **details)
+        with suppress(*[OSError] * (result.status == "error" or bool(details["applied"]))):
+            # On a full disk, the caller must still learn what became of the folder.
+            self._save_result()
+            self._run.trace.write("outcome", status=result.status, reason=result.reason, **details)
 
-    def _pending(self) -> Pending:
-        return Pending(self._terminal.layer, self._terminal.mask, self._terminal.redact, self._git_setup)
-
-    def _stranded(self, error: OSError) -> str:
-        return (
-            f"cannot hand over the changes, which stay in {self._terminal.layer.files.root}: {error.strerror}"
+    def _pending(self, layer: Layer) -> Pending:
+        changes, terminal = layer.changes(), self._terminal
+        flaws = flaws_in(
+            changes, layer.folder, layer.files, terminal.mask, terminal._shell.file_secrets.has_masked
+        )
+        flaws |= dict.fromkeys(layer.changed_meanwhile(changes), CHANGED_MEANWHILE)
+        return Pending(
+            changes, layer.folder, layer.files, terminal.mask, terminal.redact, self._git_setup, flaws
         )
 
     def _new_layer(self) -> Layer:
@@ -271,5 +327,11 @@ class ShellSession(Session):
 
     def _drop_layer(self) -> None:
         """The next is made when it is needed, and so starts from the folder as it is then."""
+        if self._layer:
+            self._layer.close()
         remove_tree(self._layer_home)
-        self._has_layer = False
+        self._layer = None
+
+
+def _stranded(error: OSError) -> str:
+    return f"cannot hand over the changes, so they were not applied: {error.strerror}"

@@ -1,48 +1,131 @@
-"""Applying changes to a folder, and taking them back.
+"""Applying changes to a folder. Each apply leaves a record in the run's folder, for `undo`."""
 
-The old files and the list of changes reach the disk before the folder is touched, and each file is replaced
-by one rename. So wherever this is killed, every file is whole, and `undo` can work from what it finds.
-"""
-
-import errno
-import json
 import os
 import stat
 import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
 
-from rci_agent.errors import SetupError
-from rci_agent.storage import refuse_newer, replacing
+from rci_agent.terminal.changes.change import FORMAT, Change
 from rci_agent.terminal.changes.file_tree import (
     Entry,
     FileTree,
     ancestors_of,
-    depth_of,
+    child_of,
+    is_dir,
     is_file,
     is_folder,
     parent_of,
+    remove_tree,
 )
-from rci_agent.terminal.changes.layer import Change
+from rci_agent.terminal.changes.transaction import JOURNAL, PLAN, Conflict, Transaction, settle
 
-FORMAT = 1
-JOURNAL = "journal.json"
 _ONE_AT_A_TIME = threading.Lock()
 
-Source = Callable[[Change], AbstractContextManager[BinaryIO]]
+
+@contextmanager
+def sole_mover(run_dir: Path) -> Iterator[None]:
+    """Waits until no other thread, and no other process for this run, is applying or undoing."""
+    import fcntl  # here, so that the package imports on systems that have no sandbox
+
+    descriptor = os.open(run_dir, os.O_RDONLY)
+    try:
+        with _ONE_AT_A_TIME:
+            with suppress(OSError):  # not every file system has locks
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+    finally:
+        os.close(descriptor)
 
 
-class Conflict(Exception):
-    """These paths changed meanwhile. Nothing was applied."""
+def apply(
+    changes: Sequence[Change], files: FileTree, folder: FileTree, run_dir: Path, kept_in: str = ""
+) -> None:
+    """Apply all of the changes, or raise `Conflict` or `OSError` and leave the folder as it was.
 
-    def __init__(self, paths: Sequence[str]) -> None:
-        self.paths = paths
+    Raises `HalfDone` if even that failed. `kept_in` says which list of kept changes they come from.
+    """
+    with sole_mover(run_dir):
+        for plan in run_dir.glob(f"undo/*/{PLAN}"):
+            settle(plan.parent)
+        (run_dir / "undo").mkdir(exist_ok=True)
+        record = Path(tempfile.mkdtemp(prefix=f"{time.time_ns()}-", dir=run_dir / "undo"))
+        try:
+            transaction = Transaction(changes, folder, record)
+            if conflicts := conflicts_in(changes, folder):
+                raise Conflict(conflicts)
+            journal = {"format": FORMAT, "folder": str(folder.root), "kept_in": kept_in}
+            journal |= {"time": transaction.time, "earlier_times": transaction.stirred}
+            journal |= {
+                "changes": [change.as_stored() for change in changes],
+                **_save(changes, folder, record),
+            }
+            transaction.carry_out(files, journal)
+        finally:
+            if not any((record / name).exists() for name in (PLAN, JOURNAL)):
+                remove_tree(record)
+
+
+def conflicts_in(changes: Sequence[Change], folder: FileTree) -> list[str]:
+    """The paths that are not as these changes expect to find them."""
+    listed = {change.path for change in changes}
+    above = {path for change in changes for path in ancestors_of(change.path)}
+    with folder.readable(above | listed) as modes:
+
+        def fits(change: Change) -> bool:
+            path, before = change.path, change.before
+            if not (before and modes.get(path) == before.mode) and not folder.holds(path, before):
+                return False
+            if change.keeps and change.origin not in listed and not folder.holds(change.origin, change.after):
+                return False
+            if parent_of(path) not in listed and change.after:
+                return bool((around := folder.stat(parent_of(path))) and is_dir(around))
+            return True
+
+        def is_known_whole(change: Change) -> bool:
+            leaves = is_folder(change.before) and not change.stays
+            return not leaves or all(child_of(change.path, n) in listed for n in folder.names_in(change.path))
+
+        return [change.path for change in changes if not (fits(change) and is_known_whole(change))]
+
+
+def _save(changes: Sequence[Change], folder: FileTree, record: Path) -> dict[str, dict[str, str]]:
+    """Keep each file that is replaced or deleted. Returns their names and their twins, both by inode."""
+    staying = {change.after.inode for change in changes if change.after}
+    leaving = {c.before.inode: c.path for c in changes if c.before and is_file(c.before)}
+    leaving = {inode: path for inode, path in leaving.items() if inode not in staying}
+    twins, saved = _twins(leaving, {change.path for change in changes}, folder), FileTree(record)
+    names, copies = {inode: f"old-{number}" for number, inode in enumerate(leaving)}, []
+    for inode, path in leaving.items():
+        # A link keeps the very file at no cost. But a twin would count it among its links.
+        with suppress(OSError):
+            if inode not in twins:
+                folder.link(path, saved, names[inode])
+                continue
+        with folder.open(path) as old:
+            saved.create(names[inode], folder.entry(path) or Entry(stat.S_IFREG), old)
+        copies.append(record / names[inode])
+    if copies:  # for many files, flushing their whole file system once is much quicker than flushing each
+        subprocess.run(
+            ["sync", *(copies if len(copies) < 50 else ["-f", record])], capture_output=True, check=False
+        )
+    return {"saved": names, "twins": twins}
+
+
+def _twins(leaving: dict[str, str], changed: set[str], folder: FileTree) -> dict[str, str]:
+    """For a file that loses a name, another name that it keeps in the folder."""
+    shared = {inode for inode, path in leaving.items() if (found := folder.stat(path)) and found.st_nlink > 1}
+    twins = {}
+    with suppress(OSError):
+        for path, found in folder.walk() if shared else ():
+            if (inode := f"{found.st_dev}:{found.st_ino}") in shared and path not in changed:
+                twins[inode] = path
+    return twins
 
 
 @dataclass
@@ -56,194 +139,3 @@ class Undone:
 
     restored: list[str] = field(default_factory=list)
     left_alone: dict[str, str] = field(default_factory=dict)
-
-
-def apply(changes: Sequence[Change], files: FileTree, folder: FileTree, run_dir: Path) -> None:
-    """Apply all of the changes, or raise `Conflict` or `OSError` and leave the folder as it was."""
-    with _ONE_AT_A_TIME:
-        changes = [*changes, *_closed_folders(changes, folder)]
-        if moved := [c.path for c in changes if folder.entry(c.path) != c.before]:
-            raise Conflict(moved)
-        (run_dir / "undo").mkdir(exist_ok=True)
-        record = Path(tempfile.mkdtemp(prefix=f"{time.time_ns()}-", dir=run_dir / "undo"))
-        saved = FileTree(record)
-        for change in changes:
-            if change.before and is_file(change.before) and not saved.stat(_saved_name(change.before)):
-                with folder.open(change.path) as old:
-                    saved.create(_saved_name(change.before), Entry(stat.S_IFREG | 0o600), old)
-        journal = {"format": FORMAT, "folder": str(folder.root), "changes": [asdict(c) for c in changes]}
-        with replacing(record / JOURNAL) as draft:
-            draft.write_text(json.dumps(journal), encoding="utf-8")
-            # For many files, flushing their whole file system once is much quicker than flushing each.
-            written = list(record.iterdir())
-            subprocess.run(["sync", *(written if len(written) < 50 else ["-f", record])], check=False)
-        try:
-            _Mover(folder, record, lambda change: files.open(change.path), careful=False).move(changes)
-        except BaseException:
-            _take_back(record)
-            raise
-
-
-def undo(run_dir: Path | str) -> Undone:
-    """Take back what a run applied. A path that has changed since then is left alone. This is `rci undo`.
-
-    Args:
-        run_dir: The `run_dir` of a `shell` or `do` run, or of `open_shell`.
-    """
-    if not Path(run_dir, "trace.jsonl").is_file():
-        raise SetupError(f"{run_dir} is not a run's folder: give the `run_dir` of a shell run")
-    outcome = Undone()
-    with _ONE_AT_A_TIME:
-        for journal in sorted(Path(run_dir).glob(f"undo/*/{JOURNAL}"), reverse=True):
-            part = _take_back(journal.parent, mind_git=True)
-            outcome.restored += part.restored
-            outcome.left_alone |= part.left_alone
-    return outcome
-
-
-def _take_back(record: Path, *, mind_git: bool = False) -> Undone:
-    try:
-        journal = json.loads((record / JOURNAL).read_bytes())
-        refuse_newer(record, journal["format"], FORMAT)
-        folder = FileTree(Path(journal["folder"]))
-        changes = [
-            Change(c["path"], c["after"] and Entry(**c["after"]), c["before"] and Entry(**c["before"]))
-            for c in journal["changes"]
-        ]
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise SetupError(f"cannot read {record / JOURNAL}: {error}") from error
-    if not folder.root.is_dir():
-        raise SetupError(f"{folder.root} is gone: move it back there to undo the run")
-    saved = FileTree(record)
-    mover = _Mover(folder, record, lambda change: saved.open(_saved_name(change.after)), careful=True)
-    # Git's records refer to each other, so taking back only some of them would break the repository.
-    used = _repositories_used_since(record, folder, changes) if mind_git else []
-    outcome = mover.move([change for change in changes if _repository_of(change.path) not in used])
-    outcome.left_alone |= dict.fromkeys(used, "git was used after the run, so its commits and index stay")
-    if not outcome.left_alone:
-        # A second call must not undo later work that happens to equal the run's.
-        (record / JOURNAL).rename(record / "undone.json")
-    return outcome
-
-
-def _repository_of(path: str) -> str:
-    """The `.git` folder that the path is or lies in, or ""."""
-    around, found, _ = f"/{path}/".partition("/.git/")
-    return f"{around}/.git".lstrip("/") if found else ""
-
-
-def _repositories_used_since(record: Path, folder: FileTree, changes: Sequence[Change]) -> list[str]:
-    """Applying and undoing both keep a file's earlier time, so a later one is someone else's doing."""
-    applied_ns = int(record.name.partition("-")[0])
-    return [
-        repository
-        for repository in sorted({_repository_of(change.path) for change in changes} - {""})
-        if any(
-            stat.S_ISREG(found.st_mode) and found.st_mtime_ns > applied_ns
-            for _, found in folder.walk(repository)
-        )
-    ]
-
-
-def _saved_name(entry: Entry | None) -> str:
-    return f"{entry.content}-{entry.modified_ns}" if entry else ""
-
-
-def _closed_folders(changes: Sequence[Change], folder: FileTree) -> list[Change]:
-    """Read-only folders are opened for the work, so the journal has their modes too."""
-    above = {path for change in changes for path in ancestors_of(change.path)} - {c.path for c in changes}
-    entries = {path: folder.entry(path) for path in above}
-    return [
-        Change(path, entry, entry)
-        for path, entry in entries.items()
-        if entry and is_folder(entry) and entry.owner == os.geteuid() and entry != _opened(entry)
-    ]
-
-
-def _opened(entry: Entry | None) -> Entry | None:
-    return replace(entry, mode=entry.mode | stat.S_IRWXU) if entry and is_folder(entry) else entry
-
-
-class _Mover:
-    """Takes each path from `before` to `after`. If `careful`, it notes a problem and goes on."""
-
-    def __init__(self, folder: FileTree, record: Path, source: Source, *, careful: bool) -> None:
-        self._folder, self._source, self._careful = folder, source, careful
-        self._draft = f".rci-{record.name}"
-        self._outcome = Undone()
-        self._moved: set[str] = set()
-
-    def move(self, changes: Sequence[Change]) -> Undone:
-        outside_in = sorted(changes, key=lambda change: depth_of(change.path))
-        inside_out = outside_in[::-1]
-        for step, order in (
-            (self._open, outside_in),
-            (self._clear, inside_out),
-            (self._write, outside_in),
-            (self._close, inside_out),
-        ):
-            for change in order:
-                if change.path not in self._outcome.left_alone:
-                    self._attempt(step, change)
-        self._outcome.restored = sorted(self._moved - self._outcome.left_alone.keys())
-        return self._outcome
-
-    def _attempt(self, step: Callable[[Change], None], change: Change) -> None:
-        try:
-            step(change)
-        except (Conflict, OSError) as error:
-            in_the_way = isinstance(error, Conflict) or error.errno in (errno.ENOTEMPTY, errno.ENOTDIR)
-            if not self._careful:
-                if in_the_way:
-                    raise Conflict([change.path]) from error
-                raise OSError(
-                    getattr(error, "errno", 0), getattr(error, "strerror", ""), change.path
-                ) from error
-            why = "it changed after the run" if in_the_way else str(getattr(error, "strerror", error))
-            self._outcome.left_alone[change.path] = why
-
-    def _now(self, change: Change) -> Entry | None:
-        """What is there, which must be one of the two ends or a stage between them."""
-        now = self._folder.entry(change.path)
-        stages = [change.before, change.after, _opened(change.before), _opened(change.after)]
-        swapped = is_folder(change.before) != is_folder(change.after)
-        if now not in stages and not (now is None and swapped):
-            raise Conflict([change.path])
-        return now
-
-    def _draft_of(self, change: Change) -> str:
-        return f"{parent_of(change.path)}/{self._draft}"
-
-    def _open(self, change: Change) -> None:
-        if is_folder(change.before) or is_folder(change.after):
-            now = self._now(change)
-            if now and (opened := _opened(now)) and opened != now:
-                self._folder.chmod(change.path, opened.mode)
-
-    def _clear(self, change: Change) -> None:
-        self._folder.remove(self._draft_of(change))  # left by a kill
-        if change.after is None or is_folder(change.before) != is_folder(change.after):
-            now = self._now(change)
-            if now and _opened(now) != _opened(change.after):
-                self._folder.remove(change.path)
-                self._moved.add(change.path)
-
-    def _write(self, change: Change) -> None:
-        now = change.after and self._now(change)
-        if change.after is None or now == change.after or (is_folder(now) and is_folder(change.after)):
-            return
-        draft = self._draft_of(change)
-        try:
-            with self._source(change) if is_file(change.after) else nullcontext() as source:
-                self._folder.create(draft, change.after, source)
-            self._now(change)  # copying took time
-            self._folder.rename(draft, change.path)
-        finally:
-            self._folder.remove(draft)
-        self._moved.add(change.path)
-
-    def _close(self, change: Change) -> None:
-        if change.after and is_folder(change.after) and self._now(change) != change.after:
-            self._folder.chmod(change.path, change.after.mode)
-            if change.before != change.after:
-                self._moved.add(change.path)

@@ -1,28 +1,35 @@
 """A folder that is read and written without ever following a link."""
 
+import errno
 import hashlib
 import os
-import shutil
 import stat
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
-KEPT_ATTRIBUTES = ("user.", "system.posix_acl_access")
+from rci_agent.terminal.changes.git_data import index_digest, is_index
+from rci_agent.terminal.changes.union.nodes import copy_bytes
+
+ACCESS_LIST, DEFAULT_LIST = "system.posix_acl_access", "system.posix_acl_default"
+LARGEST_HASHED = 64 << 20  # a larger file is known by its size and time
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A file, folder, link or pipe. Two are equal if their kind, permissions and content are."""
+    """A file, folder, link or pipe."""
 
     mode: int
-    content: str = ""  # a file's SHA-256, or a link's target
-    owner: int = field(default=-1, compare=False)
-    group: int = field(default=-1, compare=False)
-    modified_ns: int = field(default=0, compare=False)
+    content: str = ""  # a link's target, or a file's digest if it was read
+    owner: int = -1
+    group: int = -1
+    modified_ns: int = 0
+    size: int = 0
+    attributes: Mapping[str, str] = field(default_factory=dict)  # extended ones, in hexadecimal
+    inode: str = ""  # within one list of changes, it is equal for all names of one file
 
 
 def is_folder(entry: Entry | None) -> bool:
@@ -31,6 +38,26 @@ def is_folder(entry: Entry | None) -> bool:
 
 def is_file(entry: Entry | None) -> bool:
     return entry is not None and stat.S_ISREG(entry.mode)
+
+
+def is_dir(found: os.stat_result) -> bool:
+    return stat.S_ISDIR(found.st_mode)
+
+
+def is_link(entry: Entry | None) -> bool:
+    return entry is not None and stat.S_ISLNK(entry.mode)
+
+
+def opened(entry: Entry) -> Entry:
+    return replace(entry, mode=entry.mode | stat.S_IRWXU) if is_folder(entry) else entry
+
+
+def child_of(folder: str, name: str) -> str:
+    return name if folder == "." else f"{folder}/{name}"
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
 
 
 def parent_of(path: str) -> str:
@@ -48,14 +75,17 @@ def depth_of(path: str) -> int:
 
 def remove_tree(path: Path) -> None:
     """Also where folders are closed to their owner, or nested deeper than `shutil` can go."""
-    if path.exists():
-        subprocess.run(["chmod", "-R", "u+rwx", "--", path], capture_output=True, check=False)
-        subprocess.run(["rm", "-rf", "--", path], capture_output=True, check=False)
+    # No file's mode is touched, since it may be a hard link to one of the user's.
+    opening = ["-type", "d", "!", "-perm", "-700", "-exec", "chmod", "u+rwx", "{}", ";"]
+    place = str(path.absolute())
+    for command in (["rm", "-rf", place], ["find", place, *opening], ["rm", "-rf", place]):
+        if path.exists():
+            subprocess.run(command, capture_output=True, check=False)
 
 
 @dataclass(frozen=True)
 class FileTree:
-    """Paths are relative to the root, which is itself `.`."""
+    """Paths are relative to the root, which is itself `.`. Only git's data has paths that start with `..`."""
 
     root: Path
 
@@ -66,25 +96,50 @@ class FileTree:
         return None
 
     def entry(self, path: str) -> Entry | None:
+        """A file's bytes are not read."""
         if (found := self.stat(path)) is None:
             return None
-        content = ""
-        if stat.S_ISREG(found.st_mode):
-            with self.open(path) as file:
-                content = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
-        elif stat.S_ISLNK(found.st_mode):
-            with self._beside(path) as (parent, name):
-                content = os.readlink(name, dir_fd=parent)
-        return Entry(found.st_mode, content, found.st_uid, found.st_gid, found.st_mtime_ns)
+        with self._place_of(path) as place:
+            target = os.readlink(place) if stat.S_ISLNK(found.st_mode) else ""  # noqa: PTH115
+            attributes = {name: os.getxattr(place, name).hex() for name in _attribute_names(place)}
+        status = found.st_uid, found.st_gid, found.st_mtime_ns, found.st_size
+        return Entry(found.st_mode, target, *status, attributes, f"{found.st_dev}:{found.st_ino}")
+
+    def digest(self, path: str, as_index: bool = False) -> str:
+        if as_index and (meaning := index_digest(self.read(path))):
+            return meaning
+        with self.open(path) as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload,no-any-return]
+
+    def with_digest(self, entry: Entry, path: str, name: str = "") -> Entry:
+        """`name` is where the file's bytes are in this tree, if not at `path`."""
+        if not is_file(entry) or entry.size > LARGEST_HASHED:
+            return entry
+        return replace(entry, content=self.digest(name or path, is_index(path)))
+
+    def holds(self, path: str, entry: Entry | None) -> bool:
+        """Whether what is there has this kind, these permissions and this content."""
+        now = self.entry(path)
+        if now is None or entry is None or now.mode != entry.mode:
+            return now is entry
+        if not is_file(entry):
+            return now.content == entry.content
+        if entry.content:
+            return self.digest(path, entry.content.startswith("index:")) == entry.content
+        return (now.size, now.modified_ns) == (entry.size, entry.modified_ns)
+
+    def names_in(self, path: str) -> list[str]:
+        found = self.stat(path)
+        return [child.name for child in (self.root / path).iterdir()] if found and is_dir(found) else []
 
     def walk(self, start: str = ".") -> Iterator[tuple[str, os.stat_result]]:
         """Everything under a folder, each folder before its contents."""
-        folders = [start] if (found := self.stat(start)) and stat.S_ISDIR(found.st_mode) else []
+        folders = [start] if (found := self.stat(start)) and is_dir(found) else []
         while folders:
             folder = folders.pop()
             with os.scandir(self.root / folder) as children:
                 for child in children:
-                    path = child.name if folder == "." else f"{folder}/{child.name}"
+                    path = child_of(folder, child.name)
                     yield path, child.stat(follow_symlinks=False)
                     if child.is_dir(follow_symlinks=False):
                         folders.append(path)
@@ -125,23 +180,65 @@ class FileTree:
         with self._beside(path) as (parent, name):
             if source:
                 descriptor = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=parent)
-                with os.fdopen(descriptor, "wb") as file:
-                    _copy(source, file)
+                with os.fdopen(descriptor, "wb"):
+                    copy_bytes(source.fileno(), descriptor)
             elif is_folder(entry):
                 os.mkdir(name, 0o700, dir_fd=parent)
-            elif stat.S_ISLNK(entry.mode):
+            elif is_link(entry):
                 os.symlink(entry.content, name, dir_fd=parent)
             else:
                 os.mknod(name, entry.mode, dir_fd=parent)
-            with suppress(PermissionError):  # only root gives files away
-                os.chown(name, entry.owner, entry.group, dir_fd=parent, follow_symlinks=False)
-            os.utime(name, ns=(entry.modified_ns, entry.modified_ns), dir_fd=parent, follow_symlinks=False)
-        if not stat.S_ISLNK(entry.mode):
-            self.chmod(path, entry.mode | stat.S_IRWXU if is_folder(entry) else entry.mode)
+            for owner, group in ((-1, entry.group), (entry.owner, -1)):
+                with suppress(OSError):  # only root gives files away
+                    os.chown(name, owner, group, dir_fd=parent, follow_symlinks=False)
+        self.set_status(path, opened(entry))
 
-    def rename(self, sibling: str, path: str) -> None:
+    def set_status(self, path: str, entry: Entry) -> None:
+        """Give it the entry's attributes, permissions and time."""
+        now = self.entry(path)
+        if now is None:
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
+        if now.attributes != entry.attributes and (is_file(now) or is_folder(now)):
+            self.chmod(path, now.mode | stat.S_IWUSR)
+            with self._place_of(path) as place:
+                _set_attributes(place, now.attributes, entry.attributes)
+        if not is_link(now) and (now.mode, now.attributes) != (entry.mode, entry.attributes):
+            self.chmod(path, entry.mode)
+        if now.modified_ns != entry.modified_ns:
+            self.set_time(path, entry.modified_ns)
+
+    def set_time(self, path: str, modified_ns: int) -> None:
         with self._beside(path) as (parent, name):
-            os.rename(sibling.rpartition("/")[2], name, src_dir_fd=parent, dst_dir_fd=parent)
+            read_ns = os.stat(name, dir_fd=parent, follow_symlinks=False).st_atime_ns
+            os.utime(name, ns=(read_ns, modified_ns), dir_fd=parent, follow_symlinks=False)
+
+    def rename(self, path: str, new_path: str) -> None:
+        with self._beside(path) as (parent, name), self._beside(new_path) as (new_parent, new_name):
+            os.rename(name, new_name, src_dir_fd=parent, dst_dir_fd=new_parent)
+
+    def link(self, path: str, tree: "FileTree", new_path: str) -> None:
+        with self._beside(path) as (parent, name), tree._beside(new_path) as (new_parent, new_name):
+            os.link(name, new_name, src_dir_fd=parent, dst_dir_fd=new_parent, follow_symlinks=False)
+
+    @contextmanager
+    def readable(self, folders: Iterable[str]) -> Iterator[dict[str, int]]:
+        """Opens those of the folders that the user may not look into. Gives the mode that each had."""
+        modes = {}
+        try:
+            for path in sorted(folders, key=depth_of):
+                if (found := self.stat(path)) and is_dir(found) and not os.access(self.root / path, 0o5):
+                    self.chmod(path, found.st_mode | stat.S_IRWXU)
+                    modes[path] = found.st_mode
+            yield modes
+        finally:
+            for path in reversed(modes):
+                self.chmod(path, modes[path])
+
+    @contextmanager
+    def _place_of(self, path: str) -> Iterator[Path]:
+        """For the calls that cannot start from an open folder."""
+        with self._beside(path) as (parent, name):
+            yield Path(name if parent is None else f"/proc/self/fd/{parent}/{name}")
 
     @contextmanager
     def _beside(self, path: str) -> Iterator[tuple[int | None, str]]:
@@ -161,10 +258,21 @@ class FileTree:
             os.close(parent)
 
 
-def _copy(source: BinaryIO, target: BinaryIO) -> None:
-    shutil.copyfileobj(source, target)
-    target.flush()
+def _attribute_names(place: Path) -> list[str]:
+    """Those that can be read and that travel with a file."""
     with suppress(OSError):  # not every file system has them
-        for name in os.listxattr(source.fileno()):
-            if name.startswith(KEPT_ATTRIBUTES) and not name.startswith("user.overlay."):
-                os.setxattr(target.fileno(), name, os.getxattr(source.fileno(), name))
+        names = [n for n in os.listxattr(place, follow_symlinks=False) if not n.startswith("user.overlay.")]
+        kept = (ACCESS_LIST, DEFAULT_LIST, *(["user."] if names and os.access(place, os.R_OK) else []))
+        return [name for name in names if name.startswith(kept)]
+    return []
+
+
+def _set_attributes(place: Path, old: Mapping[str, str], new: Mapping[str, str]) -> None:
+    for name in old.keys() - new.keys():
+        os.removexattr(place, name, follow_symlinks=False)
+    for name in sorted(new, reverse=True):  # an access list comes last, since it sets the permissions
+        try:
+            os.setxattr(place, name, bytes.fromhex(new[name]), follow_symlinks=False)
+        except OSError as error:
+            if error.errno != errno.EOPNOTSUPP:
+                raise

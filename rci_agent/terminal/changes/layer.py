@@ -1,41 +1,39 @@
-"""The private layer over a folder: an overlay where that works, and a copy elsewhere."""
+"""The private layer over a folder, which takes all that the sandbox writes."""
 
 import hashlib
 import os
-import shutil
 import stat
+import tempfile
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Container, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from weakref import finalize
 
-from rci_agent.errors import SetupError
-from rci_agent.terminal.changes.file_tree import Entry, FileTree, ancestors_of, is_file
-from rci_agent.terminal.sandbox.bubblewrap import Mount, find_bubblewrap, options_of
+from rci_agent.terminal.changes.change import Change
+from rci_agent.terminal.changes.compare import Survey, compare
+from rci_agent.terminal.changes.file_tree import FileTree, is_dir, remove_tree
+from rci_agent.terminal.changes.git_data import index_digest
+from rci_agent.terminal.changes.repository import repository_of_folder
+from rci_agent.terminal.changes.transaction import Transaction
+from rci_agent.terminal.changes.union.nodes import version_of
+from rci_agent.terminal.sandbox.bubblewrap import Mount
 
 FILE_CLOCK = 5  # CLOCK_REALTIME_COARSE, which stamps files
-SET_ID = stat.S_ISUID | stat.S_ISGID
-
-
-@dataclass(frozen=True)
-class Change:
-    path: str
-    before: Entry | None
-    after: Entry | None
+Version = tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class News:
     """What happened in a layer over some time. A folder that was made or deleted stands for its contents."""
 
-    made: list[str]
-    emptied: list[str]
-    deleted: list[str]
-    changed: list[str]
-    renamed: list[tuple[str, str]]
+    made: list[str] = field(default_factory=list)
+    emptied: list[str] = field(default_factory=list)
+    deleted: list[str] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
+    renamed: list[tuple[str, str]] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -46,61 +44,78 @@ def file_clock() -> int:
 
 
 class Layer(ABC):
-    """`home` is the layer's own folder, and `files` holds what the sandbox wrote."""
+    """`home` is the layer's own folder, and `files` holds the bytes that the sandbox wrote."""
 
     mount: Mount
+    description: str  # for `rci doctor`
 
     def __init__(self, folder: Path, home: Path) -> None:
         self.folder, self.home = FileTree(folder), home
         self.files = FileTree(home / "files")
-        self.changed_meanwhile: set[str] = set()  # filled by `changes`
-        self._opened: list[tuple[str, int]] = []  # each folder that was opened, with its own mode
+        self.repository = repository_of_folder(folder)
         self._started = time.time_ns()
-        self._told: dict[str, tuple[int, int, int]] = {}
         home.mkdir(parents=True)
+        self._cleanup = ExitStack()
+        self._finalizer = finalize(self, self._cleanup.close)
+        # Git replaces its index by a rename, so an open file keeps the first one, at no cost.
+        self._first_index = None
+        if self.repository and (index := self.repository.own / "index").is_file():
+            with suppress(OSError):
+                self._first_index = (
+                    os.path.relpath(index, folder),
+                    self._cleanup.enter_context(index.open("rb")),
+                )
 
     @abstractmethod
     def branch(self, home: Path) -> "Layer":
         """A layer over this one, to be thrown away."""
 
     @abstractmethod
-    def _touched(self, found: Mapping[str, os.stat_result]) -> Iterator[str]:
-        """The paths that may differ from the folder, given all that is in `files`."""
+    def _blank(self, home: Path) -> tuple["Layer", FileTree]:
+        """Another layer over the real folder, and the way to write to it from outside a sandbox."""
 
     @abstractmethod
-    def _copied_from_folder(self, found: Mapping[str, os.stat_result]) -> Container[str]:
-        """The paths that the sandbox is known to have got from the folder."""
-
-    def close(self) -> None:
-        self.close_folders()
-
     def read(self, path: str, most: int = -1) -> bytes | None:
         """A regular file as the sandbox sees it."""
-        tree = self.files if self.files.stat(path) else self.folder
-        found = tree.stat(path)
-        return tree.read(path, most) if found and stat.S_ISREG(found.st_mode) else None
 
+    @abstractmethod
     def news(self) -> News:
         """What happened since the last call."""
-        news, told = News([], [], [], [], []), self._told
-        with suppress(OSError):
-            self._told = {p: (s.st_mode, s.st_size, s.st_mtime_ns) for p, s in self._listing().items()}
-        for path in sorted({*told, *self._told}):
-            real = self.folder.stat(path)
-            first = real and (real.st_mode, real.st_size, real.st_mtime_ns)
-            old, new = (
-                None if s and stat.S_ISCHR(s[0]) else s for s in (told.get(path, first), self._told.get(path))
-            )
-            if old != new and {*ancestors_of(path)}.isdisjoint([*news.made, *news.deleted]):
-                if not (old and new):
-                    (news.made if new else news.deleted).append(path)
-                elif not stat.S_ISDIR(new[0]):
-                    (news.emptied if old[1] and not new[1] else news.changed).append(path)
-        return news
+
+    @abstractmethod
+    def _survey(self, whole: bool) -> Survey:
+        """Only with `whole` must it be complete and its files readable."""
+
+    @abstractmethod
+    def _first_seen(self, paths: Sequence[str]) -> Iterable[Version | None]:
+        """The real file that the sandbox found at each path."""
+
+    def close(self) -> None:
+        """The bytes in `files` stay."""
+        self._finalizer()
+
+    def close_folders(self) -> None:  # noqa: B027
+        """Comes after `changes`, once its files have been read."""
+
+    def changes(self) -> list[Change]:
+        """How the layer differs from the folder."""
+        return compare(self._survey(whole=True), self.folder, self.files)
+
+    @contextmanager
+    def rehearsal(self, changes: Sequence[Change]) -> Iterator["Layer"]:
+        """Another layer, to which these changes have been applied just as they would be to the folder."""
+        home = Path(tempfile.mkdtemp(prefix="check-", dir=self.home.parent))
+        try:
+            layer, view = self._blank(home / "layer")
+            with closing(layer):
+                Transaction(changes, view, home).carry_out(self.files, journal=None)
+                yield layer
+        finally:
+            remove_tree(home)
 
     def written_since(self, moment: int) -> bool:
         try:
-            return any(found.st_ctime_ns >= moment for found in self._listing().values())
+            return any(held and held.changed_ns >= moment for held in self._survey(whole=False).values())
         except OSError:
             return True
 
@@ -108,149 +123,40 @@ class Layer(ABC):
         """The same for as long as no file's content changes, however often it is written again."""
         digest = hashlib.sha256()
         with suppress(OSError):
-            for path, found in sorted(self._listing().items()):
-                is_regular = stat.S_ISREG(found.st_mode)
-                small_and_new = is_regular and found.st_size < 1e6 and found.st_ctime_ns >= self._started
-                version = self.files.entry(path) if small_and_new else None
-                state = version.content if version else found.st_mtime_ns * is_regular
-                digest.update(ascii((path, found.st_mode, state)).encode())
+            for path, held in sorted(self._survey(whole=False).items()):
+                state: object = held and (held.mode, held.origin if not held.data else held.modified_ns)
+                if held and held.data and held.size < 1e6:
+                    state = held.mode, self.files.digest(held.data)
+                if held or self.folder.stat(path):
+                    digest.update(ascii((path, state)).encode())
         return digest.hexdigest()
 
-    def changes(self) -> list[Change]:
-        """How the layer differs from the folder. It leaves the layer's folders open."""
-        found = self.open_folders()
-        self.changed_meanwhile, copied = set(), self._copied_from_folder(found)
-        changes = []
-        for path in sorted(set(self._touched(found))):
-            if self._was_touched_outside(path, path in copied):
-                self.changed_meanwhile.add(path)
-            before, after = self.folder.entry(path), None
-            # A device is an overlay's mark for a deletion, and a socket is dead without its server.
-            if path in found and stat.S_IFMT(found[path].st_mode) not in (stat.S_IFCHR, stat.S_IFSOCK):
-                after = self.files.entry(path)
-                after = after and self._as_applied(path, replace(after, mode=found[path].st_mode), before)
-            if before != after:
-                changes.append(Change(path, before, after))
-        return changes
+    def changed_meanwhile(self, changes: Sequence[Change]) -> list[str]:
+        """The paths of these changes that someone else has been at since the layer was made."""
+        origins = {change.origin for change in changes if change.origin}
+        paths = sorted({change.path for change in changes} | origins)
+        versions = zip(paths, self._first_seen(paths), strict=True)
+        return [
+            path for path, first in versions if self._differs(path, first) and not self._is_refreshed(path)
+        ]
 
-    def open_folders(self) -> dict[str, os.stat_result]:
-        """Lets the files in closed folders be read, until `close_folders`.
+    def _differs(self, path: str, first: Version | None) -> bool:
+        if (found := self.folder.stat(path)) is None:
+            return first is not None
+        written = not is_dir(found) and min(found.st_mtime_ns, found.st_ctime_ns) > self._started
+        return written or version_of(found) != first
 
-        Returns all that the layer holds.
-        """
-        self.close_folders()
-        found = {}
-        for path, status in chain([(".", self.files.root.stat())], self.files.walk()):
-            found[path] = status
-            if stat.S_ISDIR(status.st_mode) and ~status.st_mode & stat.S_IRWXU:
-                self._opened.append((path, status.st_mode))
-                self.files.chmod(path, stat.S_IRWXU)
-        return found
-
-    def close_folders(self) -> None:
-        while self._opened:
-            self.files.chmod(*self._opened.pop())
-
-    def _was_touched_outside(self, path: str, was_there: bool) -> bool:
-        """Whether someone else has been at this path since the layer was made."""
-        found = self.folder.stat(path)
-        above = list(filter(None, map(self.folder.stat, ancestors_of(path)))) if found or was_there else []
-        if found is None:
-            return was_there and above[0].st_mtime_ns > self._started
-        # Moving a folder into place stamps the folder, but not what is in it.
-        moved_here = any(folder.st_ctime_ns > max(self._started, folder.st_mtime_ns) for folder in above)
-        return found.st_ctime_ns > self._started or moved_here
-
-    def _as_applied(self, path: str, entry: Entry, before: Entry | None) -> Entry:
-        """The owner stays, or is that of the folder around it. No new program runs as its owner."""
-        model = next(found for p in (path, *ancestors_of(path)) if (found := self.folder.stat(p)))
-        mode = entry.mode & ~SET_ID if is_file(entry) and entry != before else entry.mode
-        return replace(entry, mode=mode, owner=model.st_uid, group=model.st_gid)
-
-    def _listing(self) -> dict[str, os.stat_result]:
-        return {".": self.files.root.stat(), **dict(self.files.walk())}
-
-    def _with_contents(self, path: str) -> list[str]:
-        return [path, *(inner for inner, _ in self.folder.walk(path))]
-
-
-class Overlay(Layer):
-    def __init__(self, folder: Path, home: Path, over: Path | None = None) -> None:
-        super().__init__(folder, home)
-        (home / "work").mkdir()
-        self.files.root.mkdir()
-        shutil.copymode(over or folder, self.files.root)
-        sources = ["--overlay-src", str(folder), *(["--overlay-src", str(over)] if over else [])]
-        self.mount = Mount([*sources, "--overlay", str(self.files.root), str(home / "work"), str(folder)])
-
-    @staticmethod
-    def suits(folder: Path) -> bool:
-        """In an overlay, nothing can be changed that belongs to another user or group."""
-        if "--overlay" not in options_of(find_bubblewrap()):
+    def _is_refreshed(self, path: str) -> bool:
+        """Whether it is git's index, and has only been written again, as `git status` does."""
+        if not self._first_index or path != self._first_index[0]:
             return False
-        with os.scandir(folder) as children:
-            sample = [folder.stat(), *(child.stat(follow_symlinks=False) for child in islice(children, 200))]
-        return all((found.st_uid, found.st_gid) == (os.geteuid(), os.getegid()) for found in sample)
+        file, found = self._first_index[1], self.folder.stat(path)
+        file.seek(0)
+        first = index_digest(file.read())
+        return bool(found and stat.S_ISREG(found.st_mode)) and first == self.folder.digest(path, True)
 
-    def branch(self, home: Path) -> Layer:
-        return Overlay(self.folder.root, home, over=self.files.root)
-
-    def _touched(self, found: Mapping[str, os.stat_result]) -> Iterator[str]:
-        for path, status in found.items():
-            # An opaque folder was deleted and made again, and hides all that it held.
-            merged = stat.S_ISDIR(status.st_mode) and self._attribute(path, "opaque") != b"y"
-            yield from [path] if merged else self._with_contents(path)
-
-    def _copied_from_folder(self, found: Mapping[str, os.stat_result]) -> Container[str]:
-        # What was copied up has an origin, but not the name that it had. So if the sandbox has deleted
-        # anything, and so perhaps moved it, nothing is known.
-        if any(stat.S_ISCHR(status.st_mode) for status in found.values()):
-            return ()
-        return {path for path in found if self._attribute(path, "origin") is not None}
-
-    def _attribute(self, path: str, name: str) -> bytes | None:
-        with suppress(OSError):
-            return os.getxattr(self.files.root / path, f"user.overlay.{name}", follow_symlinks=False)
-        return None
-
-
-class Copy(Layer):
-    def __init__(self, folder: Path, home: Path, source: Path | None = None) -> None:
-        super().__init__(folder, home)
-
-        def left_out(parent: str, names: list[str]) -> list[str]:
-            return [name for name in names if not _can_copy(Path(parent, name))]
-
-        try:
-            shutil.copytree(source or folder, self.files.root, symlinks=True, ignore=left_out)
-        except shutil.Error as error:
-            reason = error.args[0][0][2]
-            raise SetupError(f"cannot copy {folder} into the run's folder: {reason}") from error
-        self._copied = {path: _version(found) for path, found in self._listing().items()}
-        self.news()
-        self.mount = Mount(["--bind", str(self.files.root), str(folder)])
-
-    def branch(self, home: Path) -> Layer:
-        return Copy(self.folder.root, home, source=self.files.root)
-
-    def _copied_from_folder(self, found: Mapping[str, os.stat_result]) -> Container[str]:
-        return self._copied
-
-    def _touched(self, found: Mapping[str, os.stat_result]) -> Iterator[str]:
-        for path in found.keys() | self._copied.keys():
-            if path in found and stat.S_ISDIR(found[path].st_mode):
-                yield from [path] if self._copied.get(path) != _version(found[path]) else []
-            elif path not in found or self._copied.get(path) != _version(found[path]):
-                yield from self._with_contents(path)
-
-
-def _can_copy(path: Path) -> bool:
-    if path.is_symlink():
-        return True
-    return (
-        os.access(path, os.R_OK | os.X_OK) if path.is_dir() else path.is_file() and os.access(path, os.R_OK)
-    )
-
-
-def _version(found: os.stat_result) -> tuple[int, ...]:
-    return (found.st_mode,) if stat.S_ISDIR(found.st_mode) else (found.st_ino, found.st_ctime_ns)
+    def _other_worktrees(self) -> list[str]:
+        """Bubblewrap's arguments that show git the work trees which lie outside the folder."""
+        marks = self.repository.worktree_marks() if self.repository else []
+        outside = [str(mark) for mark in marks if not mark.is_relative_to(self.folder.root)]
+        return [word for mark in outside for word in ("--ro-bind-try", mark, mark)]

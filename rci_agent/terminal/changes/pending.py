@@ -1,36 +1,111 @@
-"""The changes that a layer holds at one moment. What is previewed and what is applied are this one list."""
+"""The changes that wait at one moment. What is previewed and what is applied are this one list."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from rci_agent.terminal.changes import preview
-from rci_agent.terminal.changes.git_setup import git_setup_in
-from rci_agent.terminal.changes.layer import Layer
+from rci_agent.terminal.changes.change import Change, without
+from rci_agent.terminal.changes.diff import text_of
+from rci_agent.terminal.changes.file_tree import FileTree, is_file
+from rci_agent.terminal.changes.git_setup import git_setup_in, pruned_worktrees
+from rci_agent.terminal.changes.preview import SummaryLine
+from rci_agent.terminal.masking import MASK
 from rci_agent.terminal.screen import Mask
 
+CHANGED_MEANWHILE = "changed meanwhile"
+MASK_WRITTEN = f"would be written with {MASK} in place of a hidden value"
+PRUNES = "would be deleted, although that work tree is still there"
 
+
+@dataclass(frozen=True)
 class Pending:
-    def __init__(self, layer: Layer, mask: Mask, redact: Mask, git_setup: bool) -> None:
-        """`mask` is for the files' content and `redact` for their names. `git_setup` holds nothing back."""
-        self.layer, self._mask, self._redact = layer, mask, redact
-        self.all = layer.changes()
-        self.held = [] if git_setup or not self.all else git_setup_in(self.all, layer)
-        held = {change.path for change in self.held}
-        self.wanted = [change for change in self.all if change.path not in held]
-        self.conflicts = [change.path for change in self.wanted if change.path in layer.changed_meanwhile]
+    all: Sequence[Change]
+    folder: FileTree
+    files: FileTree  # has the new bytes
+    mask: Mask  # for the files' content
+    redact: Mask  # for their names
+    git_setup: bool  # nothing is held back
+    flaws: Mapping[str, str] = field(default_factory=dict)  # why a path's change must not be applied
+    unwanted: frozenset[str] = frozenset()  # the paths that the person chose to leave out
+
+    @cached_property
+    def wanted(self) -> list[Change]:
+        return without(self._allowed, self.unwanted)
+
+    @cached_property
+    def held(self) -> list[Change]:
+        return _lacking(self.all, self._allowed)
+
+    @cached_property
+    def left_out(self) -> list[Change]:
+        return _lacking(self._allowed, self.wanted)
+
+    @cached_property
+    def obstacle(self) -> str:
+        """Why the wanted changes cannot be applied, or ""."""
+        paths: dict[str, list[str]] = {}
+        needed = {c.path for c in self.wanted} | {c.origin for c in self.wanted}
+        for path in sorted(needed & self.flaws.keys()):
+            paths.setdefault(self.flaws[path], []).append(path)
+        return "; ".join(f"{preview.some_of(some)} {flaw}" for flaw, some in paths.items())
+
+    @cached_property
+    def lines(self) -> list[SummaryLine]:
+        held = [
+            SummaryLine("held back", f"{preview.shown(c.path)} (git would act on it)", [c]) for c in self.held
+        ]
+        return [*held, *preview.summary(self.wanted, self.folder)]
+
+    @cached_property
+    def diffs(self) -> list[list[str]]:
+        """One for each line."""
+        return [[] if line.is_folded else self.diff(line) for line in self.lines]
+
+    def diff(self, line: SummaryLine) -> list[str]:
+        parts = (preview.diff_of(change, self.folder, self.files, self.mask) for change in line.changes)
+        text = "\n".join(text for part in parts for text in part)
+        return self.redact(text).split("\n") if text else []
 
     @cached_property
     def whole(self) -> str:
-        return self._redact("\n\n".join("\n".join(lines) for lines in (self._listing, *self._diffs)))
+        """The summary, and then every diff."""
+        return "\n\n".join("\n".join(lines) for lines in (self._summary, *self.diffs) if lines)
 
     @cached_property
     def brief(self) -> str:
-        return self._redact(preview.brief(self._listing, self._diffs))
+        """For a screen: the start of each diff, and the summary last."""
+        return "\n".join([*preview.brief(self.diffs), *preview.shortened(self._summary, preview.PATHS_SHOWN)])
 
     @cached_property
-    def _listing(self) -> list[str]:
-        held = [f"held back {preview.shown(change.path)} (git would act on it)" for change in self.held]
-        return [self._redact(line) for line in (*held, *preview.summary(self.wanted))]
+    def _summary(self) -> list[str]:
+        return [self.mask(str(line)) for line in self.lines]
 
     @cached_property
-    def _diffs(self) -> list[list[str]]:
-        return preview.diffs(self.all, self.layer, self._mask)
+    def _allowed(self) -> list[Change]:
+        setup = [] if self.git_setup or not self.all else git_setup_in(self.all, self.folder, self.files)
+        return without(self.all, (change.path for change in setup))
+
+
+def flaws_in(
+    changes: Sequence[Change], folder: FileTree, files: FileTree, mask: Mask, mask_was_shown: bool
+) -> dict[str, str]:
+    """The changes that would destroy data without looking like it."""
+    flaws = dict.fromkeys(pruned_worktrees(changes, folder), PRUNES)
+    for change in changes:
+        path = change.path
+        if change.data and not preview.is_in_cache(path) and files.stat(change.data):
+            if not (masks := (text_of(files, change.data) or "").count(MASK)):
+                continue
+            olds = [
+                text_of(folder, p) or "" for p in {path, change.origin} - {""} if is_file(folder.entry(p))
+            ]
+            is_new = masks > max((old.count(MASK) for old in olds), default=0)
+            if is_new and (mask_was_shown or any(mask(old) != old for old in olds)):
+                flaws[path] = MASK_WRITTEN
+    return flaws
+
+
+def _lacking(changes: Sequence[Change], some: Sequence[Change]) -> list[Change]:
+    paths = {change.path for change in some}
+    return [change for change in changes if change.path not in paths]
