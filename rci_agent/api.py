@@ -19,9 +19,10 @@ from rci_agent.runtime.operator import Step
 from rci_agent.runtime.result import Result
 from rci_agent.runtime.secrets import Secrets
 from rci_agent.session import GoalGiver
-from rci_agent.terminal.changes.apply import Undone
-from rci_agent.terminal.chore import shell, undo
-from rci_agent.terminal.handover import Applied
+from rci_agent.terminal.changes.offer import Applied
+from rci_agent.terminal.changes.review import ChangeReviewer, Decision, Proposal, ProposedChange
+from rci_agent.terminal.changes.undo import Undone
+from rci_agent.terminal.chore import apply, shell, undo
 from rci_agent.terminal.probe import make_layer
 from rci_agent.terminal.sandbox.limits import Limits
 from rci_agent.terminal.session import ShellSession, open_shell
@@ -33,6 +34,8 @@ __all__ = [
     "Applied",
     "Approver",
     "BrowserSession",
+    "ChangeReviewer",
+    "Decision",
     "Environment",
     "Fault",
     "GoalGiver",
@@ -40,6 +43,8 @@ __all__ = [
     "Launch",
     "Limits",
     "Prices",
+    "Proposal",
+    "ProposedChange",
     "Question",
     "Respondent",
     "Result",
@@ -57,6 +62,7 @@ __all__ = [
     "Verdict",
     "Watcher",
     "Workplace",
+    "apply",
     "bench",
     "browse",
     "do",

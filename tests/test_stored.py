@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from stored.record import HOME, browser_episode, terminal_episode, write_project
 
-from rci_agent.api import Agent, SetupError, Unattended, bench, browse, do, shell, undo, write_report
+from rci_agent.api import Agent, SetupError, Unattended, apply, bench, browse, do, shell, undo, write_report
 from rci_agent.experts import Catalogue
 from rci_agent.models.adapters import read_adapter
 from rci_agent.models.connect import connect
@@ -80,15 +80,12 @@ def test_undo_data_restores_the_folder_and_the_script_changes_it_again(stored, t
     assert files_in(stored / "project") == changed
 
 
-def test_changes_are_still_kept_in_the_same_form(stored):
-    def kept_in(run):
-        listed = json.loads(Path(run, "changes.json").read_text())
-        for entry in (change[side] for change in listed["changes"] for side in ("before", "after")):
-            entry.update(modified_ns=0, owner=0, group=0)
-        return listed, files_in(Path(run, "changes")), Path(run, "changes.diff").read_text()
-
-    again = shell("", "project", agent=Agent(), approver=Unattended(), script="kept/script.txt")
-    assert kept_in(again.run_dir) == kept_in("kept")
+def test_kept_changes_are_applied_and_undone(stored):
+    first = files_in(stored / "project")
+    assert apply("kept", approver=Unattended(yes=True)).changed_files == ["sub/kept.txt"]
+    assert files_in(stored / "project") == first | {"sub/kept.txt": "sub/kept.txt\nmore\n"}
+    assert undo("kept").left_alone == {}
+    assert files_in(stored / "project") == first
 
 
 def test_a_half_finished_graph_resumes_and_repeats_nothing(stored):
