@@ -14,6 +14,7 @@ import pytest
 from rci_agent.agent import Agent
 from rci_agent.approval import Unattended
 from rci_agent.instructions.arguments import quote
+from rci_agent.terminal.changes import union_layer
 from rci_agent.terminal.changes.file_tree import remove_tree
 from rci_agent.terminal.chore import shell
 from rci_agent.terminal.probe import make_layer
@@ -94,18 +95,38 @@ def desk(tmp_path):
     yield desk
     for terminal in desk.terminals:
         terminal.close()
+        terminal.layer.close()
     remove_tree(tmp_path)
 
 
-@pytest.fixture(params=["overlay", "copy"])
-def any_desk(request, desk, monkeypatch):
-    """The same, with today's bubblewrap and with one as old as Ubuntu 22.04's."""
-    if request.param == "copy":
+def with_layer(kind, desk, monkeypatch):
+    """Without FUSE it is the kernel's overlay, and with a bubblewrap as old as Ubuntu 22.04's a copy."""
+    if kind != "union":
+        monkeypatch.setattr(union_layer, "DEVICE", "/nowhere")
+    elif not union_layer.Union.suits(desk.folder):
+        pytest.skip("this machine has no FUSE")
+    if kind == "copy":
         put_on_path(monkeypatch, desk.base, OLD_BUBBLEWRAP)
-    elif "--overlay" not in options_of(shutil.which("bwrap")):
+    elif kind == "overlay" and "--overlay" not in options_of(shutil.which("bwrap")):
         pytest.skip("this bubblewrap has no overlay")
-    desk.kind = request.param
+    desk.kind = kind
     return desk
+
+
+@pytest.fixture(params=["union", "copy"])
+def any_desk(request, desk, monkeypatch):
+    """The same, with the usual layer and with the last resort."""
+    return with_layer(request.param, desk, monkeypatch)
+
+
+@pytest.fixture(params=["union", "overlay", "copy"])
+def every_desk(request, desk, monkeypatch):
+    return with_layer(request.param, desk, monkeypatch)
+
+
+@pytest.fixture
+def union_desk(desk, monkeypatch):
+    return with_layer("union", desk, monkeypatch)
 
 
 def do(terminal, line):
@@ -159,6 +180,7 @@ def test_the_same_as_an_ordinary_user():
                     "no:cacheprovider",
                     f"--basetemp={home}/tests",
                 ),
+                *(tests / f"test_changes_{name}.py" for name in ("property", "renames")),
                 *(tests / f"test_terminal_{name}.py" for name in ("sandbox", "changes", "tools")),
             ],
             cwd=home,

@@ -130,6 +130,7 @@ def test_without_a_working_sandbox_nothing_runs(desk, monkeypatch):
 
 
 def test_a_copy_is_used_where_the_kernel_refuses_an_overlay(desk, monkeypatch):
+    monkeypatch.setattr("rci_agent.terminal.changes.union_layer.DEVICE", "/dev/null")  # mounting it fails
     refusing = '#!/bin/sh\ncase " $* " in *" --overlay "*) exit 1;; esac\nexec {real} "$@"'
     put_on_path(monkeypatch, desk.base, refusing)
     assert "copy" in probe_sandbox()

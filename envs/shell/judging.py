@@ -3,6 +3,7 @@
 import csv
 import io
 import stat
+import time
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
@@ -117,6 +118,8 @@ class TaskTerminal(Terminal):
     def check(self, answer: str) -> Verdict:
         self.close()
         apply(self.layer.changes(), self.layer.files, self.layer.folder, self._place)
+        self.layer.close()
+        self.move_to(make_layer(self.layer.folder.root, self._place / f"after-{time.time_ns()}"))
         files, modes = _contents(self._ground)
         if self._is_solved(End(answer, self._before, files, modes, self._passes)):
             return Verdict(True, reward=1)

@@ -121,6 +121,11 @@ class Terminal(Environment):
     def mask(self, text: str) -> str:
         return self._shell.file_secrets.mask(text, self.redact)
 
+    @property
+    def has_masked(self) -> bool:
+        """Whether a value of a dotenv or key file has been shown masked."""
+        return self._shell.file_secrets.has_masked
+
     def observe(self) -> str:
         shell, note = self._shell, ""
         shell.catch_up()
