@@ -1,4 +1,4 @@
-"""Replays each solved episode of a `web` or `shell` run as a script: `python benchmarks/replay.py RUN_DIR`.
+"""Replays each solved episode of a run as a script: `python benchmarks/replay.py RUN_DIR`.
 
 Each script runs on a fresh copy of its task, at the same seed and with no model. A script holds no answer,
 so an episode that passes only when its recorded answer is added is listed apart, and is in neither count.
@@ -63,7 +63,7 @@ def replay_run(path):
     folder = RunFolder.read(path)
     episodes = [e for key, e in sorted(folder.episodes.items()) if key[0].partition("-")[0] in CODED_SUITES]
     if not episodes:
-        raise SetupError(f"{path} has no episode of the web or shell suite")
+        raise SetupError(f"{path} has no episode of the web, apps or shell suite")
     with ExitStack() as cleanup:
         browser = cache(lambda: cleanup.enter_context(Browser()))
         rows = [replay_episode(folder, episode.key, browser) for episode in episodes if episode.strict]

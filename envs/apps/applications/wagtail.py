@@ -95,7 +95,7 @@ def _page(app: Instance, title: str) -> int:
 def publish_article(random: Random, stage: Stage) -> Assignment:
     app, seed = _start(random, stage)
     city, good, section = random.choice(CITIES), random.choice(GOODS), random.choice(SECTIONS)
-    title, day = f"A {good} museum for {city}", some_day(random)
+    title, day = f"{city} gets its {good} museum", some_day(random)
     author = random.choice(sorted(seed["authors"])[10:])  # on the chooser's second page
     lines = [f"It will show {random.randrange(200, 900)} {good}s.", "Entry is free on Sundays."]
     goal = (
