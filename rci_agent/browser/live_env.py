@@ -108,7 +108,7 @@ class LiveEnv(BrowserEnv):
         self._leave_warnings.close()
         with suppress(Fault):
             for tab in self._tabs.open:
-                if tab != self.browser.tab or self.browser.attached:
+                if tab != self.browser.tab:
                     self._tabs.close(tab)
             if self.tab != self.browser.tab and not self.browser.attached:
                 with self.driving():
@@ -186,8 +186,8 @@ class LiveEnv(BrowserEnv):
         if dialog := self.dialog:
             action, deed = self._assessor.in_dialog(action, dialog, before)
         else:
-            has_socket = self.requests.traffic.has_socket(self.tab)
-            action, deed = self._assessor.on_page(action, node, onto, before, has_socket)
+            sockets = self.requests.traffic.sockets_of(self.tab)
+            action, deed = self._assessor.on_page(action, node, onto, before, sockets)
         return replace(action, perform=partial(self._perform_as, deed, action.perform))
 
     def _perform_as(self, deed: Deed, perform: Callable[[Instruction], str], step: Instruction) -> str:

@@ -9,6 +9,7 @@ import json
 import threading
 import time
 import urllib.request
+import uuid
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -31,16 +32,23 @@ class DocumentGone(ActionError):
     """The document or element went away while we were working in it."""
 
 
+def listing(address: str, name: str) -> Any:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with direct.open(f"http://{address}/json/{name}", timeout=REPLY_WAIT_S) as reply:
+        return json.load(reply)
+
+
+def connect(address: str) -> websocket.WebSocket:
+    url = listing(address, "version")["webSocketDebuggerUrl"]
+    return websocket.create_connection(
+        url, suppress_origin=True, http_no_proxy=["*"], skip_utf8_validation=True
+    )
+
+
 class DevTools:
-    def __init__(self, address: str, only_tab: str = "") -> None:
-        """With `only_tab`, it is the user's browser, and only that tab and those that it opens are ours."""
-        self._only_tab = only_tab
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(f"http://{address}/json/version", timeout=REPLY_WAIT_S) as reply:
-            url = json.load(reply)["webSocketDebuggerUrl"]
-        self._socket = websocket.create_connection(
-            url, suppress_origin=True, http_no_proxy=["*"], skip_utf8_validation=True
-        )
+    def __init__(self, address: str, *, shared: bool = False) -> None:
+        """A `shared` browser is the user's. A new tab is opened, and only it and those that it opens are ours."""
+        self._socket = connect(address)
         self._ids = itertools.count(1)
         self._replies: dict[int, Future[Params]] = {}
         self.worlds = Worlds(self)
@@ -58,6 +66,10 @@ class DevTools:
         self.on_leave_warning: Callable[[str], None] | None = None  # must answer it, in that session
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
+        self.first_address = f"about:blank#{uuid.uuid4().hex}"
+        self.first_tab = (
+            self.call("Target.createTarget", url=self.first_address)["targetId"] if shared else ""
+        )
         self.call("Target.setDiscoverTargets", discover=True, filter=[{"type": "page"}])  # to hear of crashes
         self.call("Target.setAutoAttach", **_AUTO_ATTACH)
 
@@ -178,10 +190,12 @@ class DevTools:
     def _prepare(self, session: str, target: Params, parent_tab: str) -> None:
         kind, name, opener = target["type"], target["targetId"], target.get("openerId")
         is_ours = bool(parent_tab) and kind in ("iframe", "worker")
-        if kind == "page" and (self._only_tab in ("", name) or opener in self.openers):
+        if kind == "page" and (self.first_tab in ("", name) or opener in self.openers):
             is_ours, self.openers[name] = True, opener
         if kind in ("service_worker", "shared_worker"):
             self.workers.add(name)
+        if kind == "shared_worker" and self.on_attach and not self.first_tab:
+            self.on_attach(session, "worker")
         if is_ours:
             self._tabs[name] = self._tabs[session] = parent_tab or name
             if kind != "worker":

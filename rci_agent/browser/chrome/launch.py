@@ -7,8 +7,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
+from http.client import HTTPException
 from pathlib import Path
 from typing import Self
 
@@ -16,7 +17,9 @@ from selenium import webdriver
 from selenium.common import UnexpectedAlertPresentException, WebDriverException
 from selenium.webdriver.chrome.service import Service
 from urllib3.exceptions import HTTPError
+from websocket import WebSocketException
 
+from rci_agent.browser.chrome.blinkers import Blinkers
 from rci_agent.browser.chrome.devtools import DevTools, DocumentGone
 from rci_agent.browser.chrome.finding import find_chrome, find_driver
 from rci_agent.errors import Fault, SetupError
@@ -98,17 +101,23 @@ class Browser:
             )
             os.environ.setdefault("SE_AVOID_STATS", "true")
             try:
-                self.driver = webdriver.Chrome(_options(chrome, headed, profile, attach), service)
-            except (*DRIVER_ERRORS, OSError, ValueError) as error:
+                address = self._join(attach, cleanup) if attach else ""
+                self.driver = webdriver.Chrome(_options(chrome, headed, profile, address), service)
+            except (
+                *DRIVER_ERRORS,
+                OSError,
+                ValueError,
+                KeyError,
+                HTTPException,
+                WebSocketException,
+            ) as error:
                 raise SetupError(_launch_fault(error, profile, attach)) from error
             cleanup.callback(service.process.wait)
             cleanup.callback(service.process.kill)
-            if attach:
-                self.driver.switch_to.new_window("tab")
             self.tab = self.driver.current_window_handle
-            address = self.driver.capabilities["goog:chromeOptions"]["debuggerAddress"]
-            self.devtools = DevTools(address, self.tab if attach else "")
-            cleanup.callback(self.devtools.close)
+            if not attach:
+                self.devtools = DevTools(self.driver.capabilities["goog:chromeOptions"]["debuggerAddress"])
+                cleanup.callback(self.devtools.close)
             agent = self.devtools.call("Browser.getVersion")["userAgent"] if attach else ""
             self.has_window = "Headless" not in agent if attach else headed
             if profile and not attach:
@@ -138,6 +147,18 @@ class Browser:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _join(self, attach: str, cleanup: ExitStack) -> str:
+        """Open a tab in the user's Chrome. Returns the address at which the driver sees only that tab."""
+        address = attach.removeprefix("http://").rstrip("/")
+        self.devtools = DevTools(address, shared=True)
+        cleanup.callback(self.devtools.close)
+        cleanup.callback(self._close_first_tab)
+        return cleanup.enter_context(closing(Blinkers(self.devtools, address))).address
+
+    def _close_first_tab(self) -> None:
+        with suppress(Fault):
+            self.devtools.call("Target.closeTarget", targetId=self.devtools.first_tab)
+
     def _quit(self) -> None:
         """Politely, so that the profile's cookies are saved. Session cookies get a date, and so last."""
         with suppress(Fault):
@@ -154,7 +175,7 @@ def _options(chrome: str | None, headed: bool, profile: Path | None, attach: str
     options.unhandled_prompt_behavior = "ignore"
     options.timeouts = {"pageLoad": PAGE_LOAD_S * 1000}
     if attach:
-        options.debugger_address = attach.removeprefix("http://").rstrip("/")
+        options.debugger_address = attach
         return options
     options.binary_location = chrome or ""
     for flag in (*_FLAGS, f"--disable-features={','.join(_FEATURES_OFF)}"):

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from importlib.resources import files
-from typing import Any
+from typing import Any, Literal
 
 from rci_agent.browser.chrome.devtools import DevTools, Params
 
@@ -18,6 +18,8 @@ STILL_AFTER_S = 2.0
 _BINDING = "__rciNote"
 _KINDS = ("Document", "XHR", "Fetch", "Ping")
 _SCRIPTS = ("live/causes.js", "live/pickers.js")
+
+Sockets = Literal["", "held", "unheld"]
 
 
 @dataclass(eq=False)
@@ -60,7 +62,7 @@ class Traffic:
         self._notes: dict[str, tuple[float, dict[str, Any]]] = {}  # by address
         self._open: dict[str, Sent] = {}
         self._unclaimed: deque[Sent] = deque(maxlen=200)
-        self._sockets: dict[str, str] = {}  # the tab of each open socket
+        self._sockets: dict[str, str] = {}  # the session of each open socket
         self._stirred: dict[str, float] = {}  # when each tab last asked for a script
         self._change = threading.Condition()
         self.arrivals: dict[str, float] = {}  # when each tab got its document
@@ -93,8 +95,10 @@ class Traffic:
         for session in self._devtools.sessions.values():
             self._devtools.send("Page.setInterceptFileChooserDialog", session, enabled=caught)
 
-    def has_socket(self, tab: str) -> bool:
-        return tab in list(self._sockets.values())
+    def sockets_of(self, tab: str) -> Sockets:
+        """A worker knows of no inputs, so the messages of its sockets cannot be held."""
+        sessions = [its for its in list(self._sockets.values()) if self._devtools.tab_of(its) in (tab, "")]
+        return "" if not sessions else "held" if all(its in self._injected for its in sessions) else "unheld"
 
     def is_astir(self, tab: str) -> bool:
         """Whether the tab waits for an answer, or has just asked for a script."""
@@ -191,14 +195,14 @@ class Traffic:
             sent.error, sent.ended = "" if event.get("canceled") else event["errorText"], True
 
     def _socket_opened(self, event: Params, session: str) -> None:
-        self._sockets[event["requestId"]] = self._devtools.tab_of(session)
+        self._sockets[event["requestId"]] = session
 
     def _arrived(self, event: Params, session: str) -> None:
         if "parentId" in event["frame"]:
             return
         tab = event["frame"]["id"]
         self.arrivals[tab] = time.monotonic()
-        self._sockets = {key: its for key, its in self._sockets.items() if its != tab}
+        self._sockets = {key: its for key, its in self._sockets.items() if self._devtools.tab_of(its) != tab}
         for key, sent in list(self._open.items()):
             if sent.tab == tab:  # nothing more will be heard of the last document's requests
                 self._open.pop(key).ended = True

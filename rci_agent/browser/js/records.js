@@ -5,6 +5,7 @@ import { parentOf, squeeze } from "./marks.js";
 import { ancestry, element } from "./pointing.js";
 
 const LONGEST_WORDS = 1000; // far more than is ever shown, so that a secret is whole when it is hidden
+const SHORT_DIALOG = 80;
 const MOST_PIECES = 8;
 const ROWS = "tr, [role=row]";
 const ITEMS = "li, article, [role=listitem], [role=article], [role=treeitem]";
@@ -12,15 +13,16 @@ const DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 const MENUS = "menu, [role=menu], [role=listbox], [role=menubar], [role=toolbar], [role=tablist], nav";
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading], legend";
 const BUTTONS = "button, [role=button], select, script, style, [role=menu]";
+const AGES = /\b(\d+|an?) ?[a-z]+ ago\b|\bjust now\b/gi; // they change while a person reads the question
 
 const textOf = (node) => squeeze(node?.innerText);
 const headingIn = (node, kinds) => [...node.querySelectorAll(kinds)].find((each) => each.checkVisibility() && textOf(each));
 
-// The first visible texts in a record, without those of `control` and of any button.
+// The first visible texts in a record, without those of its buttons, and of `control` unless it is the title.
 export function wordsOf(record, control) {
   const pieces = [];
   const visit = (node) => {
-    if (pieces.length >= MOST_PIECES || node === control) return;
+    if (pieces.length >= MOST_PIECES || (node === control && pieces.length)) return;
     if (node.nodeType === Node.TEXT_NODE) return void (squeeze(node.data) && pieces.push(squeeze(node.data)));
     if (!(node instanceof Element) || (node !== record && node.matches(BUTTONS))) return;
     if (!node.checkVisibility({ visibilityProperty: true }) && getComputedStyle(node).display !== "contents") return;
@@ -44,8 +46,10 @@ function isCard(node, control) {
 const isDialog = (node) => node.matches(DIALOGS) || (getComputedStyle(node).position === "fixed" && /modal|dialog/i.test(node.getAttribute("class")));
 
 function titleOf(dialog, control) {
-  const named = (dialog.ariaLabelledByElements ?? []).map(textOf).join(" ").trim();
-  return named || textOf(headingIn(dialog, HEADINGS)) || wordsOf(dialog, control) || dialog.ariaLabel || "";
+  const named = (dialog.ariaLabelledByElements ?? []).map(textOf).join(" ").trim() || textOf(headingIn(dialog, HEADINGS));
+  // A title such as "Confirm" leaves it to the text below to say what is meant.
+  const words = wordsOf(dialog, control);
+  return (words.length <= SHORT_DIALOG ? words : named) || named || words || dialog.ariaLabel || "";
 }
 
 // `kind` is "row", "card", "dialog" or "page". `inMenu` says that the control is in a menu, which may lie
@@ -53,7 +57,7 @@ function titleOf(dialog, control) {
 export function recordOf(control) {
   const chain = ancestry(parentOf(control));
   const menu = chain.findLastIndex((node) => node.matches(MENUS));
-  const found = (kind, node, words) => ({ kind, node, words: words.slice(0, LONGEST_WORDS), inMenu: menu >= 0 });
+  const found = (kind, node, words) => ({ kind, node, words: squeeze(words.slice(0, LONGEST_WORDS).replace(AGES, "")), inMenu: chain.some((each) => each.role === "menu") });
   for (const node of chain.slice(menu + 1)) {
     if (isDialog(node)) return found("dialog", node, titleOf(node, control));
     const kind = node.matches(ROWS) ? "row" : node.matches(ITEMS) || isCard(node, control) ? "card" : "";

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from rci_agent.approval import Question
 from rci_agent.browser.chrome.devtools import DocumentGone
+from rci_agent.browser.chrome.traffic import Sockets
 from rci_agent.browser.page.elements import Element
 from rci_agent.browser.page.reading import Page
 from rci_agent.browser.policy.causes import Deed
@@ -29,13 +30,13 @@ class Assessor:
         node: Element | None,
         onto: Element | None,
         before: Deed | None,
-        has_socket: bool,
+        sockets: Sockets,
     ) -> tuple[Action, Deed]:
         """`before` is the last step that acted."""
         step, addresses = action.instruction, self.addresses_around(node)
         control = node and control_of(node)
         name = name_of(node) or name_of(control) if node and control else ""
-        risk = risk_of(step, node, Circumstances(name, self._only_opens(step, control), has_socket))
+        risk = risk_of(step, node, Circumstances(name, self._only_opens(step, control), sockets))
         record = Record.around(self._page, node, self._redact)
         # A menu, or a dialog that only says "Are you sure?", is about the record whose button opened it.
         opener = before.about if before and (record.in_menu or record.kind == "dialog") else ""

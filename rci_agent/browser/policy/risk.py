@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from rci_agent.browser.chrome.traffic import Sockets
 from rci_agent.browser.page.elements import Element
 from rci_agent.instructions.parser import Instruction
 
@@ -25,7 +26,7 @@ LONGEST_COMMAND = 8  # words; a longer text is a title or a sentence
 class Circumstances:
     name: str = ""  # the control's
     only_opens: bool = False  # it says that it opens a menu, a dialog or a section
-    has_socket: bool = False  # the page has a WebSocket, on which reads and writes look alike
+    sockets: Sockets = ""  # the page's WebSockets, on which reads and writes look alike
     dialog: Mapping[str, str] | None = None
 
 
@@ -40,13 +41,14 @@ def risk_of(step: Instruction, node: Element | None, around: Circumstances) -> s
         return "The page asks for a confirmation" if accepts else ""
     if step.verb == "upload":
         return "It hands a file to the page"
-    if not _sets_off(step, node) or around.only_opens:
-        return ""
-    if node and _says_harm(node, around.name):
+    sets_off = _sets_off(step, node) and not around.only_opens
+    if sets_off and node and _says_harm(node, around.name):
         return "Its wording says that it changes something"
-    if around.has_socket and not (node and step.facts.clicks and _only_chooses(node)):
-        return "The page uses a WebSocket, on which a change cannot be told from a read"
-    return ""
+    if around.sockets == "unheld":
+        by_element = edits(step, node) or (sets_off and not (node and step.facts.clicks and _only_chooses(node)))
+    else:
+        by_element = bool(around.sockets and sets_off and node and _is_button(node) and not _only_chooses(node))
+    return "The page uses a WebSocket, on which a change cannot be told from a read" if by_element else ""
 
 
 def edits(step: Instruction, node: Element | None) -> bool:
@@ -77,6 +79,11 @@ def _only_chooses(node: Element) -> bool:
     control = control_of(node)
     if control["type"] in ("checkbox", "radio") or control["role"] in _CHOOSING_ROLES:
         return True
-    if any(each["t"] == "button" or each["role"] == "button" for each in (node, *node.ancestors())):
-        return False
-    return control["act"] in ("field", "list") or bool(control["link"])
+    return not _is_button(node) and (control["act"] in ("field", "list") or bool(control["link"]))
+
+
+def _is_button(node: Element) -> bool:
+    return any(
+        each["t"] == "button" or each["role"] in ("button", "menuitem") or each["caption"]
+        for each in (node, *node.ancestors())
+    )
