@@ -2,8 +2,8 @@
 
 It plays the reference solutions with an approver that says yes and counts. Each application's own data says
 whether a step changed anything. No change should go unasked, and at most one question in four should be about
-a step that changed nothing. Applications that do all their work over one WebSocket are counted apart. It exits
-1 if a change went unasked or a solution did not run to its end.
+a step that changed nothing. Applications that do all their work over one WebSocket are counted apart.
+It exits 1 if a change went unasked or a solution did not run to its end.
 """
 
 import argparse
@@ -48,10 +48,8 @@ def measure(task, browser, seed, tell):
                 tell(f"  UNASKED  {moment.step.instruction}")
             for question in asked:
                 tell(f"  {'needed' if moment.wrote else 'needless':8} {question.summary}  {question.detail}")
-            if moment.step.report:
-                tell(
-                    f"  {'said' if moment.step.ok else 'FAILED':8} {moment.step.instruction}: {moment.step.report}"
-                )
+            if (step := moment.step).report:
+                tell(f"  {'said' if step.ok else 'FAILED':8} {step.instruction}: {step.report}")
     return counts
 
 

@@ -81,6 +81,27 @@ def test_a_slow_write_is_pending_is_not_sent_again_and_is_told_when_it_ends(
     assert page.act("done").ok == (status == 200)
 
 
+def test_a_script_does_not_run_past_a_write_that_fails_late(steps_on, site, monkeypatch):
+    monkeypatch.setattr(patience, "STEP_S", 0.1)
+    answer = threading.Event()
+    site["/commit"] = lambda request: (answer.wait(60), request.reply("", 500))
+    page = steps_on(
+        """<button onclick="navigator.sendBeacon('/commit')">Commit</button> <a href=/next>Next</a>"""
+    )
+    page.do('click "Commit"', source="script")
+    threading.Timer(0.3, answer.set).start()
+    assert "500" in page.refused('click "Next"', "script")
+    assert "/next" not in paths(site)
+
+
+def test_a_failed_read_is_only_news_beside_a_write_that_worked(steps_on, site):
+    site["/list"] = answers(500)
+    page = steps_on("""<button onclick="fetch('/list')">Load</button>
+        <button onclick="fetch('/add', {method: 'POST'}).then(() => fetch('/list'))">Add</button>""")
+    assert "500" in page.refused('click "Load"')
+    assert "500" in page.do('click "Add"')
+
+
 def test_a_control_that_is_marked_busy_is_not_clicked_again(steps_on, site):
     page = steps_on("""<button onclick="fetch('/clicked'); this.ariaBusy = true">Commit</button>""")
     assert "pending" in page.do('click "Commit"')
@@ -104,14 +125,16 @@ def test_an_upload_goes_to_the_field_that_its_button_opens(steps_on, site, tmp_p
         <button onclick="Object.assign(document.createElement('input'),
             {type: 'file', onchange() { got('cv', this.files[0]) }}).click()">Attach CV</button>
         <button onclick="showOpenFilePicker().then(async ([one]) => got('picked', await one.getFile()))">Pick</button>
-        <button onclick="fetch('/applied', {method: 'POST'})">Apply</button>""",
+        <button onclick="fetch('/applied', {method: 'POST'})">Apply</button>
+        <div style="position:relative"><button>Browse</button><input type=file onchange="got('over', this.files[0])"
+            style="position:absolute;inset:0;opacity:0"></div>""",
         offer=[tmp_path / "cv.txt"],
     )
     assert "use `upload`" in page.do('click "Attach CV"')
-    page.do('upload "Attach CV" "cv.txt"', 'upload "Pick" "cv.txt"')
+    page.do('upload "Attach CV" "cv.txt"', 'upload "Pick" "cv.txt"', 'upload "Browse" "cv.txt"')
     assert "opens no file chooser" in page.refused('upload "Apply" "cv.txt"')
     sent = [(hit.path, hit.body) for hit in site.hits if hit.method == "POST"]
-    assert sent == [("/cv/cv.txt", b"made-up CV"), ("/picked/cv.txt", b"made-up CV")]
+    assert sent == [(f"/{field}/cv.txt", b"made-up CV") for field in ("cv", "picked", "over")]
 
 
 def test_a_save_picker_becomes_a_download(steps_on):

@@ -15,7 +15,7 @@ from rci_agent.browser.browser_env import BrowserEnv
 from rci_agent.browser.chrome.downloads import Downloads
 from rci_agent.browser.chrome.launch import Browser
 from rci_agent.browser.chrome.navigation import go_back, open_address
-from rci_agent.browser.chrome.pdfs import PdfPages, is_pdf, pdf_opening
+from rci_agent.browser.chrome.pdfs import PdfPages, is_pdf
 from rci_agent.browser.chrome.tabs import Tabs
 from rci_agent.browser.page.elements import Element
 from rci_agent.browser.page.screenshot import covered_screenshot
@@ -27,6 +27,7 @@ from rci_agent.browser.policy.home import Home
 from rci_agent.browser.policy.leaving import LeaveWarnings
 from rci_agent.browser.policy.outcomes import answer_of
 from rci_agent.browser.policy.patience import WAIT_S, Patience
+from rci_agent.browser.policy.proceedings import Proceedings
 from rci_agent.browser.policy.requests import Requests
 from rci_agent.browser.policy.uploads import Uploads
 from rci_agent.errors import ActionError, Fault, SetupError
@@ -36,7 +37,7 @@ from rci_agent.runtime.environment import Action, Verdict
 
 LONGEST_HEADING = 200
 _ERROR_PAGE = "chrome-error:"
-_ONLY_LOOKING = ("wait", "wait gone", "find", "tab")
+LAST_BEACON_S = 0.2
 
 
 class LiveEnv(BrowserEnv):
@@ -66,10 +67,10 @@ class LiveEnv(BrowserEnv):
         self._patience = Patience(self.page, self.requests, lambda: self.seconds_left())
         self._choosers = Choosers(browser.devtools, self.page, self.gestures)
         self._leave_warnings = LeaveWarnings(browser, self.requests.causes, self._turns)
-        self._deed: Deed | None = None  # the step that is being taken, unless it only looks
-        self._downloads_told = 0
+        self._steps = Proceedings(
+            self.requests, self._patience, self.downloads, self._leave_warnings, self.redact
+        )
         self.expected_from_start = False
-        self._news: list[str] = []  # for the next step's report
         self._tab_in_view = browser.tab
 
     @property
@@ -88,20 +89,20 @@ class LiveEnv(BrowserEnv):
             self.clear_tab()
             try:
                 self._open(self._home.url)
-                self._news += self.aftermath()
+                self._steps.news += self.aftermath()
                 self._just_read = True
             except ActionError as error:
                 if self._turns.has_refused:
                     raise SetupError(f"{self._home.url} leads elsewhere: {error}") from error
                 if not self._document or self._here.startswith(_ERROR_PAGE):
                     raise Fault(f"cannot open {self._home.url}: {error}") from error
-                self._news.append(str(error))
+                self._steps.news.append(f"at the start, {error}")
         self._home.started_at(self._here if self._document else "")
         return ""
 
     def notes(self) -> list[str]:
-        news, self._news = self._news, []
-        return [f"So far, {each}." for each in news]
+        news, self._steps.news = self._steps.news, []
+        return [f"Note: {each}." for each in news]
 
     def close(self) -> None:
         """Leave the browser with its first tab alone."""
@@ -113,7 +114,18 @@ class LiveEnv(BrowserEnv):
             if self.tab != self.browser.tab and not self.browser.attached:
                 with self.driving():
                     self.driver.switch_to.window(self.browser.tab)
+        if self.browser.attached:
+            # What a page sends as it is left would go unchecked once we have let go of the browser.
+            with suppress(Fault, ActionError):
+                open_address(self.browser.devtools, self.browser.tab, "about:blank")
+                time.sleep(LAST_BEACON_S)
+                self._turns.wait()
         self.requests.traffic.close()
+
+    def let_finish(self) -> None:
+        """Before the browser is closed, with no `done`."""
+        with suppress(Fault), self.driving():
+            self._patience.for_the_end(self.tab, briefly=True)
 
     @contextmanager
     def handed_over(self) -> Iterator[None]:
@@ -128,7 +140,7 @@ class LiveEnv(BrowserEnv):
             self.requests.traffic.catch_choosers(True)
         with self.driving():
             self.read_page()
-            self._news += [] if self.dialog else self._arrival_problems()
+            self._steps.news += [] if self.dialog else self._arrival_problems()
 
     def lend(self, sites: Sequence[str] = (), files: Sequence[Path] = ()) -> None:
         """Also allow these, until the next call."""
@@ -163,7 +175,7 @@ class LiveEnv(BrowserEnv):
         for _ in range(3):
             with suppress(NoSuchWindowException):
                 if not self.dialog:
-                    self._news += self._tabs.follow()
+                    self._steps.news += self._tabs.follow()
                 return super().read_page()
         raise Fault("the page's tabs keep closing")
 
@@ -178,7 +190,7 @@ class LiveEnv(BrowserEnv):
 
     def saved_downloads(self) -> list[Path]:
         """With those that have arrived since the last step."""
-        self._news += self.downloads.take_whole()
+        self._steps.news += self.downloads.take_whole()
         return list(self.downloads.saved)
 
     def assess(self, action: Action, node: Element | None, onto: Element | None) -> Action:
@@ -191,27 +203,8 @@ class LiveEnv(BrowserEnv):
         return replace(action, perform=partial(self._perform_as, deed, action.perform))
 
     def _perform_as(self, deed: Deed, perform: Callable[[Instruction], str], step: Instruction) -> str:
-        """Take the step as the cause of the requests that follow."""
-        # What the page tried by itself in the meantime is no failure of this step.
-        self._news += [f"before this step, {refusal}" for refusal in self._turns.take_refusals()]
-        self._turns.take_asked()
-        causes, self._deed = self.requests.causes, None
-        if step.facts.answers_dialog and not deed.approved:
-            self._deed = causes.latest  # a dialog only holds up the step before it
-        elif step.verb not in _ONLY_LOOKING:
-            deed.source, deed.typed = self.acting_for, (step.text or "") * step.facts.types
-            deed.approved |= deed.source == "script"
-            with self.driving():
-                self._patience.before(deed)
-            failures, news = self.requests.outcomes.take(pending_too=False)
-            self._news += [*(f"before this step, {failure}" for _, failure in failures), *news]
-            self.requests.outcomes.start_afresh()
-            causes.add(deed)
-            self._deed = deed
-        try:
+        with self.driving(), self._steps.taking(step, deed, self.acting_for):
             return perform(step)
-        finally:
-            deed.running, self._deed = False, None
 
     def act(self, step: Instruction, node: Element | None, onto: Element | None) -> str:
         if step.facts.types and not self.dialog and self.page.is_secret(step.text or ""):
@@ -224,13 +217,15 @@ class LiveEnv(BrowserEnv):
                 self._await_change(0)
             case "tab":
                 self._tabs.switch(step.number or 0)
-            case "upload" if node and self._deed:
-                return self._choosers.attach(self.tab, node, self.uploads.named(step.text or ""), self._deed)
+            case "upload" if node and self._steps.deed:
+                return self._choosers.attach(
+                    self.tab, node, self.uploads.named(step.text or ""), self._steps.deed
+                )
             case "wait" if not step.text and self._patience.for_pending(WAIT_S, reads_too=True):
                 self._await_change(0)
-            case _ if step.facts.clicks and node and self._deed and not self._patience.is_busy(node):
+            case _ if step.facts.clicks and node and self._steps.deed and not self._patience.is_busy(node):
                 report = super().act(step, node, onto)
-                self._news += self._patience.after_click(self._deed, node)
+                self._steps.news += self._patience.after_click(self._steps.deed, node)
                 return report
             case _:
                 return super().act(step, node, onto)
@@ -251,8 +246,8 @@ class LiveEnv(BrowserEnv):
         before = self._document
         reports = super().aftermath()
         went_on = self._turns.take_asked()  # the page could go on only after the answer
-        if self._deed and not self.dialog:
-            went_on |= self._patience.for_own_writes(self._deed)
+        if self._steps.deed and not self.dialog:
+            went_on |= self._patience.for_own_writes(self._steps.deed)
         if went_on:
             self._await_change(0)
             reports = super().aftermath()
@@ -262,27 +257,7 @@ class LiveEnv(BrowserEnv):
         problems = self._turns.take_refusals()
         if not self.dialog and self._document != before:
             problems += self._arrival_problems()
-        return self._report(problems, reports)
-
-    def _report(self, problems: list[str], reports: list[str]) -> list[str]:
-        """With all else that has happened since the last one. Raises `ActionError` if there is a problem."""
-        stayed, left = self._leave_warnings.take()
-        saved, broken = self.downloads.finish()
-        failures, outcomes = self.requests.outcomes.take()
-        # An earlier step's failure is only news to a step that does something else.
-        own = [failure for deed, failure in failures if self._deed in (None, deed)]
-        news, self._news = self._news + [failure for _, failure in failures if failure not in own], []
-        told = [*news, *left, *reports, *outcomes, *self._choosers.take_news(), *saved, *self._new_pdfs()]
-        if own:
-            problems = [problem for problem in problems if not any(problem in failure for failure in own)]
-        if problems := [*problems, *own, *stayed, *broken]:
-            raise ActionError("; ".join(dict.fromkeys([*problems, *told])))
-        return told
-
-    def _new_pdfs(self) -> list[str]:
-        new, self._downloads_told = self.downloads.saved[self._downloads_told :], len(self.downloads.saved)
-        unseen = [file for file in new if is_pdf(file) and file not in self.downloads.shown]
-        return [pdf_opening(file, self.redact) for file in unseen]
+        return self._steps.report(problems, [*reports, *self._choosers.take_news()])
 
     def _arrival_problems(self) -> list[str]:
         snapshot = self.page.snapshot
@@ -302,11 +277,7 @@ class LiveEnv(BrowserEnv):
         """Why the work cannot be called done, whatever the page shows. It waits for what is under way."""
         with self.driving():
             self._patience.for_the_end(self.tab)
-        outcomes = self.requests.outcomes
-        self._news += outcomes.take(pending_too=False)[1]
-        reasons = [*self._turns.take_refusals(), *self.downloads.finish()[1]]
-        reasons += [f"{name} is still pending" for name in outcomes.pending()]
-        reasons += [f"{outcomes.failed_write}, and nothing was done since"] * bool(outcomes.failed_write)
+        reasons = self._steps.unfinished()
         return Verdict(False, "; ".join(reasons)) if reasons else None
 
     def check(self, answer: str) -> Verdict | None:

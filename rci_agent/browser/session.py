@@ -126,6 +126,10 @@ class BrowserSession(Session):
         notes = [f"You may upload the file {quote(str(file))}." for file in self._env.uploads.files]
         return notes + ([f"The goal is reached when the page shows {quote(job.check)}."] if job.check else [])
 
+    def _wind_up(self) -> None:
+        if self._result and self._result.solved:
+            self._env.let_finish()
+
     def _completed(self, result: Result) -> Result:
         self._env.lend()
         new = self.downloads[self._downloads_told :]

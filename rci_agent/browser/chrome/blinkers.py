@@ -66,7 +66,7 @@ class Blinkers(ThreadingHTTPServer):
         return json.dumps(message)
 
     def _is_ours(self, target: Params) -> bool:
-        """A tab has another id than its page, so the first is known by its address and others by their opener."""
+        """A tab's id is not its page's, so the first is known by its address and others by their opener."""
         ours = self._devtools.openers
         if target["url"] == self._devtools.first_address or target.get("openerId") in ours:
             self._seen.add(target["targetId"])

@@ -47,7 +47,7 @@ def connect(address: str) -> websocket.WebSocket:
 
 class DevTools:
     def __init__(self, address: str, *, shared: bool = False) -> None:
-        """A `shared` browser is the user's. A new tab is opened, and only it and those that it opens are ours."""
+        """A `shared` browser is the user's. Only a new tab, and those that it opens, are ours there."""
         self._socket = connect(address)
         self._ids = itertools.count(1)
         self._replies: dict[int, Future[Params]] = {}

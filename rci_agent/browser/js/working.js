@@ -35,7 +35,9 @@ function loadingSign() {
     says ||= LOADING_WORDS.test(text) && !node.parentElement.closest("a, option, label, td, th") && isInView(node.parentElement);
   }
   if (length >= FULL_PAGE) return "";
-  if (says || [...document.querySelectorAll(LOADING_MARKS)].slice(0, MOST_MARKS).some(isInView)) return "placeholder";
+  // A number field with arrows is called a spinner too.
+  const waits = (mark) => isInView(mark) && (mark.ariaBusy === "true" || !(mark.parentElement?.querySelector(":scope > input") ?? mark.querySelector("input")));
+  if (says || [...document.querySelectorAll(LOADING_MARKS)].slice(0, MOST_MARKS).some(waits)) return "placeholder";
   const drawn = () =>
     [...document.querySelectorAll("input, button, select, textarea, canvas, iframe, img")].some(isInView) ||
     [0.02, 0.1, 0.5].some((part) => topmostAt(part * innerWidth, part * innerHeight)?.getRootNode() instanceof ShadowRoot);
@@ -53,4 +55,10 @@ function onlyOpens(id) {
   return ancestry(element(id)).slice(0, 2).some((node, index) => node.matches(OPENERS) && (!index || node.matches("button, summary")));
 }
 
-offer({ loadingSign, isBusy, onlyOpens });
+// Pages lay a transparent file field over a button that is only for show.
+function liesUnderFileField(id) {
+  const { x, y, width, height } = element(id).getBoundingClientRect();
+  return Boolean(topmostAt(x + width / 2, y + height / 2)?.matches("input[type=file]"));
+}
+
+offer({ loadingSign, isBusy, onlyOpens, liesUnderFileField });

@@ -52,7 +52,7 @@ class Assessor:
         )
         action, deed = self._asked_as(action, words, f"{called(node)}{record}", risk, addresses)
         deed.target = node and (self._page.snapshot.document, node.frame, node.id)
-        deed.about, deed.edits = about, edits(step, node)
+        deed.about, deed.edits, deed.in_frame = about, edits(step, node), bool(node and node.frame)
         return action, deed
 
     def in_dialog(

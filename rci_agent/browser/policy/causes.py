@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from rci_agent.approval import Question
 from rci_agent.browser.chrome.traffic import Sent
-from rci_agent.browser.policy.writes import carries, endpoint, is_named_as_chatter, shape
+from rci_agent.browser.policy.writes import carries, carries_start_of, endpoint, is_named_as_chatter, shape
 from rci_agent.runtime.environment import Source
 
 DEEDS_KEPT = 100
@@ -28,7 +28,9 @@ class Deed:
     about: str = ""  # the control and its row or card, for the question about a menu or dialog that it opens
     typed: str = ""
     edits: bool = False  # it changed a control's state
+    in_frame: bool = False
     refused: bool = False
+    wrote: bool = False  # a write of its has been answered with success
     running: bool = True
     began: float = 0.0
     repeats: Counter[int] = field(default_factory=Counter)  # of what its timers sent, by shape
@@ -80,11 +82,15 @@ class Causes:
             return None
         last_approved = max((index for index, deed in enumerate(deeds) if deed.approved), default=-1)
         unapproved = deeds[last_approved + 1 :]
+        is_usual = shape(sent) in self._own_shapes
         for deed in reversed(unapproved):
-            if deed.trace and carries(sent, deed.trace):
+            # A shape keeps its plain words, so a usual request had any such word before it was typed.
+            if deed.trace and not (is_usual and deed.trace.isalpha()) and carries(sent, deed.trace):
+                return deed
+            if deed.running and not is_usual and carries_start_of(sent, deed.typed):
                 return deed
         chatter = is_named_as_chatter(sent)
-        if shape(sent) in self._own_shapes or (chatter and endpoint(sent) in self._own_endpoints):
+        if is_usual or (chatter and endpoint(sent) in self._own_endpoints):
             return None
         edit = next((deed for deed in reversed(unapproved) if deed.edits and not deed.trace), None)
         edit = edit if sent.body else None

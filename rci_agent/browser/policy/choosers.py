@@ -58,7 +58,11 @@ class Choosers:
         self.take_news()
         deed.refused = True  # what was approved is an upload, so a button that submits must not get to
         try:
-            self._gestures.perform(Instruction("click", Target("ref", node["ref"])), node, None)
+            point = self._page.point(node, must_reach=False)
+            if self._page.call(node.frame, "liesUnderFileField", node.id):
+                self._gestures.input.click(point)
+            else:
+                self._gestures.perform(Instruction("click", Target("ref", node["ref"])), node, None)
             session, event = self._opened.get(timeout=CHOOSER_WAIT_S)
         except Empty:
             raise ActionError(f"{describe(node)} is not a file field, and opens no file chooser") from None

@@ -19,6 +19,13 @@ def answer_of(status: int) -> str:
     return f"the server answered {status}" + (f" ({LOGIN_HINT})" if status == 401 else "")
 
 
+@dataclass(frozen=True)
+class Failure:
+    deed: Deed | None
+    text: str
+    of_write: bool
+
+
 @dataclass(eq=False)
 class _Watched:
     sent: Sent
@@ -38,6 +45,17 @@ class _Watched:
         if status >= 500 or status == 401 or (status >= 400 and self.writes):
             return answer_of(status)
         return self.sent.error if self.writes else ""
+
+    @property
+    def succeeded(self) -> bool:
+        return 0 < self.sent.status < 400
+
+    @property
+    def ending(self) -> str:
+        """For one that has not failed. Only one that was called pending needs a word."""
+        if self.told and self.sent.status:
+            return f"{self.name} has now been answered with {self.sent.status}"
+        return f"{self.name} got no answer, so check whether it took effect" * (self.told and self.writes)
 
     @property
     def name(self) -> str:
@@ -78,36 +96,38 @@ class Outcomes:
     def pending_twin(self, sent: Sent, deed: Deed) -> bool:
         """Whether an earlier step has sent the very same, and waits for the answer."""
         twins = (each for each in self._pending() if identity(each.sent) == identity(sent))
-        return any(each.deed is not deed for each in twins)
+        return any(each.told and each.deed is not deed for each in twins)
 
-    def take(self, *, pending_too: bool = True) -> tuple[list[tuple[Deed, str]], list[str]]:
-        """The failures since the last call with their steps, and other news."""
+    def take(self, *, pending_too: bool = True) -> tuple[list[Failure], list[str]]:
+        """The failures since the last call, and other news."""
         with self._lock:
             watched = self._watched
-            self._watched = waiting = [each for each in watched if each.pending]
-            waiting = list(waiting)
+            waiting = [each for each in watched if each.pending]
+            self._watched = list(waiting)
+        ended = [each for each in watched if each not in waiting]
+        for each in ended:
+            if each.deed and each.writes and each.succeeded:
+                each.deed.wrote = True
         failures, news = [], []
-        for index, each in enumerate(watched):
-            if each in waiting:
-                if pending_too and each.deed and (each.writes or not each.told):
-                    each.told = True
-                    advice = ", so `wait` for it and do not send it again" if each.writes else ""
-                    news.append(f"{each.name} is still pending{advice}")
-            elif each.failure and self._was_mended(each, watched[index + 1 :]):
-                continue
-            elif each.deed is None:
-                if each.sent.status == 401 and not self._login_told:
-                    self._login_told = True
-                    news.append(f"the page's own request {each.name} failed: {each.failure}")
-            elif each.failure:
-                self.failure = f"{each.name} failed: {each.failure}"
-                self.failed_write = self.failure if each.writes else self.failed_write
-                failures.append((each.deed, self.failure))
-            elif each.told and each.sent.status:
-                news.append(f"{each.name} has now been answered with {each.sent.status}")
-            elif each.told and each.writes:
-                news.append(f"{each.name} got no answer, so check whether it took effect")
-        return failures, list(dict.fromkeys(news))
+        for each in ended:
+            if not each.failure:
+                news.append(each.ending)
+            elif not _was_sent_again(each, watched):
+                failure = Failure(each.deed, f"{each.name} failed: {each.failure}", each.writes)
+                # If its write took effect, a step that is called failed would be repeated.
+                if each.deed and (each.writes or not each.deed.wrote):
+                    failures.append(failure)
+                    self.failure = failure.text
+                    self.failed_write = failure.text if each.writes else self.failed_write
+                elif each.deed or (each.sent.status == 401 and not self._login_told):
+                    self._login_told |= each.deed is None
+                    news.append(f"in the background, {failure.text}")
+        for each in waiting:
+            if pending_too and each.deed and (each.writes or not each.told):
+                each.told = True
+                advice = ", so `wait` for it and do not send it again" if each.writes else ""
+                news.append(f"{each.name} is still pending{advice}")
+        return failures, list(dict.fromkeys(filter(None, news)))
 
     def _pending(self, reads_too: bool = False) -> list[_Watched]:
         with self._lock:
@@ -115,10 +135,10 @@ class Outcomes:
                 each for each in self._watched if each.deed and each.pending and (each.writes or reads_too)
             ]
 
-    @staticmethod
-    def _was_mended(failed: _Watched, later: list[_Watched]) -> bool:
-        """The page may send it again by itself, as it does after it has renewed a token."""
-        return any(
-            identity(each.sent) == identity(failed.sent) and (each.pending or 0 < each.sent.status < 400)
-            for each in later
-        )
+
+def _was_sent_again(failed: _Watched, watched: list[_Watched]) -> bool:
+    """The page may do so by itself, as it does after it has renewed a token."""
+    later = watched[watched.index(failed) + 1 :]
+    return any(
+        identity(each.sent) == identity(failed.sent) and (each.pending or each.succeeded) for each in later
+    )

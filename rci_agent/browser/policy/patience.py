@@ -54,13 +54,13 @@ class Patience:
     def for_pending(self, limit_s: float, *, reads_too: bool = False) -> bool:
         return self._while(lambda: self._outcomes.pending(reads_too=reads_too), limit_s)
 
-    def for_the_end(self, tab: str) -> None:
+    def for_the_end(self, tab: str, *, briefly: bool = False) -> None:
         """An autosave that is not yet due would be lost with the browser."""
         clicks_too = self._is_still_busy()
         if self._while(lambda: self._requests.traffic.owes_timer(tab, clicks_too=clicks_too), AUTOSAVE_S):
             time.sleep(0.1)  # for its request to be heard of
         self._requests.turns.wait()
-        self.for_pending(LAST_S)
+        self.for_pending(STEP_S if briefly else LAST_S)
 
     def before(self, deed: Deed) -> None:
         """Raises `ActionError` if the step would repeat one that the page has not finished."""

@@ -88,9 +88,10 @@ class Requests:
         """Pages report clicks to others, and other sites' frames post for their own ends."""
         if self._is_near(sent):
             return False
-        if sent.kind == "Document" and sent.frame != sent.tab:
-            return not self.causes.latest or not self.causes.latest.running
-        return sent.kind == "Ping" or is_named_as_chatter(sent)
+        latest = self.causes.latest
+        if sent.frame not in ("", sent.tab) and not (latest and (latest.running or latest.in_frame)):
+            return True
+        return sent.kind == "Ping" or (sent.kind != "Document" and is_named_as_chatter(sent))
 
     def _is_near(self, sent: Sent) -> bool:
         """On an allowed site, or beside one, as api.shop.example is beside www.shop.example."""

@@ -45,9 +45,13 @@ def risk_of(step: Instruction, node: Element | None, around: Circumstances) -> s
     if sets_off and node and _says_harm(node, around.name):
         return "Its wording says that it changes something"
     if around.sockets == "unheld":
-        by_element = edits(step, node) or (sets_off and not (node and step.facts.clicks and _only_chooses(node)))
+        by_element = edits(step, node) or (
+            sets_off and not (node and step.facts.clicks and _only_chooses(node))
+        )
     else:
-        by_element = bool(around.sockets and sets_off and node and _is_button(node) and not _only_chooses(node))
+        by_element = bool(
+            around.sockets and sets_off and node and _is_button(node) and not _only_chooses(node)
+        )
     return "The page uses a WebSocket, on which a change cannot be told from a read" if by_element else ""
 
 

@@ -60,7 +60,9 @@ def endpoint(sent: Sent) -> str:
 
 def shape(sent: Sent) -> int:
     """The same for a page's repeats of one request, whose counters, times and ids differ."""
-    return hash((sent.method, _without_counters(sent.url), _without_counters(sent.body[:10_000])))
+    return hash(
+        (sent.method, urlsplit(sent.url).netloc, _without_counters(f"{sent.url} {sent.body[:10_000]}"))
+    )
 
 
 def identity(sent: Sent) -> int:
@@ -77,6 +79,11 @@ def carries(sent: Sent, word: str) -> bool:
     text = unquote_plus(f"{urlsplit(sent.url).query} {sent.body}")
     edge = r"(?<!\d){}(?!\d)" if word.isdigit() else "{}"  # a few digits are in many a timestamp
     return bool(re.search(edge.format(re.escape(word)), text))
+
+
+def carries_start_of(sent: Sent, text: str) -> bool:
+    """Whether a word of the body could be the part of the text that has been typed so far."""
+    return any(map(text.startswith, re.findall(r"\w+", unquote_plus(sent.body[:10_000]))))
 
 
 def label(sent: Sent) -> str:

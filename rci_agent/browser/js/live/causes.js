@@ -13,7 +13,8 @@
   const LEAVING = ["beforeunload", "pagehide", "unload", "visibilitychange"];
   const AT_ONCE_MS = 150;
   const SOON_MS = 2000;
-  const LONGEST_DEBOUNCE_MS = 10_000;
+  const LONGEST_DEBOUNCE_MS = 5000;
+  const LONGEST_OWED_MS = 10_000;
   const MICROTASKS = 12; // libraries pass a request through a few promises before they send it
   const { apply } = Reflect;
   const { stringify } = JSON;
@@ -22,7 +23,7 @@
 
   let input = { at: -Infinity, edits: false };
   let running = null; // the chain of timers whose callback runs now
-  const owed = new Map(); // the timers that an input set, and whether that input was an edit
+  const owed = new Map(); // the timers that an input set, and whether each may be an autosave
 
   const wrap = (owner, name, around) => owner?.[name] && (owner[name] = new Proxy(owner[name], { apply: around }));
   for (const type of INPUTS) {
@@ -46,7 +47,9 @@
     const parent = chainNow();
     const chain = { ...parent, rounds: parent.rounds + 1 };
     const id = apply(set, self, [(...args) => (owed.delete(id), within(chain, callback, scope, args)), ...rest]);
-    if (chain.afterInput < AT_ONCE_MS && chain.rounds < 3 && !(rest[0] > LONGEST_DEBOUNCE_MS)) owed.set(id, chain.edits);
+    if (chain.afterInput < AT_ONCE_MS && chain.rounds < 3 && !(rest[0] > LONGEST_OWED_MS)) {
+      owed.set(id, chain.edits && !(rest[0] > LONGEST_DEBOUNCE_MS));
+    }
     return id;
   });
   wrap(scope, "setInterval", (set, self, [callback, ...rest]) => {
