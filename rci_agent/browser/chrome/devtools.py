@@ -202,6 +202,9 @@ class DevTools:
                 self.sessions = self.sessions | {name: session}  # a copy, for other threads' sake
                 self.send("Page.enable", session)
                 self.worlds.prepare(session)
+            if kind == "page" and self.first_tab:
+                # The user may turn to another tab, and a hidden one takes seconds to answer the mouse.
+                self.send("Emulation.setFocusEmulationEnabled", session, enabled=True)
             if self.on_attach:
                 self.on_attach(session, kind)
             self.send("Target.setAutoAttach", session, **_AUTO_ATTACH)

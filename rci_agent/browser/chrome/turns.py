@@ -16,7 +16,7 @@ class Turns:
         self._error: BaseException | None = None
         self._asked = self.has_refused = False
 
-    def decide(self, decision: Callable[[], bool], then: Callable[[bool], None]) -> None:
+    def decide(self, decision: Callable[[], bool], then: Callable[[bool], object]) -> None:
         """Returns at once. A decision that raises is a refusal, and `wait` raises its error."""
 
         def take_turn(before: threading.Thread | None) -> None:

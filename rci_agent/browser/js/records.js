@@ -1,8 +1,9 @@
 // Finds the record that an element belongs to: its row, card or dialog, or else the page.
 
 import { offer } from "./calls.js";
-import { parentOf, squeeze } from "./marks.js";
-import { ancestry, element } from "./pointing.js";
+import { squeeze } from "./marks.js";
+import { element } from "./pointing.js";
+import { ancestry, parentOf } from "./sight.js";
 
 const LONGEST_WORDS = 1000; // far more than is ever shown, so that a secret is whole when it is hidden
 const SHORT_DIALOG = 80;

@@ -2,7 +2,8 @@
 
 import { offer } from "./calls.js";
 import { squeeze } from "./marks.js";
-import { ancestry, element, topmostAt } from "./pointing.js";
+import { element } from "./pointing.js";
+import { ancestry, topmostAt } from "./sight.js";
 
 const BUSY_CLASS = /(^|[\s_-])(loading|busy|submitting|spinner|spinning)(\s|$)/i;
 const LOADING_WORDS = /^((loading|connecting|starting|initiali[sz]ing)( [\p{L} ]{1,30}(\.\.\.|…))?|please wait|one moment)[.…\s]*$/iu;
@@ -12,6 +13,7 @@ const LOADING_MARKS =
 const OPENERS =
   "summary, [aria-haspopup]:not([aria-haspopup=false]), [aria-expanded], [popovertarget], " +
   "[data-toggle], [data-bs-toggle], [command=show-modal]";
+const CONTENT = "input, button, select, textarea, canvas, iframe, img";
 const MOST_TEXTS = 300;
 const MOST_MARKS = 50;
 const FULL_PAGE = 1500; // characters; a page with more is worth looking at, whatever else is on its way
@@ -38,8 +40,10 @@ function loadingSign() {
   // A number field with arrows is called a spinner too.
   const waits = (mark) => isInView(mark) && (mark.ariaBusy === "true" || !(mark.parentElement?.querySelector(":scope > input") ?? mark.querySelector("input")));
   if (says || [...document.querySelectorAll(LOADING_MARKS)].slice(0, MOST_MARKS).some(waits)) return "placeholder";
+  const main = document.querySelector("main, [role=main]");
+  if (main && isInView(main) && !main.innerText.trim() && !main.querySelector(CONTENT) && document.scripts.length) return "blank";
   const drawn = () =>
-    [...document.querySelectorAll("input, button, select, textarea, canvas, iframe, img")].some(isInView) ||
+    [...document.querySelectorAll(CONTENT)].some(isInView) ||
     [0.02, 0.1, 0.5].some((part) => topmostAt(part * innerWidth, part * innerHeight)?.getRootNode() instanceof ShadowRoot);
   return !length && document.scripts.length && !drawn() ? "blank" : "";
 }

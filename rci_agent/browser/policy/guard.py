@@ -63,9 +63,8 @@ class Guard:
             self._release(paused, True)  # one of the user's own tabs
         elif "responseStatusCode" in paused or "responseErrorReason" in paused:
             if self._pdfs and self._pdfs.is_one(paused):
-                self.turns.decide(
-                    partial(self._pdfs.show, paused), lambda shown: shown or self._release(paused, True)
-                )
+                show = partial(self._pdfs.show, paused)
+                self.turns.decide(show, lambda shown: None if shown else self._release(paused, True))
             else:
                 self._release(paused, True)
         elif not is_document and self._stand_in:
