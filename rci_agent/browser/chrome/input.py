@@ -14,6 +14,7 @@ from rci_agent.errors import ActionError
 from rci_agent.instructions.arguments import Point
 
 SELECT_ALL = "meta+a" if sys.platform == "darwin" else "ctrl+a"
+_ADDING_KEY = 4 if sys.platform == "darwin" else 2  # the bit of Command, or of Control
 KEYS_TYPED_SINGLY = 200
 _MODIFIERS = {"ctrl": Keys.CONTROL, "control": Keys.CONTROL, "shift": Keys.SHIFT, "alt": Keys.ALT}
 _MODIFIERS |= {"meta": Keys.META, "cmd": Keys.META}
@@ -57,10 +58,11 @@ class Input:
     def move(self, point: Point) -> None:
         self._mouse("Moved", point)
 
-    def click(self, point: Point, *, times: int = 1, button: str = "left") -> None:
+    def click(self, point: Point, *, times: int = 1, button: str = "left", adding: bool = False) -> None:
+        """With `adding`, the key is held that adds to a selection."""
         for count in range(1, times + 1):
-            self._mouse("Pressed", point, button=button, clickCount=count)
-            self._mouse("Released", point, button=button, clickCount=count)
+            for kind in ("Pressed", "Released"):
+                self._mouse(kind, point, button=button, clickCount=count, modifiers=_ADDING_KEY * adding)
 
     @contextmanager
     def holding(self, start: Point) -> Iterator[Callable[[Point, int], None]]:
@@ -102,4 +104,8 @@ class Input:
                 actions.key_action.send_keys(part.replace("\n", Keys.RETURN))
                 actions.perform()
             elif part:
-                self._devtools.call_in(self._tab(), "Input.insertText", text=part)
+                self.insert(part)
+
+    def insert(self, text: str) -> None:
+        """All at once and with no keys, as a paste does."""
+        self._devtools.call_in(self._tab(), "Input.insertText", text=text)

@@ -1,9 +1,11 @@
 // The few things that a mouse and keyboard cannot do reliably, and reading a field back.
 
 import { Refusal, offer } from "./calls.js";
-import { focused, isToggle } from "./marks.js";
-import { ancestry, element } from "./pointing.js";
-import { ids, shown } from "./snapshot.js";
+import { editorText } from "./fields.js";
+import { focused, squeeze } from "./marks.js";
+import { element } from "./pointing.js";
+import { ancestry, isToggle } from "./sight.js";
+import { ids, register, shown } from "./snapshot.js";
 import { poke } from "./watch.js";
 
 function announce(field) {
@@ -12,18 +14,24 @@ function announce(field) {
 }
 
 // Through the prototype's setter, which frameworks that track the value cannot mistake for their own.
-export function setValue(id, value) {
+// Returns the value as the browser writes it, or null if it has not the form that this type of field takes.
+function setValue(id, value) {
   const field = element(id);
   const probe = Object.assign(document.createElement("input"), { type: field.type });
   probe.value = value;
-  if (value && !probe.value) return false;
+  if (value && (!probe.value || (field.type === "color" && probe.value === "#000000" && !/^(#0+|black)$/.test(value)))) return null;
   field.focus();
   Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(field, value);
   announce(field);
-  return true;
+  return probe.value;
 }
 
-export function choose(id) {
+function optionsOf(id) {
+  const offered = [...element(id).options].filter((option) => getComputedStyle(option).display !== "none");
+  return offered.map((option) => ({ id: register(option), text: squeeze(option.label), value: option.value, disabled: option.matches(":disabled") }));
+}
+
+function choose(id) {
   const option = element(id);
   const select = option.closest("select");
   select.focus();
@@ -31,7 +39,7 @@ export function choose(id) {
   announce(select);
 }
 
-export function selectText(id, part) {
+function selectText(id, part) {
   const target = element(id);
   const missing = new Refusal("it does not contain that text");
   const whole = target.value ?? target.textContent;
@@ -52,22 +60,29 @@ export function selectText(id, part) {
   getSelection().addRange(range);
 }
 
-export function stateOf(id) {
+function stateOf(id) {
   const field = element(id);
   if (field.localName === "option") return field.selected;
-  return isToggle(field) ? field.checked : (field.value ?? field.innerText);
+  return field.value ?? field.ariaValueNow ?? editorText(field);
 }
 
-export function focusedId() {
+// Null if it does not say whether it is on.
+function toggleState(id) {
+  const toggle = element(id);
+  const on = isToggle(toggle) ? `${toggle.checked}${toggle.indeterminate ? " in part" : ""}` : toggle.ariaChecked;
+  const dialogs = [...document.querySelectorAll("dialog, [role=dialog], [role=alertdialog]")].filter((each) => each.checkVisibility());
+  return on && { on, radio: toggle.type === "radio" || toggle.role === "radio", dialogs: dialogs.length };
+}
+
+function focusedId() {
   return ancestry(focused()).map((node) => ids.get(node)).find((id) => shown.has(id)) ?? null;
 }
 
 const concealed = new Set();
 
 // A field may cut or reshape a secret, and what is left of it could not be recognised and masked.
-export function conceal(id) {
+function conceal(id) {
   concealed.add(element(id));
-  element(id).wasPassword = true;
 }
 
 // Whether a field's value is kept from the model. "Show password" may change its type, or put another in its place.
@@ -78,9 +93,16 @@ export function isConcealed(field) {
   return concealed.has(field);
 }
 
-export function focusOn(id) {
-  element(id).focus();
-  return ancestry(focused()).includes(element(id));
+let lastFocused;
+
+function focusOn(id) {
+  lastFocused = element(id);
+  lastFocused.focus();
+  return ancestry(focused()).includes(lastFocused);
 }
 
-offer({ setValue, choose, selectText, stateOf, focusedId, conceal, focusOn });
+// What the field that was filled last holds, if it has lost the focus.
+const valueLeftBehind = () => (lastFocused?.isConnected && lastFocused !== focused() ? lastFocused.value : null);
+
+offer({ setValue, optionsOf, choose, selectText, stateOf, toggleState, focusedId, focusOn, valueLeftBehind });
+offer({ conceal, concealed: (id) => isConcealed(element(id)) });

@@ -2,8 +2,9 @@
 
 import { offer } from "./calls.js";
 import { isConcealed } from "./editing.js";
-import { isToggle, squeeze } from "./marks.js";
-import { childrenOf, ids } from "./snapshot.js";
+import { squeeze } from "./marks.js";
+import { childrenOf, isToggle } from "./sight.js";
+import { ids } from "./snapshot.js";
 
 // In reading order. Without `withTexts`, only the fields whose content is never shown to a model.
 export function paintedParts(withTexts) {

@@ -1,36 +1,29 @@
 """Carries out instructions on a page's elements, and checks that the page took them."""
 
-import difflib
-import re
-from contextlib import suppress
+from collections.abc import Callable
 
-from rci_agent.browser.chrome.devtools import DocumentGone
-from rci_agent.browser.chrome.input import SELECT_ALL, Input
+from rci_agent.browser.chrome.input import Input
+from rci_agent.browser.page.choosing import Chooser
 from rci_agent.browser.page.elements import Element
-from rci_agent.browser.page.reading import SETTLE_MS, Page
+from rci_agent.browser.page.filling import Filler
+from rci_agent.browser.page.hand import LATE_ANSWER_S, Hand, for_up_to
+from rci_agent.browser.page.reading import Page
 from rci_agent.browser.page.view import describe
 from rci_agent.errors import ActionError
-from rci_agent.instructions.arguments import Point, quote
 from rci_agent.instructions.parser import Instruction
+from rci_agent.runtime.secrets import Secrets
 
 DRAG_MOVES = 8
 DRAW_MOVES = 2
-# Native pickers take no typed text in a fixed order, so their value is set, in these forms.
-PICKER_FORMS = {
-    "date": "2031-02-03",
-    "time": "14:05",
-    "datetime-local": "2031-02-03T14:05",
-    "month": "2031-02",
-    "week": "2031-W05",
-    "color": "#ff8800",
-    "range": "42",
-}
+_TOGGLES = ("checkbox", "radio", "switch")
 
 
 class Gestures:
-    def __init__(self, page: Page, keys_and_mouse: Input) -> None:
-        self._page = page
-        self.input = keys_and_mouse
+    def __init__(self, page: Page, keys_and_mouse: Input, secrets: Callable[[], Secrets] = Secrets) -> None:
+        self._page, self.input = page, keys_and_mouse
+        self.hand = Hand(page, keys_and_mouse, secrets)
+        self.settle = self.hand.settle
+        self._filler, self._chooser = Filler(self.hand), Chooser(self.hand)
 
     def perform(self, step: Instruction, node: Element, onto: Element | None) -> str:
         text = step.text or ""
@@ -42,123 +35,94 @@ class Gestures:
             case "click":
                 return self._click(node, step)
             case "doubleclick":
-                self.input.click(self._aim(node, step.at), times=2)
+                self.input.click(self.hand.aim(node, step.at), times=2)
             case "rightclick":
-                self.input.click(self._aim(node, step.at), button="right")
+                self.input.click(self.hand.aim(node, step.at), button="right")
             case "hover":
                 self.input.move(self._page.point(node, step.at))
             case "fill":
-                return self._select(node, text) if node["act"] == "list" else self._fill(node, text)
+                return self._fill(node, text)
             case "select":
                 return self._select(node, text)
             case "highlight":
-                self._page.call(node.frame, "selectText", node.id, text)
+                self._page.call(node.frame, "selectText", node.id, self.hand.secrets().restore(text))
                 return "the text is selected"
             case "drag":
                 self._drag(step, node, onto)
             case "draw":
                 self._draw(step, node)
         self.settle(node)
-        return ""
+        return self._slider_position(node)
 
-    def settle(self, node: Element | None) -> None:
-        with suppress(DocumentGone):
-            if refusal := self._page.call(node.frame if node else (), "settle", SETTLE_MS):
-                raise ActionError(f"the form was not sent. {refusal}")
-
-    def _aim(self, node: Element, at: Point | None = None) -> Point:
-        """Move there and look again: the move may close a hover menu, and so shift the page."""
-        self.input.move(first := self._page.point(node, at))
-        if node["picture"]:
-            self.settle(
-                node
-            )  # an icon that changes under the mouse has no size until its new picture has loaded
-        if (point := self._page.point(node, at)) != first:
-            self.input.move(point)
-        return point
-
-    def _state(self, node: Element) -> str | bool | None:
-        """Its value once the page has had its say. None if it has left the page."""
-        self.settle(node)
-        with suppress(DocumentGone):
-            return self._page.call(node.frame, "stateOf", node.id)  # type: ignore[no-any-return]
-        return None
+    def use_keys(self, step: Instruction, focus: Element | None) -> str:
+        """`press` and `type`."""
+        check, self.hand.left_field = self.hand.left_field, None
+        if step.key:
+            self.input.press(step.key, step.number or 1)
+            self.settle(focus)
+            if step.key.endswith("tab") and check and (problem := check()):
+                raise ActionError(problem)
+            return ""
+        if focus and focus["readonly"]:
+            raise ActionError("the field with the focus is read-only")
+        report = self._filler.type_into_editor(focus, step.text or "")
+        if report is None:
+            self.input.type(step.text or "", line_breaks_as_enter=True)
+        self.settle(focus)
+        if step.text and report is None and not (focus and focus["act"] == "field"):
+            before, after = (
+                (s.document, [line.text for line in s.lines])
+                for s in (self._page.snapshot, self._page.read())
+            )
+            if before == after:
+                raise ActionError("no field has the focus, and the keys changed nothing: use `fill`")
+        return report or ""
 
     def _click(self, node: Element, step: Instruction) -> str:
         if node["t"] == "option":
-            return self._choose(node)
+            return self._chooser.choose(node)
         if node["act"] == "file":
             raise ActionError("that is a file field: use `upload`")
-        point = self._aim(node, step.at)
-        if node["act"] == "list":
+        point = self.hand.aim(node, step.at)
+        if node["t"] == "select":
             # The browser's own drop-down is outside the page, and would swallow the next click.
             self._page.call(node.frame, "focusOn", node.id)
             return "it is a list: choose from it with `select`"
-        self.input.click(point)
-        if node["type"] not in ("checkbox", "radio"):
-            self.settle(node)
-        elif self._state(node) == (node["type"] == "checkbox" and bool(node["checked"])):
+        if node["role"] in ("option", "gridcell"):
+            self.hand.left_field = None  # a suggestion or a calendar's day is meant to change the field
+        toggles = node["type"] in _TOGGLES or node["role"] in _TOGGLES
+        before = self._page.call(node.frame, "toggleState", node.id) if toggles else None
+        self.hand.click(point)
+        self.settle(node)
+        # The state counts open dialogs too, since one may be asking whether to go ahead.
+        must_change = before and not (before["radio"] and before["on"] == "true")
+        if must_change and all(
+            self.hand.read(node, "toggleState") == before for _ in for_up_to(LATE_ANSWER_S)
+        ):
             raise ActionError(f"the page kept {describe(node)} as it was")
-        return ""
+        return self._slider_position(node)
+
+    def _slider_position(self, node: Element) -> str:
+        position = node["role"] == "slider" and self.hand.read(node, "stateOf")
+        return f"the slider is at {position}" if position else ""
 
     def _fill(self, node: Element, text: str) -> str:
-        if node["act"] != "field":
-            raise ActionError(
-                f"{describe(node)} is not a plain field; in an editor, click it, press ctrl+a and type"
-            )
-        if node["readonly"]:
-            raise ActionError(f"{describe(node)} is read-only; a click on it may open a picker")
-        if node["t"] == "input" and re.search("[\r\n]", text):  # Chrome would take it for Enter
-            raise ActionError(f"{describe(node)} holds one line, and the text has a line break")
-        point = self._aim(node)
-        if form := PICKER_FORMS.get(node["type"]):
-            if not self._page.call(node.frame, "setValue", node.id, text):
-                raise ActionError(f"a {node['type']} field takes a value such as {form}")
-        else:
-            self.input.click(point)
-            # Keys must not go to some other field: they may be a secret.
-            if not self._page.call(node.frame, "focusOn", node.id):
-                raise ActionError(f"{describe(node)} does not keep the focus")
-            self.input.press(SELECT_ALL)
-            self.input.type(text, line_breaks_as_enter=False) if text else self.input.press("backspace")
-        value = self._state(node)
-        if not isinstance(value, str) or value.split() == text.split():
-            return ""
-        shows = "something else" if node["type"] == "password" or self._page.is_secret(text) else quote(value)
-        if _letters(value) != _letters(text) or node["type"] in ("password", "number"):
-            raise ActionError(f"the field did not take that text: it holds {shows}")
-        return f"the page reformatted it as {shows}"
+        if node["t"] != "select" and (facts := self._page.call(node.frame, "fieldAt", node.id)):
+            return self._filler.fill(node, facts, text)
+        if node["act"] == "list" or node["role"] in ("combobox", "listbox", "radiogroup"):
+            return self._chooser.select(node, text)
+        raise ActionError(
+            f"{describe(node)} is not a plain field; in an editor, click it, press ctrl+a and type"
+        )
 
     def _select(self, node: Element, text: str) -> str:
-        if node["act"] != "list":
-            raise ActionError(
-                f"{describe(node)} is not a <select>: click it to open it, then click the option"
-            )
-        wanted = " ".join(text.split())
-        options = node.elements
-        fitting = (
-            [option for option in options if option.text == wanted]
-            or [option for option in options if option.text.casefold() == wanted.casefold()]
-            or [option for option in options if option["value"] == text]
-        )
-        if not fitting:
-            near = difflib.get_close_matches(wanted, [option.text for option in options], n=8, cutoff=0)
-            raise ActionError(
-                f"it has no option {quote(text)}; the nearest are {', '.join(map(quote, near))}"
-            )
-        return self._choose(fitting[0])
-
-    def _choose(self, option: Element) -> str:
-        if option["disabled"]:
-            raise ActionError(f"the option {quote(option.text)} is disabled")
-        self._page.point(option.parent or option)
-        self._page.call(option.frame, "choose", option.id)
-        if self._state(option) is False:
-            raise ActionError(f"the page did not keep the option {quote(option.text)}")
-        return ""
+        # The suggestions of a <datalist> are drawn by the browser, outside the page.
+        if node["t"] == "input" and self._page.call(node.frame, "hasDatalist", node.id):
+            return self._fill(node, text)
+        return self._chooser.select(node, text)
 
     def _drag(self, step: Instruction, node: Element, onto: Element | None) -> None:
-        x, y = self._aim(node, step.at)
+        x, y = self.hand.aim(node, step.at)
         dx, dy = step.by or (0, 0)
         with self.input.holding((x, y)) as glide:
             # Found with the button down, because reaching it may scroll the page.
@@ -168,14 +132,13 @@ class Gestures:
                 end = (end[0] + max(-3, min(3, end[0] - x)), end[1] + max(-3, min(3, end[1] - y)))
             glide(end, DRAG_MOVES)
             glide(end, 1)  # a drop target must first see the pointer over it
+            for _ in range(2 if onto else 0):
+                self.settle(node)  # a sortable list ignores the pointer while its rows are sliding
+                glide(end, 1)
 
     def _draw(self, step: Instruction, node: Element) -> None:
         first, *rest = step.path or ()
-        x, y = self._aim(node, first)
+        x, y = self.hand.aim(node, first)
         with self.input.holding((x, y)) as glide:
             for next_x, next_y in rest:
                 glide((x + next_x - first[0], y + next_y - first[1]), DRAW_MOVES)
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", text).casefold()

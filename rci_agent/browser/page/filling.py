@@ -1,0 +1,303 @@
+"""`fill` and `type`: puts text into a field or an editor, and reads back what it then holds."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from html import escape
+from typing import Any
+
+from rci_agent.browser.chrome.devtools import DocumentGone
+from rci_agent.browser.chrome.input import SELECT_ALL
+from rci_agent.browser.page.elements import Element
+from rci_agent.browser.page.hand import Hand, part_of
+from rci_agent.browser.page.values import (
+    amount,
+    doubtful_mark,
+    is_date,
+    is_figure,
+    other_spellings,
+    same_lines,
+    same_value,
+)
+from rci_agent.browser.page.view import describe
+from rci_agent.errors import ActionError
+
+# Native pickers take no typed text in a fixed order, so their value is set, in these forms.
+PICKER_FORMS = {
+    "date": "2031-02-03",
+    "time": "14:05",
+    "datetime-local": "2031-02-03T14:05",
+    "month": "2031-02",
+    "week": "2031-W05",
+    "color": "#ff8800",
+    "range": "42",
+}
+MOST_SLIDER_KEYS = 1000
+Facts = dict[str, Any]  # what `fieldAt` in js/fields.js says about a field
+
+
+class Filler:
+    def __init__(self, hand: Hand) -> None:
+        self._hand, self._page, self._input = hand, hand.page, hand.input
+
+    def fill(self, node: Element, facts: Facts, text: str) -> str:
+        field = part_of(node, facts["id"])
+        if facts["readonly"]:
+            raise ActionError(f"{describe(node)} is read-only; a click on it may open a picker")
+        if facts["kind"] not in ("textarea", "editor") and re.search(
+            "[\r\n]", text
+        ):  # Chrome takes it for Enter
+            raise ActionError(f"{describe(node)} holds one line, and the text has a line break")
+        point = self._hand.aim(node if facts["hidden"] else field)
+        if facts["type"] in PICKER_FORMS:
+            return self._set(field, facts["type"], text)
+        if facts["kind"] == "slider":
+            return self._slide(field, text)
+        if not facts["hidden"]:
+            self._hand.click(point)
+        if facts["dateParts"] and re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+            return self._fill_date_parts(field, facts["dateParts"], text)
+        if pieces := self._pieces(field, facts["boxes"], text):
+            return self._fill_boxes(field, pieces)
+        if facts["kind"] == "input":
+            return self._fill_line(field, facts, text)
+        return self._fill_text(field, facts, text)
+
+    def _select_all(self, field: Element) -> None:
+        # Keys must not go to some other field: they may be a secret.
+        if not self._page.call(field.frame, "focusOn", field.id):
+            raise ActionError(f"{describe(field)} does not keep the focus")
+        self._input.press(SELECT_ALL)
+
+    def _keys(self, text: str) -> None:
+        self._input.type(text, line_breaks_as_enter=False) if text else self._input.press("backspace")
+
+    def _replace(self, field: Element, put: Callable[[str], None], text: str) -> str | None:
+        """What the field then holds, or None if it has left the page."""
+        self._select_all(field)
+        put(text)
+        return self._hand.read(field, "stateOf")  # type: ignore[no-any-return]
+
+    def _shows(self, field: Element, meant: str, held: str) -> str:
+        private = field["type"] == "password" or self._page.is_secret(meant)
+        return "something else" if private else self._hand.quoted(held)
+
+    def _refusal(self, field: Element, meant: str, held: str) -> ActionError:
+        with suppress(DocumentGone):
+            if not self._page.call(field.frame, "focusOn", field.id):
+                return ActionError("the field was disabled or covered while it was being filled")
+        return ActionError(f"the field did not take that text: it holds {self._shows(field, meant, held)}")
+
+    # One line
+
+    def _fill_line(self, field: Element, facts: Facts, text: str) -> str:
+        held = first = self._replace(field, self._keys, text)
+        if held is None or first is None:
+            return ""
+        marks = [facts["decimalMark"]] * 2
+        hint = f"{facts['hint']} {held}"
+        if is_date(text) and held != text:
+            self._replace(field, self._keys, "")  # a mask may show its form only while it is empty
+            hint += (self._hand.read(field, "fieldAt") or facts)["hint"]
+            held = self._replace(field, self._keys, text) or ""
+
+        def agrees(value: str) -> bool:
+            if facts["type"] == "password":
+                return value == text
+            return same_value(text, value, marks=(marks[0], marks[1]), hint=hint)
+
+        def tries() -> list[tuple[Callable[[str], None], str]]:
+            # A field that took less of other text may have used the rest, as one for tags does.
+            if facts["type"] == "password" or not (is_figure(text) or len(first) > len(text)):
+                return []
+            others = [each for each in other_spellings(text, first, marks[0], hint) if each != text]
+            others = list(dict.fromkeys(others))
+            return [(self._keys, each) for each in others] + [
+                (self._input.insert, e) for e in (text, *others)
+            ]
+
+        if amount(text) is not None and held != text and (doubtful_mark(held) == "." or not agrees(held)):
+            marks[1] = self._decimal_mark(field, held) or marks[1]
+            held = self._replace(field, self._keys, text) or ""
+        for put, spelling in [] if agrees(held) else tries():
+            self._replace(field, self._keys, "")
+            if agrees(held := self._replace(field, put, spelling) or ""):
+                break
+        if agrees(held) and is_date(text) and self._hand.read(field, "showsCalendar"):
+            # A picker may take a typed date only at this key, and its calendar would cover the next field.
+            self._input.press("tab")
+            self._page.call(field.frame, "dropFocus")
+            held = after if (after := self._hand.read(field, "stateOf")) is not None else held
+        if not agrees(held):
+            raise self._refusal(field, text, held)
+        if is_figure(text):
+            self._hand.left_field = partial(self._changed_on_leaving, field, text, agrees)
+        return (
+            ""
+            if held.split() == text.split()
+            else f"the page reformatted it as {self._shows(field, text, held)}"
+        )
+
+    def _decimal_mark(self, field: Element, held: str) -> str:
+        """Whether "1.250" is over a thousand shows in what the same field makes of a single 1."""
+        if not (mark := doubtful_mark(held)):
+            return ""
+        one = self._replace(field, self._keys, "1") or ""
+        return mark if mark in one else ".,".replace(mark, "")
+
+    def _changed_on_leaving(self, field: Element, meant: str, agrees: Callable[[str], bool]) -> str:
+        with suppress(DocumentGone):
+            held = self._page.call(field.frame, "valueLeftBehind")
+            if held is not None and not agrees(held):
+                return f"on losing the focus, {describe(field)} changed to {self._shows(field, meant, held)}"
+        return ""
+
+    def _set(self, field: Element, kind: str, text: str) -> str:
+        meant = self._page.call(field.frame, "setValue", field.id, text)
+        if meant is None or (kind == "range" and amount(text) is None):
+            raise ActionError(f"a {kind} field takes a value such as {PICKER_FORMS[kind]}")
+        held = self._hand.read(field, "stateOf")
+        if held is not None and (amount(held) != amount(text) if kind == "range" else held != meant):
+            raise self._refusal(field, text, held)
+        return "" if held in (None, text) else f"the page reformatted it as {self._shows(field, text, held)}"
+
+    def _slide(self, slider: Element, text: str) -> str:
+        """With the arrow keys. The first press shows how far one goes."""
+        if (wanted := amount(text)) is None:
+            raise ActionError("a slider takes a number")
+        self._page.call(slider.frame, "focusOn", slider.id)
+        now, presses = amount(self._hand.read(slider, "stateOf") or ""), 1
+        for _ in range(5):
+            if now is None or now == wanted or not presses:
+                break
+            self._input.press("arrowright" if wanted > now else "arrowleft", min(presses, MOST_SLIDER_KEYS))
+            before, now = now, amount(self._hand.read(slider, "stateOf") or "")
+            moved = 0 if now is None else abs(now - before) / min(presses, MOST_SLIDER_KEYS)
+            presses = round(abs(wanted - now) / moved) if moved and now is not None else 0
+        if now != wanted:
+            raise ActionError(
+                f"the slider does not stop at {text}: it is at {self._hand.read(slider, 'stateOf')}"
+            )
+        return ""
+
+    # One value in several boxes
+
+    def _pieces(self, field: Element, boxes: list[Facts], text: str) -> dict[int, str]:
+        """What goes into each box of a split code. Empty if the text is for this one field."""
+        bare = re.sub(r"[\s-]", "", text)
+        widths = [box["width"] or 1 for box in boxes]
+        if not boxes or len(bare) != sum(widths):
+            return {}
+        if not boxes[0]["width"]:
+            # Nothing says that these hold one character each, unless the focus moves on by itself.
+            self._replace(field, self._keys, bare[0])
+            if self._page.call(field.frame, "focusedId") != boxes[1]["id"]:
+                return {}
+        starts = [sum(widths[:index]) for index in range(len(boxes))]
+        return {box["id"]: bare[at : at + n] for box, at, n in zip(boxes, starts, widths, strict=True)}
+
+    def _fill_boxes(self, field: Element, pieces: dict[int, str]) -> str:
+        meant, boxes = "".join(pieces.values()), [part_of(field, number) for number in pieces]
+        for box in boxes if self._page.call(field.frame, "concealed", field.id) else ():
+            self._page.call(box.frame, "conceal", box.id)
+        for box in boxes:
+            self._replace(box, self._keys, pieces[box.id])
+        held = [self._hand.read(box, "stateOf") for box in boxes]
+        if None in held:
+            return ""
+        if not any(held):
+            raise ActionError(
+                "the page emptied the boxes once they were full, so it may have refused the code"
+            )
+        if "".join(held).casefold() != meant.casefold():
+            raise self._refusal(field, meant, "".join(held))
+        return ""
+
+    def _fill_date_parts(self, field: Element, numbers: list[int], text: str) -> str:
+        """`numbers` are those of the year, the month and the day."""
+        parts = [part_of(field, number) for number in numbers]
+        for part, digits in zip(parts, text.split("-"), strict=True):
+            self._page.call(part.frame, "focusOn", part.id)
+            self._keys(digits)
+            self._hand.settle(part)
+        held = "-".join(self._hand.read(part, "stateOf") or "" for part in parts)
+        if re.findall(r"[1-9]\d*", held) != re.findall(r"[1-9]\d*", text):
+            raise self._refusal(field, text, held)
+        return ""
+
+    # Several lines
+
+    def _fill_text(self, field: Element, facts: Facts, text: str) -> str:
+        """Enter is never pressed: it may indent the next line, or send a message."""
+        ways: list[Callable[[str], None]] = [self._keys, self._input.insert]
+        if facts["kind"] == "editor" and text:
+            ways = [
+                partial(self._paste, field),
+                partial(self._paste, field, as_html=True),
+                self._input.insert,
+            ]
+        for put in ways if text else ways[:1]:
+            held = self._replace(field, put, text)
+            if (
+                held is not None
+                and facts["kind"] == "editor"
+                and (facts["hidden"] or not same_lines(text, held))
+            ):
+                held = self._copied(field, held)
+            if held is None or same_lines(text, held) or not (text or held.strip()):
+                return ""
+        if facts["kind"] == "textarea" and "\n" not in text and same_value(text, held or ""):
+            return f"the page reformatted it as {self._shows(field, text, held or '')}"
+        raise self._refusal(field, text, held or "")
+
+    def _paste(self, field: Element, text: str, *, as_html: bool = False) -> None:
+        """A rich-text editor may drop blank lines and indentation from plain text, but not from HTML."""
+        lines = (escape(line, quote=False) or "<br>" for line in text.splitlines()) if as_html else ()
+        html = "".join(f'<p style="white-space: pre-wrap">{line}</p>' for line in lines)
+        # Editors that are built on ProseMirror take what is so marked as it is, and not as Markdown.
+        html = html.replace("<p ", '<p data-pm-slice="1 1 []" ', 1)
+        if not self._page.call(field.frame, "paste", text, html):
+            self._input.insert(text) if "\n" in text or re.search(r"[(\[{'\"`]", text) else self._keys(text)
+
+    def _copied(self, field: Element, shown: str) -> str:
+        """A code editor draws only the lines in view, but gives them all to a copy."""
+        self._select_all(field)
+        whole = self._page.call(field.frame, "copy")
+        self._input.press("arrowright")
+        return shown if whole is None else str(whole)
+
+    def type_into_editor(self, focus: Element | None, text: str) -> str | None:
+        """`type` where the page may indent or complete what is typed. None if the focus is in no such field."""
+        frame, body = focus.frame if focus else (), text.rstrip("\n")
+        before = self._page.call(frame, "aroundCaret") if body else None
+        if before is None:
+            return None
+        if re.search(r"[\n(\[{<'\"`]" if before["code"] else r"\n[ \t]|^[ \t].*\n", body):
+            if not self._page.call(frame, "paste", body, ""):
+                self._input.insert(body)
+        else:
+            self._input.type(body, line_breaks_as_enter=True)
+        self._hand.settle(focus)
+        report = ""
+        with suppress(DocumentGone):
+            after = self._page.call(frame, "aroundCaret")
+            if after and after["text"].strip() and after["text"] != before["text"]:
+                report = self._typed_report(body, before, after["text"])
+        self._input.type(text[len(body) :], line_breaks_as_enter=True)
+        return report
+
+    def _typed_report(self, typed: str, before: Facts, held: str) -> str:
+        last_line = typed.rpartition("\n")[2]
+        if before["code"]:
+            # Only the lines in view can be read without moving the caret, and they may be wrapped.
+            right = "\t" in last_line or ("\n" * ("\n" in typed) + last_line[:30]).rstrip() in f"\n{held}"
+        else:
+            grown = len(held) - len(before["text"]) + before["selected"]
+            right = (typed.rstrip() in held and grown <= len(typed)) or held == last_line
+        if right:
+            return ""
+        shows = "something else" if self._page.is_secret(typed) else self._hand.quoted(held)
+        if before["rich"] and " ".join(re.findall(r"\w+|\n", typed)) in " ".join(re.findall(r"\w+|\n", held)):
+            return f"the page reformatted it as {shows}"
+        raise ActionError(f"the editor changed what was typed, and holds {shows}; `fill` puts in exact text")
