@@ -33,7 +33,7 @@ class Chooser:
         if facts["disabled"]:
             raise ActionError(f"{describe(node)} is disabled")
         try:
-            return _CustomList(self._hand, node, facts).choose(self._hand.secrets().restore(text))
+            return _CustomList(self._hand, node, facts).choose(text)
         finally:
             with suppress(DocumentGone):
                 self._page.call(node.frame, "leaveList")
@@ -71,7 +71,8 @@ class _CustomList:
         self._names: dict[str, None] = {}  # of every option that was seen
 
     def _call(self, function: str, *args: Any) -> Facts:
-        found: Facts = self._hand.page.call(self._node.frame, function, *args)
+        plain = (self._hand.secrets().restore(each) if isinstance(each, str) else each for each in args)
+        found: Facts = self._hand.page.call(self._node.frame, function, *plain)
         self._names |= dict.fromkeys(found.get("names", ()))
         return found
 
@@ -84,7 +85,7 @@ class _CustomList:
         self._hand.settle(self._node)
 
     def choose(self, text: str) -> str:
-        if _among([text], self._before["words"]):
+        if _among([self._hand.secrets().restore(text)], self._before["words"]):
             return ""  # in a list of several, another click would take it out again
         self._open()
         option = self._find(text)
@@ -97,11 +98,12 @@ class _CustomList:
             raise ActionError(f"it is a menu of actions and no list; it is open now, so click {quote(text)}")
         if self._before["inline"]:
             return self._choose_inline(option, text)
+        state = self._call("listState")
         # Some lists mark the option under the keyboard's cursor as selected, so the mark alone is not enough.
-        if not (option["chosen"] and option["multiple"] and self._call("listState")["search"] is None):
+        if not (option["chosen"] and option["multiple"] and state["search"] is None):
             self._click(option["id"])
         with suppress(DocumentGone):
-            return self._read_back(option, text)
+            return self._read_back(option, text, state["requests"])
         return ""
 
     def _open(self) -> None:
@@ -124,8 +126,10 @@ class _CustomList:
             option, typed = self._call("optionNamed", text), self._call("listState")["search"]
             if option["names"] or typed is not None:
                 break
-        if "id" not in option and typed is not None:
-            self._search(text)
+        # A secret is never typed here, since this may be any site.
+        words = text[: min((start for start, _ in self._hand.secrets().spans_in(text)), default=len(text))]
+        if "id" not in option and typed is not None and words:
+            self._search(words)
             for _ in for_up_to(SEARCH_S):
                 if "id" in (option := self._call("optionNamed", text)):
                     return option
@@ -159,7 +163,7 @@ class _CustomList:
             return "it was clicked, but the list does not say which option is chosen"
         return ""
 
-    def _read_back(self, option: Facts, text: str) -> str:
+    def _read_back(self, option: Facts, text: str, requests: int) -> str:
         if self._call("listState")["open"] and self._call("optionNamed", text).get("multiple", True):
             self._close()
         before = self._before["words"] + self._before["values"]
@@ -173,6 +177,8 @@ class _CustomList:
         new = [words for words in shown if words not in before]
         if new and not _among(self._names, new):
             return f"it now shows {self._hand.quoted(' '.join(new))}"
+        if not new and option["chosen"] is None and now["requests"] > requests:
+            return "it was clicked and the page sent a request, but the list does not show what is chosen"
         if not new and self._is_marked(text):
             return ""
         shows = f": it shows {self._hand.quoted(' '.join(shown))}" if shown else ""

@@ -1,7 +1,7 @@
 """`fill` and `type`: puts text into a field or an editor, and reads back what it then holds."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from html import escape
@@ -107,7 +107,7 @@ class Filler:
                 return value == text
             return same_value(text, value, marks=(marks[0], marks[1]), hint=hint)
 
-        def tries() -> list[tuple[Callable[[str], None], str]]:
+        def tries() -> Sequence[tuple[Callable[[str], None], str]]:
             # A field that took less of other text may have used the rest, as one for tags does.
             if facts["type"] == "password" or not (is_figure(text) or len(first) > len(text)):
                 return []
@@ -207,9 +207,7 @@ class Filler:
         if None in held:
             return ""
         if not any(held):
-            raise ActionError(
-                "the page emptied the boxes once they were full, so it may have refused the code"
-            )
+            raise ActionError("the page emptied the full boxes, so it may have refused the code")
         if "".join(held).casefold() != meant.casefold():
             raise self._refusal(field, meant, "".join(held))
         return ""

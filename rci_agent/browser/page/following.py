@@ -7,8 +7,8 @@ from typing import Protocol
 
 from rci_agent.browser.page.hand import Hand
 from rci_agent.browser.page.proof import Proof, acts
-from rci_agent.browser.page.reading import Snapshot
 from rci_agent.browser.page.sentences import Mention
+from rci_agent.browser.page.snapshots import Snapshot
 from rci_agent.browser.page.wording import UNREADABLE, CoverTest, Wording, words_of
 from rci_agent.errors import ActionError
 from rci_agent.instructions.parser import Instruction
@@ -109,4 +109,4 @@ class Follower:
 
 
 def _place(snapshot: Snapshot | None) -> tuple[str, str] | None:
-    return snapshot and (snapshot.document, snapshot.addresses[()])
+    return (snapshot.document, snapshot.addresses[()]) if snapshot else None

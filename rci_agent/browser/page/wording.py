@@ -13,8 +13,8 @@ from selenium.common import NoSuchWindowException, UnexpectedAlertPresentExcepti
 from rci_agent.browser.chrome.devtools import DevTools, DocumentGone
 from rci_agent.browser.page.elements import Frame
 from rci_agent.browser.page.hand import Hand
-from rci_agent.browser.page.reading import Snapshot
 from rci_agent.browser.page.sentences import Mention, mentions, says_failure
+from rci_agent.browser.page.snapshots import Snapshot
 from rci_agent.errors import ActionError
 
 WAIT_S = 30.0
