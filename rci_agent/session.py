@@ -222,7 +222,7 @@ class Session:
         # One `--var` cannot stand for two values, so the values of such a variable stay as they were typed.
         uses = Counter(name for name, _ in self._values_used)
         variables = {name: value for name, value in sorted(self._values_used) if uses[name] == 1}
-        script = script_of(self._operator.events, variables, self._run.secrets.values)
+        script = script_of(self._operator.events, variables, self._run.secrets.typable)
         write_whole(self._folder / "script.txt", script)
 
     def _forget_result(self) -> None:

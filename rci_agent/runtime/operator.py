@@ -290,7 +290,7 @@ class Operator:
         if action is None or action.instruction != instruction:
             action = self._env.resolve(instruction)
         types_elsewhere = instruction.facts.types and not action.takes_secrets
-        if types_elsewhere and self.run.secrets.spans_in(self._as_typed(instruction).text or ""):
+        if types_elsewhere and self.run.secrets.spans_in(instruction.text or ""):
             raise ActionError(
                 "a secret is typed only on the starting site (the user can give --secret NAME@HOST)"
             )
@@ -299,7 +299,7 @@ class Operator:
     def _as_typed(self, instruction: Instruction) -> Instruction:
         if not instruction.facts.types:
             return instruction
-        filled = fill(instruction, self.run.secrets.values)
+        filled = fill(instruction, self.run.secrets.typable)
         return replace(instruction, text=filled.text, old=filled.old)
 
     def _approved(self, action: Action) -> Action:
