@@ -290,11 +290,15 @@ class Operator:
         if action is None or action.instruction != instruction:
             action = self._env.resolve(instruction)
         types_elsewhere = instruction.facts.types and not action.takes_secrets
-        if types_elsewhere and self.run.secrets.spans_in(instruction.text or ""):
+        if types_elsewhere and self._holds_secret(instruction):
             raise ActionError(
                 "a secret is typed only on the starting site (the user can give --secret NAME@HOST)"
             )
         return action
+
+    def _holds_secret(self, instruction: Instruction) -> bool:
+        typed = self._as_typed(instruction)
+        return typed != instruction or bool(self.run.secrets.spans_in(typed.text or ""))
 
     def _as_typed(self, instruction: Instruction) -> Instruction:
         if not instruction.facts.types:
