@@ -28,6 +28,7 @@ RERUN_NOTEBOOK = Solution(
 )
 ARCHIVE_FILES = Solution(
     """
+    wait "Python File"
     click "New Folder"
     type "{{FOLDER}}\\n"
     drag "{{FILE}}" "{{FOLDER}}"
