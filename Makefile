@@ -17,7 +17,7 @@ lint: .venv/.all
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno lint --quiet
-	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno check --quiet rci_agent/browser/js/*.js rci_agent/browser/js/main/*.js
+	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno check --quiet rci_agent/browser/js/*.js rci_agent/browser/js/*/*.js
 
 # The applications that `rci bench apps` runs, apart from the project's own packages.
 RCI_APPS ?= .apps
