@@ -40,7 +40,7 @@ function loadingSign() {
   // A number field with arrows is called a spinner too.
   const waits = (mark) => isInView(mark) && (mark.ariaBusy === "true" || !(mark.parentElement?.querySelector(":scope > input") ?? mark.querySelector("input")));
   if (says || [...document.querySelectorAll(LOADING_MARKS)].slice(0, MOST_MARKS).some(waits)) return "placeholder";
-  const main = document.querySelector("main, [role=main]");
+  const main = /** @type {HTMLElement} */ (document.querySelector("main, [role=main]"));
   if (main && isInView(main) && !main.innerText.trim() && !main.querySelector(CONTENT) && document.scripts.length) return "blank";
   const drawn = () =>
     [...document.querySelectorAll(CONTENT)].some(isInView) ||
