@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import PurePath
 
 from rci_agent.terminal.changes.change import Change
 from rci_agent.terminal.changes.diff import hunks, text_of
@@ -102,14 +103,14 @@ def summary(changes: Sequence[Change], folder: FileTree) -> list[SummaryLine]:
         if kind == "git":
             deleted = sum(change.after is None for change in members)
             text = f"{count_of(members)} to its own records in {shown(name)}, {deleted:,} of them deletions"
-        elif kind == "ignored" and name:
+        elif kind == "ignored" and not name.startswith("/"):
             counts = Counter(
                 "added" if not c.before else "modified" if c.after else "deleted" for c in members
             )
             text = f"{shown(name)}/ ({', '.join(f'{n:,} {what}' for what, n in sorted(counts.items()))})"
-        elif not name and len(members) > MOST_UNFOLDED:
+        elif name.startswith("/") and len(members) > MOST_UNFOLDED:
             text = f"{len(members):,} files: {some_of([change.path for change in members], MOST_UNFOLDED)}"
-        elif not name:
+        elif name.startswith("/"):
             plain = "added" if kind == "ignored" else kind
             lines += [
                 SummaryLine(plain, _described(change, plain, by_path, folder), [change]) for change in members
@@ -128,7 +129,7 @@ def summary(changes: Sequence[Change], folder: FileTree) -> list[SummaryLine]:
 def _group_of(
     change: Change, is_renamed: bool, by_path: dict[str, Change], ignored: set[str]
 ) -> tuple[str, str]:
-    """The kind of its line, and the path that the line names. With no path, many such files share a line."""
+    """The kind of its line, and the path that the line names. Or `/` and a key, for a line that files share."""
     path, before, after = change.path, change.before, change.after
     if is_renamed:  # what only moves along with its folder needs no line
         outer = change
@@ -147,9 +148,9 @@ def _group_of(
     if not after or is_renamed:
         return "renamed" if after else "deleted", path
     if not before and path in ignored:
-        return "ignored", ""
+        return "ignored", f"/{PurePath(path).suffix or path}"
     if change.stays and before and (before.mode, before.attributes) == (after.mode, after.attributes):
-        return "touched", ""
+        return "touched", "/"
     return "linked" if change.keeps and not change.stays else "modified" if before else "added", path
 
 
