@@ -310,9 +310,7 @@ class ShellSession(Session):
 
     def _pending(self, layer: Layer) -> Pending:
         changes, terminal = layer.changes(), self._terminal
-        flaws = flaws_in(
-            changes, layer.folder, layer.files, terminal.mask, terminal._shell.file_secrets.has_masked
-        )
+        flaws = flaws_in(changes, layer.folder, layer.files, terminal.mask, terminal.has_masked)
         flaws |= dict.fromkeys(layer.changed_meanwhile(changes), CHANGED_MEANWHILE)
         return Pending(
             changes, layer.folder, layer.files, terminal.mask, terminal.redact, self._git_setup, flaws

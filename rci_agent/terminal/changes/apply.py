@@ -8,7 +8,6 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from rci_agent.terminal.changes.change import FORMAT, Change
@@ -126,16 +125,3 @@ def _twins(leaving: dict[str, str], changed: set[str], folder: FileTree) -> dict
             if (inode := f"{found.st_dev}:{found.st_ino}") in shared and path not in changed:
                 twins[inode] = path
     return twins
-
-
-@dataclass
-class Undone:
-    """What `undo` did.
-
-    Attributes:
-        restored: The paths that are as they were before the run.
-        left_alone: Each path that was not touched, with the reason.
-    """
-
-    restored: list[str] = field(default_factory=list)
-    left_alone: dict[str, str] = field(default_factory=dict)

@@ -3,13 +3,13 @@
 import json
 import stat
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from rci_agent.errors import SetupError
 from rci_agent.storage import refuse_newer
-from rci_agent.terminal.changes.apply import Undone, conflicts_in, sole_mover
+from rci_agent.terminal.changes.apply import conflicts_in, sole_mover
 from rci_agent.terminal.changes.change import FORMAT, Change, stored_changes, without
 from rci_agent.terminal.changes.file_tree import (
     FileTree,
@@ -23,6 +23,19 @@ from rci_agent.terminal.changes.git_data import repository_of
 from rci_agent.terminal.changes.transaction import JOURNAL, Conflict, HalfDone, Transaction, settle
 
 CHANGED = "it changed after the run"
+
+
+@dataclass
+class Undone:
+    """What `undo` did.
+
+    Attributes:
+        restored: The paths that are as they were before the run.
+        left_alone: Each path that was not touched, with the reason.
+    """
+
+    restored: list[str] = field(default_factory=list)
+    left_alone: dict[str, str] = field(default_factory=dict)
 
 
 def undo(run_dir: Path | str) -> Undone:
