@@ -12,8 +12,9 @@ const lengthOf = (element) => plain(element).textContent.replace(/\s+/g, " ").le
 export function isShorter(node, length = LONGEST_ROW) {
   const element = plain(node);
   if (element.childElementCount > FEW_CHILDREN && !element.matches("tr, [role=row]")) return false;
-  for (const child of element.children) if (child.children.length > 10 * FEW_CHILDREN) return false;
-  return node !== document.body && element.textContent.length < 10 * length && lengthOf(node) < length;
+  if (node === document.body || element.lastElementChild?.childElementCount > 10 * FEW_CHILDREN) return false;
+  const raw = element.textContent.length;
+  return raw < length || (raw < 10 * length && lengthOf(node) < length);
 }
 
 // The element with as much around it as gives it its meaning: its row, its label, its sentence.

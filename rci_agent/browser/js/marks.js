@@ -137,11 +137,10 @@ function isPlainLink(element, events) {
 
 // A link's address as short as it can be given. One that stays on this page says nothing.
 function addressOf(link) {
-  const { href, origin, pathname, search, hash } = link;
+  const [{ href }, page] = [link, document.URL.split("#")[0]];
   if (typeof href !== "string" || !/^(https?|file|mailto|tel):/.test(href)) return "";
-  const here = origin === location.origin;
-  if (here && pathname + search === location.pathname + location.search) return /^#[!/]./.test(hash) ? hash : "";
-  return here ? pathname + search + hash : href;
+  if (href.split("#")[0] === page) return /#[!/].+/.exec(href)?.[0];
+  return href.startsWith(`${origin}/`) ? href.slice(origin.length) : href;
 }
 
 export function valueMarks(element, style, act, events) {

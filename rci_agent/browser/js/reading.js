@@ -72,7 +72,7 @@ export function snapshot({ view, seek, firstRef, leaveOut, heedsLayers }) {
   refCounter.next = firstRef ?? refCounter.next;
   if (!document.documentElement) return { ...about, tree: "{}", nextRef: refCounter.next };
 
-  const popups = everywhere(`${POPUPS}, ${FRAMES}`).filter(isDrawn).slice(-MOST_ISLANDS);
+  const popups = everywhere("[role]", "[popover]", "dialog", "iframe", "frame").filter((each) => plain(each).matches(`${POPUPS}, ${FRAMES}`) && isDrawn(each)).slice(-MOST_ISLANDS);
   const layer = heedsLayers ? Layer.find(popups.filter((each) => plain(each).matches(DIALOGS))) : null;
   const frames = popups.filter((each) => plain(each).matches(FRAMES));
   const { extent, fresh, ...told } = { fresh: new Set(), ...(view ? forView(view, popups, layer) : forSearch(seek, frames)) };

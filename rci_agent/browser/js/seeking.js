@@ -1,5 +1,6 @@
 // Finds what may be wanted anywhere on a long page, from its markup alone. Reading it then shows whether it is.
 
+import { isConcealed } from "./editing.js";
 import { isShorter } from "./extent.js";
 import { isDrawn, plain, showsIn, standIn, viewport } from "./sight.js";
 import { attachedRoots } from "./watch.js";
@@ -10,11 +11,15 @@ const SHOWING = ["aria-label", "title", "alt", "placeholder", "href"];
 
 const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/['\u2019]/g, "['\u2019]");
 const wordsOf = (text) => text.split(/[\s|]+/).filter(Boolean);
-const withAttribute = (names, text) => names.map((name) => `[${name}*="${CSS.escape(text)}" i]`).join();
+const withAttribute = (names, text) => names.map((name) => `[${name}*="${CSS.escape(text)}" i]`);
 // An option or a hidden input is not drawn, though its list or its stand-in is.
 const mayShow = (element) => isDrawn(element.localName === "option" ? element.closest("select") ?? element : element) || standIn(element);
 
-export const everywhere = (selector) => [document, ...attachedRoots()].flatMap((root) => [...root.querySelectorAll(selector)]);
+// The browser answers several simple selectors, one by one, much sooner than it does a list of them.
+export function everywhere(...selectors) {
+  const within = (root, selector) => (root === document && /^\w+$/.test(selector) ? root.getElementsByTagName(selector) : root.querySelectorAll(selector));
+  return [...new Set([document, ...attachedRoots()].flatMap((root) => selectors.flatMap((selector) => [...within(root, selector)])))];
+}
 
 // The innermost elements whose text passes a test, in their order.
 function* holders(passes) {
@@ -56,7 +61,8 @@ export function named(name) {
     if (exact.length === MOST_NAMED) break;
   }
   const longest = words.toSorted((a, b) => b.length - a.length)[0] ?? name;
-  for (const element of everywhere(`${withAttribute(NAMING, longest)}, :is(i, svg, img):is(${withAttribute(["class", "src"], longest)})`)) {
+  const pictured = withAttribute(["class", "src"], longest).join();
+  for (const element of [...everywhere(...withAttribute(NAMING, longest)), ...everywhere("i", "svg", "img").filter((icon) => icon.matches(pictured))]) {
     offer(element, NAMING.map((key) => plain(element).getAttribute(key) ?? ""));
   }
   const found = [...exact, ...loose];
@@ -67,8 +73,8 @@ export function named(name) {
 // The elements that show a text in their words, their name or their value.
 export function* showing(text) {
   const pattern = new RegExp(wordsOf(text).map(literal).join("[\\s|]*"), "i");
-  const fields = everywhere("input:not([type=password]), textarea").filter((field) => pattern.test(field.value));
-  for (const element of [...fields, ...everywhere(withAttribute(SHOWING, text.trim()))]) if (mayShow(element)) yield element;
+  const fields = everywhere("input", "textarea").filter((field) => !isConcealed(field) && pattern.test(field.value));
+  for (const element of [...fields, ...everywhere(...withAttribute(SHOWING, text.trim()))]) if (mayShow(element)) yield element;
   yield* holders((words) => pattern.test(words));
 }
 

@@ -228,6 +228,8 @@ export function treeOf(extent, { layer, fresh, skipped }) {
       background: drawing || paintedBehind || style.backgroundImage !== "none" ? "" : painted ? paint : outOfFlow ? "" : outer.background,
       inSvg: outer.inSvg ? tag !== "foreignObject" : drawing,
       inRow: display === "contents" ? outer.inRow : display.endsWith("flex") && style.flexDirection.startsWith("row"),
+      // Nothing clips it and nothing pushes its text away, so that need not be measured.
+      inPlainSight: seen && innerClip === page && rect.left >= page.left && rect.top >= page.top && style.textIndent === "0px",
       width: rect.width,
       itemsAct: (ownAct === "grab" || ownAct === "click") && holdsItems(element) ? ownAct : "",
       dx: outer.dx + (innerClip === clip ? 0 : element.scrollLeft),

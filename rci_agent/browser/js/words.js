@@ -25,8 +25,10 @@ export function textOf(node, around) {
   if (blank && !keepsSpaces) return " ";
   if (!blank) {
     if (!(around.legible ??= isLegible(style, around))) return "";
-    range.selectNodeContents(node);
-    if (!showsIn(range.getBoundingClientRect(), around.clip)) return "";
+    if (!around.inPlainSight) {
+      range.selectNodeContents(node);
+      if (!showsIn(range.getBoundingClientRect(), around.clip)) return "";
+    }
     if (style.webkitTextSecurity !== "none") return "•••";
   }
   if (!exact) return cleaned(keepsSpaces ? words : words.replace(/\s+/g, " "));

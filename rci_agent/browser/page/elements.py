@@ -42,19 +42,20 @@ class Element:
 
     @cached_property
     def _spaced_text(self) -> str:
+        marks = self.marks
         inner = "".join(
             child if isinstance(child, str) else child._spaced_text
             for child in self.children
-            if isinstance(child, str) or child["act"] not in ("list", "field")
+            if isinstance(child, str) or child.marks.get("act") not in ("list", "field")
         )
-        return f" {inner} " if self["block"] or self["gap"] else inner + self["caption"]
+        return f" {inner} " if "block" in marks or "gap" in marks else inner + marks.get("caption", "")
 
     @property
     def written_text(self) -> str:
         """Its text without what styles add to it, such as an arrow or a star."""
         words = self.text
-        for part in self.walk():
-            if part["generated"]:
+        for part in self.walk() if self.elements else ():
+            if "generated" in part.marks:
                 words = words.replace(part.text, "", 1)
         return " ".join(words.split())
 

@@ -236,7 +236,7 @@ def _within(node: Element, outer: _Manner, kept: bool) -> _Manner:
 
 
 def _fits_one_line(node: Element, kept: bool) -> bool:
-    if node["row"] and len(node.text) >= LONGEST_ROW:
+    if "row" in node.marks and len(node.text) >= LONGEST_ROW:
         parts = list(node.walk())[1:]
         in_columns = sum(bool(part["cell"]) for part in parts) > 2
         return in_columns and len(node.text) < LONGEST_LINE and not any(p["row"] or p["exact"] for p in parts)
