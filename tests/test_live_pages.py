@@ -147,8 +147,7 @@ def test_controlled_inputs_post_the_apps_state(visit, site):
 def test_a_custom_dropdown_is_opened_first(visit, site):
     page = visit("""<div role=combobox onclick="setTimeout(() => document.body.insertAdjacentHTML('beforeend',
         `<div role=option onclick='post({fruit: this.innerText})'>Pear</div>`), 300)">Fruit</div>""")
-    assert "open it" in page.refused('select "Fruit" "Pear"')
-    page.do('click "Fruit"', 'click "Pear"')
+    assert "does not show what is chosen" in page.do('select "Fruit" "Pear"')
     assert site.posts == [{"fruit": "Pear"}]
 
 

@@ -27,6 +27,7 @@ from rci_agent.browser.page.paging import Pager
 from rci_agent.browser.page.reading import Page
 from rci_agent.browser.page.tags import LONGEST_NAME
 from rci_agent.browser.page.view import MOST_OPTIONS, plain_text
+from rci_agent.browser.page.wording import Wording
 from rci_agent.errors import ActionError, Fault, TargetGone
 from rci_agent.instructions.arguments import Point, Target, quote
 from rci_agent.instructions.grammar import Control
@@ -48,7 +49,8 @@ class BrowserEnv(Environment):
     def __init__(self, browser: Browser) -> None:
         self.browser, self.driver = browser, browser.driver
         self.page = Page(browser.devtools, lambda: self.tab, lambda: self.secrets, self.leave_out)
-        self.gestures = Gestures(self.page, Input(browser, lambda: self.tab))
+        self.gestures = Gestures(self.page, Input(browser, lambda: self.tab), lambda: self.secrets)
+        self.wording = Wording(self.gestures.hand, browser.devtools)
         self.pager = Pager(self.page)
         self._document = ""
         self._just_read = False
@@ -250,13 +252,16 @@ class BrowserEnv(Environment):
         if step.verb.startswith("scroll"):
             return self._scroll(1 if step.verb == "scroll down" else -1, node)
         if step.facts.at_focus:
-            return self._use_keys(step, node)
+            return self.gestures.use_keys(step, node)
         if node:
             self.pager.follow(node)
             report = self.gestures.perform(step, node, onto)
             leads = step.verb == "hover" and node["href"]  # as a browser's status bar says
             return f"it leads to {node['href']}" if leads else report
         match step.verb:
+            case "wait" | "wait gone" if step.text is not None:
+                gone = step.verb == "wait gone"
+                return self.wording.wait(step.text, self.tab, gone=gone, seconds_left=self.seconds_left())
             case "wait":
                 self._await_change(WAIT_MS)
             case "find":
@@ -265,22 +270,6 @@ class BrowserEnv(Environment):
                 return report
             case _:
                 self._answer_dialog(step)
-        return ""
-
-    def _use_keys(self, step: Instruction, focus: Element | None) -> str:
-        if step.key:
-            self.gestures.input.press(step.key, step.number or 1)
-        elif focus and focus["readonly"]:
-            raise ActionError("the field with the focus is read-only")
-        else:
-            self.gestures.input.type(step.text or "", line_breaks_as_enter=True)
-        self.gestures.settle(focus)
-        if step.text and not (focus and focus["act"] == "field"):
-            before, after = (
-                (s.document, [line.text for line in s.lines]) for s in (self.page.snapshot, self.page.read())
-            )
-            if before == after:
-                raise ActionError("no field has the focus, and the keys changed nothing: use `fill`")
         return ""
 
     def _scroll(self, direction: int, area: Element | None) -> str:
