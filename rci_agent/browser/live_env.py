@@ -18,6 +18,7 @@ from rci_agent.browser.chrome.navigation import go_back, open_address
 from rci_agent.browser.chrome.pdfs import PdfPages, is_pdf
 from rci_agent.browser.chrome.tabs import Tabs
 from rci_agent.browser.page.elements import Element
+from rci_agent.browser.page.following import Follower
 from rci_agent.browser.page.screenshot import covered_screenshot
 from rci_agent.browser.policy.assessor import Assessor
 from rci_agent.browser.policy.causes import Deed
@@ -31,7 +32,6 @@ from rci_agent.browser.policy.proceedings import Proceedings
 from rci_agent.browser.policy.requests import Requests
 from rci_agent.browser.policy.uploads import Uploads
 from rci_agent.errors import ActionError, Fault, SetupError
-from rci_agent.instructions.arguments import quote
 from rci_agent.instructions.parser import Instruction
 from rci_agent.runtime.environment import Action, Verdict
 
@@ -70,7 +70,7 @@ class LiveEnv(BrowserEnv):
         self._steps = Proceedings(
             self.requests, self._patience, self.downloads, self._leave_warnings, self.redact
         )
-        self.expected_from_start = False
+        self._follower = Follower(self.gestures.hand, self.wording, lambda: self.tab, self.requests.outcomes)
         self._tab_in_view = browser.tab
 
     @property
@@ -149,7 +149,12 @@ class LiveEnv(BrowserEnv):
 
     def expect(self, check: str) -> None:
         self.expected = check
-        self.expected_from_start = bool(check and self._document) and self._holds_expected()
+        with self.driving():
+            self._follower.expect(check)
+
+    @property
+    def expected_from_start(self) -> bool:
+        return bool(self._follower.proof and self._follower.proof.from_start)
 
     def output(self, view: str) -> str:
         return super().output(re.sub(r"\A\[.*\n?(?:\[in tab .*\n)?", "", view))  # less the heading
@@ -204,7 +209,7 @@ class LiveEnv(BrowserEnv):
 
     def _perform_as(self, deed: Deed, perform: Callable[[Instruction], str], step: Instruction) -> str:
         with self.driving(), self._steps.taking(step, deed, self.acting_for):
-            return perform(step)
+            return self._follower.follow(step, perform)
 
     def act(self, step: Instruction, node: Element | None, onto: Element | None) -> str:
         if step.facts.types and not self.dialog and self.page.is_secret(step.text or ""):
@@ -281,28 +286,13 @@ class LiveEnv(BrowserEnv):
         return Verdict(False, "; ".join(reasons)) if reasons else None
 
     def check(self, answer: str) -> Verdict | None:
-        if unfinished := self.unfinished():
-            return unfinished
-        if not self.expected:
-            return None
-        deadline = time.monotonic() + self.target_wait_s
         with self.driving():
-            self.read_page()
-            while not self._shows_expected():
-                if time.monotonic() > deadline or self.dialog:
-                    return Verdict(False, f"the page does not show {quote(self.expected)}")
-                self._await_change(250)
-                self.read_page()
-        if self.expected_from_start:
-            return Verdict(True, f"the page showed {quote(self.expected)} from the start", proven=False)
-        return Verdict(True)
+            return self.unfinished() or self._follower.verdict(self.target_wait_s, self.read_page)
 
-    def _shows_expected(self) -> bool:
-        return not self.dialog and self._holds_expected()
-
-    def _holds_expected(self) -> bool:
-        """Behind a dialog, this goes by the page as it was last read."""
-        return " ".join(self.redact(self.expected).split()) in self.page.snapshot.root.text
+    def reached(self) -> Verdict | None:
+        with self.driving():
+            verdict = self._follower.verdict(0, self.read_page)
+        return verdict if verdict and verdict.passed and not self._steps.unfinished() else None
 
     def screenshot(self) -> bytes | None:
         with self.driving(), suppress(UnexpectedAlertPresentException):

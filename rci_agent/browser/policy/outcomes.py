@@ -67,8 +67,9 @@ class Outcomes:
         self._watched: list[_Watched] = []
         self._lock = threading.Lock()
         self._login_told = False
-        self.failure = ""  # of a request since the latest step that acted
-        self.failed_write = ""
+        self.failed_write = ""  # since the latest step that acted
+        self.writes = 0  # how many the steps have caused
+        self.failures: list[tuple[str, bool]] = []  # all so far, each with whether it was a write
 
     def watch(self, sent: Sent, deed: Deed | None, *, writes: bool) -> None:
         """Without a deed, or as telemetry, it matters only if it shows that a login is needed."""
@@ -76,9 +77,10 @@ class Outcomes:
             return
         with self._lock:
             self._watched.append(_Watched(sent, deed, writes))
+            self.writes += bool(deed and writes)
 
     def start_afresh(self) -> None:
-        self.failure = self.failed_write = ""
+        self.failed_write = ""
 
     def pending(
         self, *, reads_too: bool = False, younger_than: float = GIVE_UP_S, of: Deed | None = None
@@ -117,7 +119,7 @@ class Outcomes:
                 # If its write took effect, a step that is called failed would be repeated.
                 if each.deed and (each.writes or not each.deed.wrote):
                     failures.append(failure)
-                    self.failure = failure.text
+                    self.failures.append((failure.text, each.writes))
                     self.failed_write = failure.text if each.writes else self.failed_write
                 elif each.deed or (each.sent.status == 401 and not self._login_told):
                     self._login_told |= each.deed is None
