@@ -9,7 +9,7 @@ OPEN_TICKET = Solution(
     fill "Subject" "{{SUBJECT}}"
     select "Customer" "{{CUSTOMER}}"
     click "Urgent"
-    click "edit_calendar"
+    click "edit calendar"
     click "Next month"
     click "{{DAY}}"
     fill "Details" "{{LINE}}\\n{{OTHER_LINE}}"

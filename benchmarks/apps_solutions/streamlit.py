@@ -1,11 +1,18 @@
 from . import Solution
 
+
+def _segments(job):
+    _, month, day = job.values["DATE"].split("-")
+    return {"MONTH": month, "DAY": day}
+
+
 FILE_CLAIM = Solution(
     """
     click "New claim"
     select "Employee" "{{EMPLOYEE}}"
     select "Project" "{{PROJECT}}"
-    fill "Date of expense" "{{DATE}}"
+    fill "month, Date of expense" "{{MONTH}}"
+    fill "day, Date of expense" "{{DAY}}"
     fill "Amount (EUR)" "{{AMOUNT}}"
     select "Categories" "{{CATEGORY}}"
     select "Categories" "{{OTHER_CATEGORY}}"
@@ -13,6 +20,7 @@ FILE_CLAIM = Solution(
     click "Submit claim"
     """,
     ("{{AMOUNT}}", "1{{AMOUNT}}"),
+    _segments,
 )
 REJECT_CLAIM = Solution(
     """
@@ -32,8 +40,8 @@ EDIT_BUDGET = Solution(
     click //*[contains(@class, "dvn-scroller")] at 700,50
     press arrowdown {{ROWS}}
     press enter
-    press ctrl+a
-    type "{{AMOUNT}}\\n"
+    fill //*[@id="portal"]//input "{{AMOUNT}}"
+    press enter
     click "Save budgets"
     """,
     ("{{AMOUNT}}", "{{AMOUNT}}0"),
@@ -46,10 +54,13 @@ DOWNLOAD_REPORT = Solution(
     select "Projects" "{{OTHER_PROJECT}}"
     click "{{STATUS}}"
     click "More filters"
-    fill "Spent on or after" "{{DATE}}"
+    fill "month, Spent on or after" "{{MONTH}}"
+    fill "day, Spent on or after" "{{DAY}}"
+    press enter
     click "Download CSV"
     """,
     ('click "{{STATUS}}"', ""),
+    _segments,
 )
 CHANGE_POLICY = Solution(
     """
