@@ -1,8 +1,6 @@
 """Times the terminal: a trivial command, a flood, and a whole run on folders of several sizes.
 
     python benchmarks/terminal_speed.py [FILES ...]
-
-Put an older bubblewrap first on PATH to time the copy instead of the overlay.
 """
 
 import statistics

@@ -142,6 +142,25 @@ def test_a_strangers_project_cannot_name_private_files(desk, home):
     assert "CANARY" not in run(desk.open(), f"grep -Rh CANA {desk.base} 2> /dev/null")[0]
 
 
+def test_a_subfolder_has_its_repositorys_environment_and_none_of_its_secrets(every_desk, home):
+    desk, top = every_desk, every_desk.folder
+    desk.write(
+        {"app/a": "", "AGENTS.md": "Use tabs.", ".env": "KEY=CANARY-tracked", ".gitignore": ".venv\nmine"}
+    )
+    desk.write({"mine": "CANARY"})
+    subprocess.run(["sh", "-c", "git init -q && git add -A"], cwd=top, check=True)
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", top / ".venv"], check=True)
+    desk.folder = top / "app"
+    terminal = desk.open()
+    assert run(terminal, "../.venv/bin/python -c 'import sys; print(sys.prefix)'")[0].startswith(
+        f"{top}/.venv"
+    )
+    view, info = run(terminal, "git show :.env; cat ../mine")
+    assert "CANARY" not in view and info["report"].endswith(f"--read {top}/mine")
+    assert not terminal.layer.changes()
+    assert desk.kind != "union" or "| Use tabs." in "".join(terminal.notes())
+
+
 def test_a_version_file_above_the_folder_is_seen(desk, home):
     (desk.base / ".python-version").write_text("3.9")
     assert run(desk.open(), "cat ../.python-version")[0].startswith("3.9")

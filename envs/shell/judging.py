@@ -3,7 +3,6 @@
 import csv
 import io
 import stat
-import time
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
@@ -101,6 +100,8 @@ class TaskTerminal(Terminal):
     def close(self) -> None:
         if self._has_begun:
             super().close()
+            self.layer.close()
+            self._has_begun = False
 
     def begin(self, seed: int) -> str:
         self.close()
@@ -111,15 +112,14 @@ class TaskTerminal(Terminal):
         super().__init__(make_layer(self._ground / self._start, self._place / "layer"))
         # These judges are among the user's tools, if rci's own environment is on PATH.
         self._shell.spec.sight.covered.add(Path(__file__).resolve().parent)
-        self._has_begun = True
         super().begin(seed)
+        self._has_begun = True
         return goal
 
     def check(self, answer: str) -> Verdict:
-        self.close()
+        super().close()
         apply(self.layer.changes(), self.layer.files, self.layer.folder, self._place)
-        self.layer.close()
-        self.move_to(make_layer(self.layer.folder.root, self._place / f"after-{time.time_ns()}"))
+        self.close()
         files, modes = _contents(self._ground)
         if self._is_solved(End(answer, self._before, files, modes, self._passes)):
             return Verdict(True, reward=1)

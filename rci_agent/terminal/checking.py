@@ -11,7 +11,7 @@ from rci_agent.terminal.changes.file_tree import remove_tree
 from rci_agent.terminal.changes.layer import Layer
 from rci_agent.terminal.sandbox.bubblewrap import SandboxSpec, system_bash
 from rci_agent.terminal.sandbox.limits import DiskMeter
-from rci_agent.terminal.sandbox.outside import Outside, advice_on
+from rci_agent.terminal.sandbox.outside import Has, Outside, advice_on
 from rci_agent.terminal.sandbox.process import Sandbox
 from rci_agent.terminal.sandbox.sight import follow, is_within
 from rci_agent.terminal.screen import Mask, Screen
@@ -27,7 +27,9 @@ class CheckRun:
     unreachable: str  # why no work in the sandbox could make it run, or ""
 
 
-def run_check(command: str, spec: SandboxSpec, layer: Layer, mask: Mask, *, branch: bool = True) -> CheckRun:
+def run_check(
+    command: str, spec: SandboxSpec, layer: Layer, mask: Mask, has: Has, *, branch: bool = True
+) -> CheckRun:
     """Without `branch`, the check writes to the layer itself."""
     screen = Screen(mask)
     with ExitStack() as cleanup:
@@ -39,7 +41,7 @@ def run_check(command: str, spec: SandboxSpec, layer: Layer, mask: Mask, *, bran
         program = [system_bash(), "-c", 'exec "$BASH" -c "$0" bash < /dev/null', command]
         ending, status = _run_to_end(Sandbox(spec, program, DiskMeter(layer.home, spec.limits)), spec, screen)
     output, passed = screen.text(EVIDENCE_LIMIT), status == 0
-    outside = Outside(spec, spec.folder, command, output, failed=not passed)
+    outside = Outside(spec, has, spec.folder, command, output, failed=not passed)
     evidence = "; ".join([f"the check `{command}` {ending}", *([] if passed else outside.advice())])
     paths = outside.paths() if status in CANNOT_RUN else outside.paths_of_the_command()
     obstacle = advice_on(paths[0]) if paths else _never_found(output, spec) if status in CANNOT_RUN else ""

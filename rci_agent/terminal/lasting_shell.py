@@ -1,5 +1,6 @@
 """The shell as the agent knows it: one bash after another on a layer, and what came of each step in it."""
 
+import os
 import re
 import signal
 from collections.abc import Callable
@@ -103,6 +104,12 @@ class LastingShell:
                 return f"a background job is still writing {path.relative_to(folder)}"
         return ""
 
+    def has(self, path: Path) -> bool:
+        """False only if the sandbox is seen to have nothing at this path."""
+        with suppress(OSError):  # it has ended
+            return self.bash is None or os.path.lexists(f"{self.bash.sandbox.root}{path}")
+        return True
+
     def clear_screen(self, prompt: bool = True) -> Bash:
         """A new command starts on an empty screen, under what background jobs have written since."""
         bash = self.start()
@@ -159,8 +166,8 @@ class LastingShell:
         if (status := sandbox.exit_status) is not None or self._disk.overuse():
             raise ActionError(self.ending(Rest("exited", status)))
         if failure:
-            outside = Outside(self.spec, cwd, instruction.file or "", failure, failed=True)
-            raise ActionError(_joined(failure, str(effects), *outside.advice(sandbox.has)))
+            outside = Outside(self.spec, self.has, cwd, instruction.file or "", failure, failed=True)
+            raise ActionError(_joined(failure, str(effects), *outside.advice()))
         return _joined(str(effects), report)
 
     def ending(self, rest: Rest) -> str:
@@ -189,10 +196,9 @@ class LastingShell:
         return "" if rest.status is None else f"exit status {rest.status}"
 
     def _advice(self, cwd: Path, rest: Rest) -> list[str]:
-        if rest.status is None or not (self.bash and self.command.printout):
+        if rest.status is None or not (printout := self.command.printout):
             return []
-        outside = Outside(self.spec, cwd, self.command.text, self.command.printout.tail, rest.status != 0)
-        return outside.advice(self.bash.sandbox.has)
+        return Outside(self.spec, self.has, cwd, self.command.text, printout.tail, rest.status != 0).advice()
 
     def _interrupt(self, bash: Bash) -> bool:
         """Press ctrl+c, and end the bash if that brings no prompt. Returns whether it lives."""

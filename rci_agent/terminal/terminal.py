@@ -53,8 +53,10 @@ class Terminal(Environment):
         self._check, self._own_check = check, check
         self._first_check: CheckRun | None = None  # how it went before any work on the goal
         folder, self._inputs = layer.folder.root, [Path(path).absolute() for path in inputs]
-        file_secrets = FileSecrets([folder, *self._inputs])
-        sight = users_sight(folder, self._inputs, network)
+        top, data = (layer.repository.top, layer.repository.data) if layer.repository else (folder, ())
+        self._masked_places = [top, *(place / "config" for place in data), *self._inputs]
+        file_secrets = FileSecrets(self._masked_places)
+        sight = users_sight(folder, top, self._inputs, network)
         spec = SandboxSpec(folder, layer.mount, network, limits or Limits(), sight, git_files(folder))
         self._shell = LastingShell(spec, layer, file_secrets, self.mask)
         self._steps_seen: set[Instruction] = set()
@@ -90,7 +92,7 @@ class Terminal(Environment):
     def move_to(self, layer: Layer) -> None:
         """Start a shell in another layer over the same folder. None may be running."""
         earlier = self._shell
-        file_secrets = FileSecrets([layer.folder.root, *self._inputs], earlier.file_secrets)
+        file_secrets = FileSecrets(self._masked_places, earlier.file_secrets)
         self._shell = LastingShell(replace(earlier.spec, mount=layer.mount), layer, file_secrets, self.mask)
         self._shell.command = replace(earlier.command, effects=FileEffects())
         self.saved_state, self._digested_at = earlier.saved_state, -1
@@ -234,6 +236,7 @@ class Terminal(Environment):
         """The check is run now, since one that passes before any work proves nothing about the work."""
         self._check, self._first_check = check or self._own_check, None
         if self._check:
+            self._shell.start()  # it shows what a sandbox has
             self._first_check = self._run_check(self._check)
             if self._first_check.unreachable:
                 raise SetupError(self._first_check.unreachable)
@@ -264,8 +267,9 @@ class Terminal(Environment):
         return Verdict(run.passed, run.evidence)
 
     def _run_check(self, command: str, layer: Layer | None = None) -> CheckRun:
-        self._shell.catch_up()
-        return run_check(command, self._shell.spec, layer or self.layer, self.mask, branch=layer is None)
+        shell = self._shell
+        shell.catch_up()
+        return run_check(command, shell.spec, layer or self.layer, self.mask, shell.has, branch=layer is None)
 
 
 def _without_failing(command: str, rest: Rest) -> str:

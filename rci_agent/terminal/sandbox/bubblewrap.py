@@ -124,11 +124,6 @@ class SandboxSpec:
         line += [*self.limits.prlimit(), "setsid", "--ctty", "env", "--default-signal", *variables]
         return [*line, *program], descriptors
 
-    def mounted(self) -> list[Path]:
-        """What it has of the machine besides its sight: the layer's places, and some of /etc."""
-        places = [Path(word) for word in self.mount.arguments if word.startswith("/")]
-        return [*places, *self._system_settings(), *map(Path, self._settings())]
-
     def _system(self) -> list[str]:
         line = []
         for path in SYSTEM_FOLDERS:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rci_agent.terminal.sandbox.bubblewrap import SandboxSpec
 from rci_agent.terminal.sandbox.installations import interpreter_of
-from rci_agent.terminal.sandbox.limits import HOME, SCRATCH_FOLDERS
+from rci_agent.terminal.sandbox.limits import HOME
 from rci_agent.terminal.sandbox.sight import CREDENTIAL, KERNEL_FOLDERS, follow, is_within
 
 MISSING = re.compile(
@@ -25,12 +25,14 @@ WORD = re.compile(r"""[^\s'"`:;,|&<>()\[\]=\u2018\u2019]+""")
 MOST_WORDS = 200
 MOST_NAMED = 3
 
+Has = Callable[[Path], bool]  # whether the sandbox has anything at a path
+
 
 class Outside:
     """What one command, which ran in `cwd` and ended its output with `said`, could not reach."""
 
-    def __init__(self, spec: SandboxSpec, cwd: Path, command: str, said: str, failed: bool) -> None:
-        self._spec, self._cwd, self._said, self._failed = spec, cwd, said, failed
+    def __init__(self, spec: SandboxSpec, has: Has, cwd: Path, command: str, said: str, failed: bool) -> None:
+        self._spec, self._has, self._cwd, self._said, self._failed = spec, has, cwd, said, failed
         self._given = _words(command)
         self._missed = _words("\n".join(line[:1_000] for line in MISSING.findall(said)))
 
@@ -42,9 +44,8 @@ class Outside:
         missed = self._among(self._missed)
         return [path for path in self._among(self._given) if path in missed]
 
-    def advice(self, has_own: Callable[[Path], bool] = lambda path: False) -> list[str]:
-        """`has_own` says whether the sandbox has something of its own at a path, as it may in /tmp."""
-        advice = [advice_on(path) for path in self.paths() if not has_own(path)][:MOST_NAMED]
+    def advice(self) -> list[str]:
+        advice = [advice_on(path) for path in self.paths()[:MOST_NAMED]]
         if self._failed and "Read-only file system" in self._said:
             advice.append("only the folder (--dir) and /tmp can be changed in the sandbox")
         if self._failed and not self._spec.network and NO_NETWORK.search(self._said):
@@ -69,14 +70,9 @@ class Outside:
 
     def _is_outside(self, real: Path) -> bool:
         sight = self._spec.sight
-        if sight.sees(real) or not os.access(real, os.F_OK):
+        if sight.sees(real) or is_within(real, KERNEL_FOLDERS) or not os.access(real, os.F_OK):
             return False
-        mounted = self._spec.mounted()
-        # The folders above what is mounted are there, although they hold nothing else.
-        is_above = any(
-            is_within(path, [real]) for path in (*mounted, *sight.shown, *map(Path, SCRATCH_FOLDERS))
-        )
-        return not is_above and not is_within(real, [*KERNEL_FOLDERS, *mounted])
+        return is_within(real, sight.covered) or not self._has(real)
 
 
 def advice_on(path: Path) -> str:

@@ -77,11 +77,6 @@ class Sandbox:
             return len(processes_in(self.root)) > 2
         return False
 
-    def has(self, path: Path) -> bool:
-        with suppress(OSError):
-            return os.path.lexists(f"{self.root}{path}")
-        return False
-
     def working_folder(self) -> Path:
         """That of the program in its foreground, or else the one that it started in."""
         with suppress(OSError):

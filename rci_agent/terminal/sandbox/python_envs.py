@@ -28,9 +28,9 @@ def environments_in(folder: Path) -> list[Path]:
     return [Path(path) for path in dict.fromkeys(candidates) if os.access(f"{path}/pyvenv.cfg", os.R_OK)]
 
 
-def add_python(folder: Path, on_path: Sequence[Path], sight: Sight, installations: Installations) -> None:
-    """`on_path` are the installations whose programs are on PATH."""
-    prefixes = [*environments_in(folder), *on_path]
+def add_python(folder: Path, others: Sequence[Path], sight: Sight, installations: Installations) -> None:
+    """For the environments in the folder, and for any that are among `others`."""
+    prefixes = [*environments_in(folder), *others]
     for prefix in dict.fromkeys([*prefixes, *installations.prefixes]):
         if os.access(prefix / "pyvenv.cfg", os.R_OK):
             _add_environment(prefix, installations)

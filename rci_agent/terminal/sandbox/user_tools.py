@@ -46,7 +46,8 @@ FETCHED = {
 OFFLINE = {"CARGO_NET_OFFLINE": "true", "UV_OFFLINE": "1", "PIP_RETRIES": "0", "npm_config_offline": "true"}
 
 
-def users_sight(folder: Path, inputs: Sequence[Path], network: bool) -> Sight:
+def users_sight(folder: Path, top: Path, inputs: Sequence[Path], network: bool) -> Sight:
+    """`top` is that of the folder's repository, or else the folder."""
     sight = Sight(folder)
     installations = Installations(sight)
     entries = [e for e in os.environ.get("PATH", "").split(":") if e and not WINDOWS_DRIVE.match(e)]
@@ -62,6 +63,7 @@ def users_sight(folder: Path, inputs: Sequence[Path], network: bool) -> Sight:
             sight.variables[name] = os.environ[name]
             installations.add(Path(os.environ[name]))
     prefixes = [place.parent for place in places if place.name == "bin" and not sight.is_system(place)]
+    prefixes += [above / ".venv" for above in folder.parents if above.is_relative_to(top)]
     add_python(folder, prefixes, sight, installations)
     for path in (above / name for above in folder.parents for name in VERSION_FILES):
         if os.path.isfile(path) and not path.is_symlink():  # noqa: PTH113
