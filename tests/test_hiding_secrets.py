@@ -1,10 +1,15 @@
 """A secret is hidden in every form that would give it away, and hiding it changes nothing else."""
 
+import io
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from rci_agent.runtime.secrets import Secrets
+
+pytest_plugins = ["live_steps"]
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 TOKEN = "tok_9fK2mQx7Lp4Zr8Vb1Nc6Hs3"
@@ -60,6 +65,12 @@ def test_secrets_that_are_only_hidden_cannot_be_restored():
     secrets = Secrets({"PW": TOKEN}).hidden_only()
     hidden = secrets.redact(f"{TOKEN} {TOKEN.upper()}")
     assert secrets.restore(hidden) == hidden == "{{PW}} {{PW-1}}"
+
+
+def test_a_screenshot_covers_a_plain_word_that_only_its_element_sets_apart(steps_on):
+    page = steps_on("<p>Password</p><h1 style='color:red'>admin</h1><p>Next</p>", secrets={"PW": "admin"})
+    colours = Image.open(io.BytesIO(page.env.screenshot())).convert("RGB").getcolors(10**6)
+    assert (255, 0, 0) not in [colour for _, colour in colours]
 
 
 def test_a_name_may_carry_its_login_hosts(monkeypatch):

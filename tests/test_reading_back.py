@@ -60,6 +60,13 @@ def test_an_amount_that_changes_on_losing_the_focus_is_not_sent(steps_on, sent):
     assert sent() == ["13.00"]
 
 
+def test_a_field_that_is_drawn_anew_as_it_is_typed_in_is_read_back(steps_on):
+    page = steps_on(
+        """<p id=p oninput="p.innerHTML = `<input name=city value=${event.target.value}>`"><input name=city>"""
+    )
+    assert 'it holds "L"' in page.refused('fill "city" "Lima"')
+
+
 def test_a_date_picker_that_waits_for_a_key_gets_the_date(steps_on, sent):
     page = steps_on(f"""{SEND}<input aria-label=Day onfocus="days.hidden = false" onblur="days.hidden = true"
         onkeydown="event.key == 'Tab' && send(value)">

@@ -153,6 +153,7 @@ def test_a_plain_statement_counts(text, passage):
     Bravo => A page named Bravo already exists
     Bravo => Are you sure that you want to delete Bravo?
     Bravo => Bravo-2
+    Bravo => Bravo (0 results)
     cart: 1 => cart: 10
     cart: 1 => cart: 1.5
     cart: 1 => cart: 1,000

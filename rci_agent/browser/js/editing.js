@@ -104,5 +104,14 @@ function focusOn(id) {
 // What the field that was filled last holds, if it has lost the focus.
 const valueLeftBehind = () => (lastFocused?.isConnected && lastFocused !== focused() ? lastFocused.value : null);
 
-offer({ setValue, optionsOf, choose, selectText, stateOf, toggleState, focusedId, focusOn, valueLeftBehind });
+// A page may draw a field anew as it is typed in, and the keys after that are lost.
+function valueOfSuccessor() {
+  const names = (field) => ["id", "name", "aria-label", "placeholder"].map((name) => field.getAttribute(name) ?? "").join("\n");
+  const twins = lastFocused && names(lastFocused).trim() ? [...document.querySelectorAll(lastFocused.localName)] : [];
+  const [twin, ...others] = twins.filter((field) => names(field) === names(lastFocused));
+  if (twin && isConcealed(lastFocused)) concealed.add(twin);
+  return others.length ? null : (twin?.value ?? null);
+}
+
+offer({ valueOfSuccessor, setValue, optionsOf, choose, selectText, stateOf, toggleState, focusedId, focusOn, valueLeftBehind });
 offer({ conceal, concealed: (id) => isConcealed(element(id)) });

@@ -12,7 +12,8 @@ const MOST_PIECES = 24;
 const LONGEST_TEXT = 400;
 const MOST_WAITING = 40;
 const LOOK_EVERY_MS = 60;
-const FADE_IN_MS = 700;
+const LONGEST_LOOK_MS = 25;
+const FADE_MS = 700;
 
 const waiting = new Map(); // each element that has changed, until it is seen or has had time to fade in
 const told = new Map(); // each element whose text was told, while it may still be there
@@ -28,22 +29,37 @@ function shortText(node) {
   return joined(pieces.filter((piece) => read.has(piece) || !words.includes(piece)));
 }
 
+// A badge in a table's row may have a notice's colours, but it is data.
+function isNotice(node) {
+  const floats = ancestry(node).slice(0, 3).some((each) => getComputedStyle(each).position === "fixed");
+  return !node.closest("tr, [role=row]") && (floats || Boolean(node.closest(NOTICES) ?? node.querySelector(NOTICES)));
+}
+
+// Returns whether to look again, as it may yet fade in or out.
+function lookAt(node, { since, loaded }) {
+  if (!node.isConnected || node.closest(NOISE)) return false;
+  // The whole line, since the words beside a new one may deny it.
+  const line = ancestry(node).find((each) => !/^(inline|contents)$/.test(getComputedStyle(each).display)) ?? node;
+  const [text, last] = [shortText(line) ?? shortText(node), told.get(line)];
+  if (text === "") told.delete(line);
+  if (text === "" || text === last) return Date.now() - since < FADE_MS;
+  const ticks = text?.replace(/\d+/g, "0") === last?.replace(/\d+/g, "0") && !node.closest(NOTICES);
+  if (!text || ticks || !/\p{L}/u.test(text)) return false;
+  told.set(line, text);
+  __rciTell(JSON.stringify({ text, notice: isNotice(node), loaded, at: since }));
+  return false;
+}
+
+// On a page that is slow to measure, it looks at less and less often, with the notices first.
 function look() {
-  for (const [node, { since, loaded }] of waiting) {
-    // The whole line, since the words beside a new one may deny it.
-    const line = node.isConnected && (ancestry(node).find((each) => !/^(inline|contents)$/.test(getComputedStyle(each).display)) ?? node);
-    const text = line && !node.closest(NOISE) ? (shortText(line) ?? shortText(node)) : null;
-    if (text !== "" || Date.now() - since > FADE_IN_MS) waiting.delete(node);
-    const wording = (words) => words?.replace(/\d+/g, "0");
-    const ticks = wording(text) === wording(told.get(line)?.text) && !node.closest(NOTICES);
-    if (text === "") told.delete(line);
-    if (!text || ticks || text === told.get(line)?.text || !/\p{L}/u.test(text)) continue;
-    const notice = Boolean(node.closest(NOTICES) ?? node.querySelector(NOTICES)) || ancestry(node).slice(0, 3).some((each) => getComputedStyle(each).position === "fixed");
-    told.set(line, { text });
-    globalThis.__rciTell?.(JSON.stringify({ text, notice, loaded, at: since }));
+  const started = performance.now();
+  const rank = ([node]) => (node.matches(NOTICES) ? 0 : 1);
+  for (const [node, change] of [...waiting].sort((a, b) => rank(a) - rank(b))) {
+    const late = rank([node]) && performance.now() - started > LONGEST_LOOK_MS;
+    if (late || !lookAt(node, change)) waiting.delete(node);
   }
   for (const line of told.keys()) if (!line.isConnected || told.size > 10 * MOST_WAITING) told.delete(line);
-  timer = waiting.size && setTimeout(look, LOOK_EVERY_MS);
+  timer = waiting.size && setTimeout(look, Math.max(LOOK_EVERY_MS, 4 * (performance.now() - started)));
 }
 
 function watch(node, loaded = false) {
@@ -58,7 +74,7 @@ const observer = new MutationObserver((changes) => {
   for (const change of changes.slice(-500)) {
     for (const node of change.type === "childList" ? change.addedNodes : [change.target]) {
       const holder = node instanceof Text ? parentOf(node) : node;
-      if (!(holder instanceof Element)) continue;
+      if (!(holder instanceof Element) || holder instanceof HTMLFormElement) continue;
       if (change.type === "childList" && node instanceof Text && holder.closest(NOTICES)) told.delete(holder); // said anew
       watch(holder);
       if (change.type === "childList" && holder.firstElementChild && waiting.size < MOST_WAITING) holder.querySelectorAll(NOTICES).forEach((notice) => watch(notice));
@@ -77,7 +93,7 @@ addEventListener("DOMContentLoaded", () => {
 function stillShown() {
   clearTimeout(timer);
   look();
-  return [...told.keys()].map((line) => shortText(line) ?? told.get(line).text);
+  return [...told.keys()].map((line) => shortText(line) ?? told.get(line));
 }
 
 offer({ stillShown });

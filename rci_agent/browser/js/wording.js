@@ -165,7 +165,8 @@ function matchesOf(text, pieces) {
 // Passages of visible text that may hold `text`. Python judges whether they do.
 function passagesWith(text, withFields, coverTest) {
   if (!document.documentElement) return [];
-  const pieces = [...piecesIn(document.documentElement, document.getElementsByTagName("*").length < MOST_STYLED)];
+  const styled = (withFields || coverTest !== "quick") && document.getElementsByTagName("*").length < MOST_STYLED;
+  const pieces = [...piecesIn(document.documentElement, styled)];
   const [near, matched] = [new Set(), new Set()];
   for (const [first, last] of matchesOf(text, pieces)) {
     for (let index = first; index <= last; index++) matched.add(index);

@@ -1,8 +1,9 @@
 """`fill` and `type`: puts text into a field or an editor, and reads back what it then holds."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from html import escape
 from typing import Any
@@ -12,11 +13,11 @@ from rci_agent.browser.chrome.input import SELECT_ALL
 from rci_agent.browser.page.elements import Element
 from rci_agent.browser.page.hand import Hand, part_of
 from rci_agent.browser.page.values import (
+    Meant,
     amount,
     doubtful_mark,
     is_date,
     is_figure,
-    other_spellings,
     same_lines,
     same_value,
 )
@@ -42,7 +43,7 @@ class Filler:
         self._hand, self._page, self._input = hand, hand.page, hand.input
 
     def fill(self, node: Element, facts: Facts, text: str) -> str:
-        field = part_of(node, facts["id"])
+        field = part_of(node, facts["id"], type=facts["type"])
         if facts["readonly"]:
             raise ActionError(f"{describe(node)} is read-only; a click on it may open a picker")
         if facts["kind"] not in ("textarea", "editor") and re.search(
@@ -77,11 +78,17 @@ class Filler:
         """What the field then holds, or None if it has left the page."""
         self._select_all(field)
         put(text)
-        return self._hand.read(field, "stateOf")  # type: ignore[no-any-return]
+        held: str | None = self._hand.read(field, "stateOf")
+        with suppress(DocumentGone):
+            held = self._page.call(field.frame, "valueOfSuccessor") if held is None else held
+        return held
 
     def _shows(self, field: Element, meant: str, held: str) -> str:
         private = field["type"] == "password" or self._page.is_secret(meant)
         return "something else" if private else self._hand.quoted(held)
+
+    def _reformatted(self, field: Element, meant: str, held: str) -> str:
+        return f"the page reformatted it as {self._shows(field, meant, held)}"
 
     def _refusal(self, field: Element, meant: str, held: str) -> ActionError:
         with suppress(DocumentGone):
@@ -92,65 +99,56 @@ class Filler:
     # One line
 
     def _fill_line(self, field: Element, facts: Facts, text: str) -> str:
-        held = first = self._replace(field, self._keys, text)
-        if held is None or first is None:
+        held = self._replace(field, self._keys, text)
+        if held is None:
             return ""
-        marks = [facts["decimalMark"]] * 2
-        hint = f"{facts['hint']} {held}"
-        if is_date(text) and held != text:
-            self._replace(field, self._keys, "")  # a mask may show its form only while it is empty
-            hint += (self._hand.read(field, "fieldAt") or facts)["hint"]
-            held = self._replace(field, self._keys, text) or ""
-
-        def agrees(value: str) -> bool:
-            if facts["type"] == "password":
-                return value == text
-            return same_value(text, value, marks=(marks[0], marks[1]), hint=hint)
-
-        def tries() -> Sequence[tuple[Callable[[str], None], str]]:
-            # A field that took less of other text may have used the rest, as one for tags does.
-            if facts["type"] == "password" or not (is_figure(text) or len(first) > len(text)):
-                return []
-            others = [each for each in other_spellings(text, first, marks[0], hint) if each != text]
-            others = list(dict.fromkeys(others))
-            return [(self._keys, each) for each in others] + [
-                (self._input.insert, e) for e in (text, *others)
-            ]
-
-        if amount(text) is not None and held != text and (doubtful_mark(held) == "." or not agrees(held)):
-            marks[1] = self._decimal_mark(field, held) or marks[1]
-            held = self._replace(field, self._keys, text) or ""
-        for put, spelling in [] if agrees(held) else tries():
-            self._replace(field, self._keys, "")
-            if agrees(held := self._replace(field, put, spelling) or ""):
-                break
-        if agrees(held) and is_date(text) and self._hand.read(field, "showsCalendar"):
+        meant = Meant(text, facts["decimalMark"], facts["decimalMark"], facts["hint"])
+        if field["type"] == "password" and held != text:
+            raise self._refusal(field, text, held)
+        # A field that took less of other text may have used the rest, as one for tags does.
+        if held != text and (is_figure(text) or len(held) > len(text)):
+            meant, held = self._try_again(field, meant, held)
+        if meant.agrees(held) and is_date(text) and self._hand.read(field, "showsCalendar"):
             # A picker may take a typed date only at this key, and its calendar would cover the next field.
             self._input.press("tab")
             self._page.call(field.frame, "dropFocus")
             held = after if (after := self._hand.read(field, "stateOf")) is not None else held
-        if not agrees(held):
+        if not meant.agrees(held):
             raise self._refusal(field, text, held)
         if is_figure(text):
-            self._hand.left_field = partial(self._changed_on_leaving, field, text, agrees)
-        return (
-            ""
-            if held.split() == text.split()
-            else f"the page reformatted it as {self._shows(field, text, held)}"
-        )
+            self._hand.left_field = partial(self._changed_on_leaving, field, meant)
+        return "" if held.split() == text.split() else self._reformatted(field, text, held)
 
-    def _decimal_mark(self, field: Element, held: str) -> str:
-        """Whether "1.250" is over a thousand shows in what the same field makes of a single 1."""
-        if not (mark := doubtful_mark(held)):
-            return ""
-        one = self._replace(field, self._keys, "1") or ""
-        return mark if mark in one else ".,".replace(mark, "")
+    def _try_again(self, field: Element, meant: Meant, held: str) -> tuple[Meant, str]:
+        """Learn how a mask writes values, and type this one in other ways until it is right."""
+        text, first = meant.text, held
+        if is_date(text):
+            self._replace(field, self._keys, "")  # a mask may show its form only while it is empty
+            meant = replace(
+                meant, hint=meant.hint + (self._hand.read(field, "fieldAt") or {}).get("hint", "")
+            )
+            held = self._replace(field, self._keys, text) or ""
+        elif (mark := doubtful_mark(held)) and (mark == "." or not meant.agrees(held)):
+            # Whether "1.250" is over a thousand shows in what the same field makes of a single 1.
+            one = self._replace(field, self._keys, "1") or ""
+            meant = replace(meant, field_mark=mark if mark in one else ".,".replace(mark, ""))
+            held = self._replace(field, self._keys, text) or ""
+        others = meant.other_spellings(first)
+        for put, spellings in ((self._keys, others), (self._input.insert, [text, *others])):
+            for spelling in spellings:
+                if not meant.agrees(held):
+                    self._replace(field, self._keys, "")
+                    held = self._replace(field, put, spelling) or ""
+        return meant, held
 
-    def _changed_on_leaving(self, field: Element, meant: str, agrees: Callable[[str], bool]) -> str:
+    def _changed_on_leaving(self, field: Element, meant: Meant) -> str:
         with suppress(DocumentGone):
             held = self._page.call(field.frame, "valueLeftBehind")
-            if held is not None and not agrees(held):
-                return f"on losing the focus, {describe(field)} changed to {self._shows(field, meant, held)}"
+            # A picker empties its field of a date that it refuses. Another field may have used its text.
+            kept = held is None or (not held and not is_date(meant.text))
+            if not (kept or any(replace(meant, field_mark=mark).agrees(held) for mark in ".,")):
+                shows = self._shows(field, meant.text, held)
+                return f"on losing the focus, {describe(field)} changed to {shows}"
         return ""
 
     def _set(self, field: Element, kind: str, text: str) -> str:
@@ -160,7 +158,7 @@ class Filler:
         held = self._hand.read(field, "stateOf")
         if held is not None and (amount(held) != amount(text) if kind == "range" else held != meant):
             raise self._refusal(field, text, held)
-        return "" if held in (None, text) else f"the page reformatted it as {self._shows(field, text, held)}"
+        return "" if held in (None, text) else self._reformatted(field, text, held)
 
     def _slide(self, slider: Element, text: str) -> str:
         """With the arrow keys. The first press shows how far one goes."""
@@ -246,7 +244,7 @@ class Filler:
             if held is None or same_lines(text, held) or not (text or held.strip()):
                 return ""
         if facts["kind"] == "textarea" and "\n" not in text and same_value(text, held or ""):
-            return f"the page reformatted it as {self._shows(field, text, held or '')}"
+            return self._reformatted(field, text, held or "")
         raise self._refusal(field, text, held or "")
 
     def _paste(self, field: Element, text: str, *, as_html: bool = False) -> None:
@@ -266,7 +264,7 @@ class Filler:
         return shown if whole is None else str(whole)
 
     def type_into_editor(self, focus: Element | None, text: str) -> str | None:
-        """`type` where the page may indent or complete what is typed. None if the focus is in no such field."""
+        """`type` where the page may indent or complete what is typed. None in any other place."""
         frame, body = focus.frame if focus else (), text.rstrip("\n")
         before = self._page.call(frame, "aroundCaret") if body else None
         if before is None:

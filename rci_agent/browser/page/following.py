@@ -26,6 +26,7 @@ class Follower:
     def __init__(self, hand: Hand, wording: Wording, tab: Callable[[], str], requests: RequestLog) -> None:
         self._hand, self._page, self._wording, self._tab = hand, hand.page, wording, tab
         self.proof: Proof | None = None
+        self._before: Snapshot | None = None  # the page before the latest step
         self._requests, self._writes, self._failures = requests, 0, 0
 
     def expect(self, check: str) -> None:
@@ -44,7 +45,7 @@ class Follower:
     def follow(self, step: Instruction, perform: Callable[[Instruction], str]) -> str:
         """Takes the step, and adds to its report whatever the page showed only for a moment."""
         self._listen()
-        before = self._wording.snapshot
+        before = self._before = self._wording.snapshot
         earlier = self._wording.came_and_went(None, notices_only=True)
         news = [f"before this step, the page showed for a moment: {earlier}"] * bool(earlier)
         if acts(step) and not step.facts.answers_dialog:
@@ -104,7 +105,7 @@ class Follower:
                 self.proof.note_write()
             for failure, writes in requests.failures[self._failures :]:
                 self.proof.note_failure(failure, certain=writes)
-            self.proof.note_appearances(came)
+            self.proof.note_appearances(came, lambda: words_of(self._before))
         self._writes, self._failures = requests.writes, len(requests.failures)
 
 

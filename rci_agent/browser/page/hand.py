@@ -60,9 +60,9 @@ class Hand:
         return quote(text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}…")
 
 
-def part_of(node: Element, number: int) -> Element:
+def part_of(node: Element, number: int, **more: str) -> Element:
     """An element that our scripts have found in or near this one. Messages call it by this one's words."""
-    marks = node.marks | {"n": str(number)}
+    marks = node.marks | {"n": str(number), **more}
     return node if number == node.id else Element(marks, node.frame, node.parent, node.children)
 
 

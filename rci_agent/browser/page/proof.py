@@ -84,7 +84,7 @@ class Proof:
     def note_failure(self, what: str, *, certain: bool) -> None:
         self._troubles.append(_Trouble((self._acts, float("inf")), what, certain))
 
-    def note_appearances(self, came: Iterable[Appearance]) -> None:
+    def note_appearances(self, came: Iterable[Appearance], lines_before: Callable[[], list[str]]) -> None:
         for each in came:
             found = list(mentions(self.text, each.text, names=self.typed))
             for mention in () if each.loaded else found:
@@ -93,7 +93,10 @@ class Proof:
                     self._showing[mention.line] = max(self._showing[mention.line], 1)
             own = {mention.line for mention in found if not mention.denied}
             for line in each.text.splitlines():
-                if line not in own and says_failure(line, self.typed) and not says_failure(self.text):
+                if line in own or says_failure(self.text) or not says_failure(line, self.typed):
+                    continue
+                # A banner that was there before the step may only have been drawn anew.
+                if not any(line in before for before in lines_before()):
                     what = f"the page said {self._quoted(line)}"
                     self._troubles.append(
                         _Trouble((self._acts, each.at), what, each.notice and not each.loaded)

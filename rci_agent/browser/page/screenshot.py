@@ -36,16 +36,19 @@ def covered_screenshot(page: Page, secrets: Secrets, read_again: Callable[[], No
     raise ActionError("a secret keeps moving on the page, so it cannot be covered")
 
 
+def _holding(texts: list[str], secrets: Secrets) -> Iterator[int]:
+    starts = list(accumulate(map(len, texts), initial=0))
+    for start, end in secrets.spans_in("".join(texts)):
+        yield from range(bisect_right(starts, start) - 1, bisect_left(starts, end))
+
+
 def _private_boxes(page: Page, secrets: Secrets) -> Iterator[Box]:
     frames = page.snapshot.addresses
     for frame in frames:
         parts = page.call(frame, "paintedParts", secrets.hides_any)
-        # They are searched as one text, since a secret may be spread over several elements.
-        starts = list(accumulate((len(part["text"]) for part in parts), initial=0))
+        # A secret may be spread over several elements, or be a word that only its element sets apart.
         holding = {
-            index
-            for start, end in secrets.spans_in("".join(part["text"] for part in parts))
-            for index in range(bisect_right(starts, start) - 1, bisect_left(starts, end))
+            at for gap in ("", "\n") for at in _holding([part["text"] + gap for part in parts], secrets)
         }
         for index, part in enumerate(parts):
             unread_frame = "frame" in part and (*frame, part["frame"]) not in frames

@@ -39,6 +39,7 @@ _DENIED_AFTER = re.compile(
 _ANSWERED_NO = re.compile(
     r"\s?[:=?]\s*(?:no|not yet|never|false|none|pending|0|[✗✘❌])(?![\w.,]\w|\w| \w)", re.IGNORECASE
 )
+_NOTHING_FOUND = re.compile(r"\b(?:no|0) (?:results?|match(?:es)?|hits)\b|\bnothing found", re.IGNORECASE)
 # A line that ends so goes on in the next, as happens where a page sets each part in a box of its own.
 _GOES_ON = re.compile(rf"(?:\b(?:{_NOT}|yet|be|been|for|to|matching)|\b(?:{_FAILURE}):)$", re.IGNORECASE)
 
@@ -104,6 +105,7 @@ def _denies(before: str, text: str, after: str, names: Collection[str]) -> bool:
     return bool(
         _DENIED_BEFORE.search(_NO_FAILURES.sub("", _CLAUSE_END.split(before.rstrip(' :"') + " ")[-1]))
         or _DENIED_AFTER.search(_CLAUSE_END.split(after)[0])
+        or (not expects_failure and _NOTHING_FOUND.search(f"{before} {after}"))
         or after.rstrip().endswith(("?", "\uff1f"))
         or (not expects_failure and says_failure(f"{before} it {after}"))
     )

@@ -3,6 +3,7 @@
 import calendar
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 
 _CURRENCY = r"[$¢£¥₠-₿%]"
@@ -20,6 +21,23 @@ _DATE_HINT = re.compile(r"(dd?|tt|jj|mm?|[yja]{4})([-./ ])(dd?|mm?)\2(dd?|[yja]{
 _COUNTRY_CODE = re.compile(r"\+\d{1,3}(?=[\s(-])")
 _SEPARATORS = r"[\s()./:_-]"
 LONG_NUMBER = 9  # from so many digits on, it is a phone number or the like, whose groups mean nothing
+
+
+@dataclass(frozen=True)
+class Meant:
+    """A text that was to go into a field, with what is known of how that field writes values."""
+
+    text: str
+    page_mark: str  # the decimal mark of the page's language, by which the text is read
+    field_mark: str
+    hint: str  # it may hold a date's form, such as "dd/mm/yyyy"
+
+    def agrees(self, held: str) -> bool:
+        return same_value(self.text, held, marks=(self.page_mark, self.field_mark), hint=self.hint)
+
+    def other_spellings(self, held: str) -> list[str]:
+        spellings = dict.fromkeys(other_spellings(self.text, held, self.page_mark, self.hint))
+        return [each for each in spellings if each != self.text]
 
 
 def amount(text: str, decimal_mark: str = ".") -> Decimal | None:
@@ -54,7 +72,7 @@ def is_figure(text: str) -> bool:
 
 
 def same_value(meant: str, held: str, *, marks: tuple[str, str] = (".", "."), hint: str = "") -> bool:
-    """`marks` are the decimal marks of the two texts. `hint` may hold a date's form, as "dd/mm/yyyy"."""
+    """`marks` are the decimal marks of the two texts."""
     meant, held = meant.strip(), held.strip()
     if meant.split() == held.split():
         return True

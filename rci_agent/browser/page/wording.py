@@ -43,6 +43,7 @@ class Wording:
         self._hand, self._page, self._devtools = hand, hand.page, devtools
         self.recent: list[Appearance] = []  # since the last step that acted began
         self._unreported: list[Appearance] = []
+        devtools.worlds.told.clear()  # of whatever this browser showed earlier
 
     @property
     def snapshot(self) -> Snapshot | None:
