@@ -30,7 +30,7 @@ def mend(path: str) -> str:
 
 
 RENAME = (
-    'mv pathspec "$2" && sed -i -E "s/^(\\s*(from|import) )pathspec\\b/\\1$2/" tests/*.py && '
+    'mv pathspec "$2" && sed -i -E "s/([ (])pathspec\\b/\\1$2/" tests/*.py && '
     'sed -i "s/attr: pathspec/attr: $2/; /^include/s/pathspec/$2/g" setup.cfg && ' + TESTS
 )
 MOVE = (

@@ -1,6 +1,6 @@
 """Times the terminal: a trivial command, a flood, and a whole run on folders of several sizes.
 
-    python benchmarks/terminal_speed.py [FILES ...]
+python benchmarks/terminal_speed.py [FILES ...]
 """
 
 import statistics
@@ -39,6 +39,10 @@ def time_steps(scratch: Path) -> None:
         terminal.reset()
         report("run echo N", [milliseconds(terminal.step, f"run echo {n}") for n in range(200)])
         report("run ls", [milliseconds(terminal.step, "run ls") for _ in range(200)])
+        terminal.step("run mkdir many; (cd many; seq 10000 | xargs touch)")
+        report(
+            "a command, with 10,000 new files", [milliseconds(terminal.step, f"run : {n}") for n in range(50)]
+        )
         flood = "run yes $(printf %079d 0) | head -c 50000000"
         report("50 MB of output", [milliseconds(terminal.step, flood) for _ in range(3)])
 

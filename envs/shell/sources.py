@@ -51,6 +51,7 @@ def unpack(name: str, folder: Path) -> None:
 def make_environment(env: Path, *editable: Path) -> None:
     """With pytest, and with these folders installed as editable."""
     venv.create(env, symlinks=True)
+    (env / ".gitignore").write_text("*\n")
     packages = next(env.glob("lib/*/site-packages"))
     tools = _fetched("test-tools", "\n".join(TEST_TOOLS), "install", "--target")
     shutil.copytree(tools, packages, ignore=shutil.ignore_patterns("bin"), dirs_exist_ok=True)
