@@ -34,8 +34,8 @@ from rci_agent.browser.chrome.finding import find_chrome
 from rci_agent.browser.chrome.launch import Browser
 from rci_agent.browser.live_env import LiveEnv
 
-COUNTER = f"""<p style="position:relative;z-index:9999"><button onclick="tally.textContent = 'Tally ' + ++this.value"
-value=0>{BUTTON}</button> <span id=tally></span></p>"""
+COUNTER = f"""<p style="position:relative;z-index:9999"><button value=0
+onclick="tally.textContent = 'Tally ' + ++this.value">{BUTTON}</button> <span id=tally></span></p>"""
 FORM = "<body><form><label>City <input name=city></label> <label><input type=checkbox> News</label></form>"
 
 

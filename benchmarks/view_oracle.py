@@ -9,8 +9,8 @@ picks some of them. A control counts if Chrome lists it, it is drawn, and no lay
 | name | each word of Chrome's name, in its tag or on the lines around it |
 | state | the same checked, pressed, selected, expanded and disabled states |
 
-A control that is met again, unchanged, on a later page of a job counts once. A name in the view is listed as
-junk if it comes from neither the accessibility tree nor an icon, so that a person can judge it.
+A control that is met again, unchanged, on a later page of a job counts once. Which controls a layer covers is
+taken from our own reading. Names that the view takes from classes or ids are listed, for a person to judge.
 It exits 1 below --target.
 """
 
@@ -39,15 +39,16 @@ CONTROL_ROLES = re.compile(
 )
 # Decided here and not by the view's own code. A hidden input counts if its label or its wrapper is drawn.
 IS_DRAWN = """function () {
+  const parentOf = (each) => each.assignedSlot ?? each.parentElement ?? each.parentNode.host;
   const drawn = (each) => {
     const box = each.getBoundingClientRect();
     if (!each.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
     if (box.width < 3 || box.height < 3 || box.right + scrollX < 1 || box.bottom + scrollY < 1) return false;
-    for (let outer = each; outer; outer = outer.assignedSlot ?? outer.parentElement ?? outer.parentNode.host) {
+    for (let outer = each; outer; outer = parentOf(outer)) {
       const style = getComputedStyle(outer), around = outer.getBoundingClientRect();
       if (/^rect\\([01]px, [01]px/.test(style.clip) || /inset\\((50|100)%/.test(style.clipPath)) return false;
-      const apart = box.left > around.right - 2 || box.right < around.left + 2 || box.top > around.bottom - 2 ||
-        box.bottom < around.top + 2;
+      const apart = box.left > around.right - 2 || box.right < around.left + 2 ||
+        box.top > around.bottom - 2 || box.bottom < around.top + 2;
       if (apart && /^(hidden|clip)$/.test(style.overflow) && around.height < innerHeight) return false;
       if (style.position === "fixed") return box.left < innerWidth && box.top < innerHeight;
       if (/auto|scroll/.test(style.overflow) && around.height > 2 && around.width > 2) return true;

@@ -101,3 +101,9 @@ def test_a_page_is_read_again_after_a_pause_only_if_it_has_changed(visit, browse
         browser.devtools.worlds.evaluate(page.env.tab, page.env.tab, script, main=True)
         page.env.refresh()
         assert len(reads) == expected
+
+
+def test_a_link_to_a_part_of_the_page_takes_the_view_there(visit):
+    page = visit(f"<a href=#terms>Read the terms</a>{table(1000)}<h2 id=terms>Terms</h2><p>No refunds")
+    page.do('click "Read the terms"')
+    assert page.view.endswith("<h2>Terms</h2>\nNo refunds")

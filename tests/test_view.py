@@ -234,3 +234,11 @@ def test_a_task_s_picture_is_enlarged_and_its_points_can_be_clicked(browser):
     left, top, right, bottom = (round(4 * edge) for edge in box)
     assert is_marked(picture, (left - 2, top, left + 2, bottom))
     assert env.step(f"click at {(left + right) // 2},{(top + bottom) // 2}")[1] == 1
+
+
+def test_a_group_is_chosen_from_by_its_label(visit, site):
+    page = visit("""<div role=radiogroup aria-label=Size onchange="post({size: event.target.value})">
+        <label><input type=radio name=s value=s> Small</label><label><input type=radio name=s value=l> Large</label></div>""")
+    assert '<div role=radiogroup name="Size">' in page.view
+    page.do('select "Size" "Large"')
+    assert site.posts == [{"size": "l"}]

@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from html import escape
-from math import prod
 
 from selenium.common import (
     NoAlertPresentException,
@@ -19,12 +18,13 @@ from selenium.common import (
 from rci_agent.browser.chrome.devtools import DocumentGone
 from rci_agent.browser.chrome.input import Input, chord
 from rci_agent.browser.chrome.launch import DRIVER_ERRORS, Browser, first_line
-from rci_agent.browser.page.elements import Element, Frame
+from rci_agent.browser.page.elements import Element
 from rci_agent.browser.page.gestures import Gestures
 from rci_agent.browser.page.marking import marked
 from rci_agent.browser.page.names import NotFound, own_names
 from rci_agent.browser.page.paging import Pager
 from rci_agent.browser.page.reading import Page
+from rci_agent.browser.page.scrolling import scroll
 from rci_agent.browser.page.tags import LONGEST_NAME
 from rci_agent.browser.page.view import MOST_OPTIONS, plain_text
 from rci_agent.browser.page.wording import Wording
@@ -36,6 +36,7 @@ from rci_agent.instructions.verbs import verbs_of
 from rci_agent.runtime.environment import VIEW_LIMIT, Action, Environment
 
 WAIT_MS = 2000
+FIELD_WAIT_S = 1.0
 LONGEST_DIALOG = 2000
 
 
@@ -169,10 +170,15 @@ class BrowserEnv(Environment):
         return width, height
 
     def find(self, target: Target, suits: str) -> Element:
-        deadline = time.monotonic() + self.target_wait_s
+        started = time.monotonic()
+        deadline = started + self.target_wait_s
         while True:
             try:
-                return self.page.find(target, suits)
+                node = self.page.find(target, suits)
+                # A label may be drawn before its field is.
+                only_words = suits in ("field", "list") and target.by == "name" and _is_plain_text(node)
+                if not only_words or time.monotonic() > min(deadline, started + FIELD_WAIT_S):
+                    return node
             except (NotFound, DocumentGone):
                 if time.monotonic() > deadline or self.dialog:
                     raise
@@ -250,7 +256,9 @@ class BrowserEnv(Environment):
 
     def act(self, step: Instruction, node: Element | None, onto: Element | None) -> str:
         if step.verb.startswith("scroll"):
-            return self._scroll(1 if step.verb == "scroll down" else -1, node)
+            direction = 1 if step.verb == "scroll down" else -1
+            turned = node is None and self.pager.turn(direction, self.view_limit - len(self.heading()))
+            return "" if turned else scroll(self.page, direction, node)
         if step.facts.at_focus:
             return self.gestures.use_keys(step, node)
         if node:
@@ -265,38 +273,10 @@ class BrowserEnv(Environment):
             case "wait":
                 self._await_change(WAIT_MS)
             case "find":
-                report = self.pager.find(step.text or "")
-                self._reveal_spot()
-                return report
+                return self.pager.find(step.text or "")
             case _:
                 self._answer_dialog(step)
         return ""
-
-    def _scroll(self, direction: int, area: Element | None) -> str:
-        if area is None and self.pager.turn(direction, self.view_limit - len(self.heading())):
-            self._reveal_spot()
-            return ""
-        end, moved = "bottom" if direction > 0 else "top", False
-        for frame, number in [area.key] if area else self._areas_to_scroll(end):
-            outcome = self.page.call(frame, "scrollArea", number, direction)
-            moved |= outcome["moved"]
-            if outcome["brought"]:
-                break
-        return "scrolled" if moved else f"already at the {end}"
-
-    def _areas_to_scroll(self, end: str) -> list[tuple[Frame, int | None]]:
-        """The page, then its largest area that has further to go, such as a feed, and then its frames."""
-        snapshot = self.page.snapshot
-        areas = [node for node in snapshot.root.walk() if node["scroll"] not in ("", end) and node["box"]]
-        areas = [node for node in areas if not node["covered"] and node["t"] != "textarea"]
-        largest = sorted(areas, key=lambda node: prod(map(int, node["box"].split(",")[2:])))[-1:]
-        top, *frames = ((frame, None) for frame in snapshot.addresses)
-        return [top, *(node.key for node in largest), *frames]
-
-    def _reveal_spot(self) -> None:
-        """Scroll the window to where the view now starts."""
-        spot = self.page.spot
-        self.page.call(spot.frame if spot else (), "reveal", spot and spot.element)
 
     def _await_change(self, milliseconds: int) -> None:
         with suppress(DocumentGone, UnexpectedAlertPresentException, NoSuchWindowException):
@@ -317,6 +297,10 @@ class BrowserEnv(Environment):
 
 def _is_at_a_point(instruction: Instruction) -> bool:
     return instruction.target is None and instruction.at is not None
+
+
+def _is_plain_text(node: Element) -> bool:
+    return not (node["act"] or node.holds_controls or any(each["editable"] for each in node.ancestors()))
 
 
 def _meaning(node: Element) -> object:

@@ -71,8 +71,13 @@ export const isCodeEditor = (element) => element.localName === "div" && CODE_EDI
 
 // What is drawn but tells a person nothing, and would crowd the view.
 export function isScenery(element, style, rect, outer, act) {
-  // Nobody's goal is to resize a dialog or a column.
-  if (act === "grab" && /resize/.test(style.cursor) && element.closest("dialog, [role=dialog], th, [role=columnheader]")) return true;
+  // Nobody's goal is to resize a dialog, a column or a pane.
+  if (act === "grab" && /resize/.test(style.cursor) && !element.textContent.trim()) {
+    const dividesPanes = rect.height > REGION_PX && rect.width < ICON_PX;
+    if (dividesPanes || element.closest("dialog, [role=dialog], th, [role=columnheader]")) return true;
+  }
+  // A list that a custom one has replaced.
+  if (element.localName === "select" && element.tabIndex < 0) return element.hidden || element.ariaHidden === "true" || !isApparent(element);
   if (element.localName === "div" && (element.ariaHidden === "true" || outer.code)) {
     const numbersLines = /gutter|margin|line-?num/i.test(element.className) && isMonospaced(style);
     if (numbersLines && /^[\d\W]*$/.test(element.textContent)) return true;

@@ -21,6 +21,15 @@ const POPUPS = `${DIALOGS}, [role=listbox], [role=menu], [role=alert], :popover-
 let bookmark;
 let bookmarkId;
 let lastStamp;
+let lastAddress;
+
+// A link to a part of the page takes the view there, as it does the window.
+function jump() {
+  const address = watched.id + location.hash;
+  const target = address !== lastAddress && location.hash && document.querySelector(":target");
+  lastAddress = address;
+  return target && isDrawn(target) ? register(unitOf(target)) : 0;
+}
 
 function startOf(id) {
   if (id !== bookmarkId) bookmark = shown.has(id) ? new Bookmark(shown.get(id)) : null;
@@ -33,7 +42,8 @@ const islandsAround = (elements) => new Map(elements.flatMap((element) => [[elem
 
 // The stretch that a view shows. Dialogs, frames, the focus and what has just changed are read wherever they lie.
 function forView({ start: startId, behind, budget, since }, popups, layer) {
-  const start = startOf(startId);
+  const jumped = window === top && jump();
+  const start = startOf(jumped || startId);
   const small = document.getElementsByTagName("*").length <= SMALL_PAGE;
   const fresh = changedSince(since).filter((element) => isDrawn(element) && isShorter(element));
   const table = start && plain(start).closest("table, [role=table], [role=grid], [role=treegrid]");
@@ -43,7 +53,7 @@ function forView({ start: startId, behind, budget, since }, popups, layer) {
   const starts = new Map();
   if (start) starts.set((!small && earlier(start, behind)) || document.documentElement, Infinity);
   starts.set(start ?? document.documentElement, budget * (small ? SMALL_PAGE_VIEWS : 1));
-  return { extent: new Extent(starts, islands), fresh: new Set(fresh), start: bookmarkId };
+  return { extent: new Extent(starts, islands), fresh: new Set(fresh), start: bookmarkId, jumped };
 }
 
 function sought({ name, text, skip, most, xpath, ref, elements = [], window }) {

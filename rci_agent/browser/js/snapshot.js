@@ -10,7 +10,7 @@ import { Columns, isCell, isRow, namesColumns } from "./tables.js";
 import { cleaned, fallbackOf, formatOf, generatedText, isMonospaced, itemNumber, ligatureOf, textOf } from "./words.js";
 
 const UNSEEN_TAGS = new Set("script style noscript template head defs title desc datalist".split(" "));
-const GROUP_ROLES = new Set(["radiogroup", "progressbar", "meter"]);
+const GROUP_ROLES = new Set(["radiogroup", "listbox", "group", "progressbar", "meter"]);
 const ORNAMENT = /^[\s»«›‹<>|/·•●▪▸▾◂▴►▼]+$/; // what styles put between or after words, only for the look
 const LINE_PX = 65;
 const DEEPEST = 120;
@@ -128,7 +128,7 @@ export function treeOf(extent, { layer, fresh, skipped }) {
     const { display } = style;
     const [row, cell] = [isRow(tag, role), isCell(role, display) || (outer.row && (tag === "td" || tag === "th"))];
     const inline = cell || display.startsWith("inline") || display === "contents" || style.float !== "none";
-    const block = outer.inSvg ? SHAPES.has(tag) : row || (!inline && (!outer.inRow || (tag === "li" && rect.width > 0.9 * outer.width)) && !hasStandIn);
+    const block = outer.inSvg ? SHAPES.has(tag) : row || (!inline && !outer.inRow && !hasStandIn) || (tag === "li" && outer.width > 0 && rect.width > 0.9 * outer.width);
     /** @type {Marks} */
     const marks = { t: tag, block, gap: !block && (cell || (display !== "inline" && display !== "contents")), cell, row, role };
     if (row) outer.columns?.startRow(element);
@@ -167,7 +167,7 @@ export function treeOf(extent, { layer, fresh, skipped }) {
     const shape = outer.inSvg && SHAPES.has(tag);
     const area = shape ? new DOMRect(rect.x - 1, rect.y - 1, rect.width + 2, rect.height + 2) : rect;
     const seen = hasStandIn || (style.visibility === "visible" && showsIn(area, clip));
-    const role = element.role;
+    const role = element.role === "alertdialog" && element.ariaModal === "false" ? "alert" : element.role;
     const marks = layoutMarks(element, tag, role, style, rect, outer, hasStandIn);
     marks.covered = coverOf(node, style, outer);
     marks.start = marks.block && seen && !outer.unbroken && !(marks.row && outer.columns?.continued);
@@ -209,7 +209,7 @@ export function treeOf(extent, { layer, fresh, skipped }) {
       if (role === "treeitem") marks.level = element.ariaLevel ?? outer.level + 1;
       extent.spend(CHARACTERS_PER_REF + Math.min(String(marks.value ?? "").length, 2000));
     } else if (seen && (GROUP_ROLES.has(role) || tag === "progress" || tag === "meter")) {
-      Object.assign(marks, valueMarks(element, style, "", events), { role: role ?? (tag === "meter" ? tag : "progressbar") });
+      Object.assign(marks, valueMarks(element, style, "", events), { spoken: element.ariaLabel, role: role ?? (tag === "meter" ? tag : "progressbar") });
     }
     if (marks.cell) extent.spend(3);
 

@@ -40,6 +40,8 @@ def words_of_classes(attributes: Sequence[str], *, of_a_button: bool = False) ->
 
 def _words(attribute: str) -> list[str]:
     if any(map(_GENERATED.fullmatch, attribute.split())):
-        return list(filter(_TELLING.fullmatch, map(str.lower, re.findall("[A-Z]?[a-z]+", attribute))))
+        parts = filter(str.isalpha, re.split(r"[\s_-]+", attribute))
+        words = [word.lower() for part in parts for word in re.findall("[A-Z]?[a-z]+", part)]
+        return list(filter(_TELLING.fullmatch, words))
     words = re.split(r"[\s_-]+", attribute)
     return [word for word in words if word.isalpha() and word.islower() and not _UNTELLING.fullmatch(word)]

@@ -13,6 +13,7 @@ from rci_agent.instructions.arguments import quote
 
 LONGEST_TARGET_NAME = 200
 LISTED = 8
+_GROUP_ROLES = ("radiogroup", "listbox", "group")  # they are filled or chosen from as one
 _ACTS_AS = {"combobox": "list", "listbox": "list", "radiogroup": "list", "slider": "field"}
 
 
@@ -33,11 +34,14 @@ class Names:
         self._of: dict[tuple[Frame, int], list[str]] = {}
         self._controls: defaultdict[str, list[Element]] = defaultdict(list)
         self._beside: defaultdict[str, list[Element]] = defaultdict(list)
+        self._groups: defaultdict[str, list[Element]] = defaultdict(list)
         for node in root.walk():
             if node["ref"]:
                 self._of[node.key] = names = own_names(node)
                 for name in dict.fromkeys(map(_folded, names)):
                     self._controls[name].append(node)
+            if node["role"] in _GROUP_ROLES and (name := node["label"] or node["spoken"]):
+                self._groups[_folded(name)].append(node)
         for words, node in _fields_beside_words(root):
             # Words with a number in them, such as "300 rows", are unlikely to last.
             names = self._of.setdefault(node.key, [])
@@ -53,9 +57,8 @@ class Names:
             raise ActionError(f"{quote(name)} fits {count} elements; use a ref or an XPath: {listed}")
         if not matches:
             if canvas := self._canvas_showing(name):
-                raise ActionError(
-                    f"{quote(name)} is drawn on canvas {canvas['ref']}: see where in a screenshot, and use `at X,Y`"
-                )
+                how = "see where in a screenshot, and use `at X,Y`"
+                raise ActionError(f"{quote(name)} is drawn on canvas {canvas['ref']}: {how}")
             known = {each for names in self._of.values() for each in names}
             near = difflib.get_close_matches(name, sorted(known)[:5000], n=3)
             hint = f"; did you mean {' or '.join(map(quote, near))}?" if near else ""
@@ -79,6 +82,7 @@ class Names:
         controls = list(dict.fromkeys(self._controls.get(key, []) + self._beside.get(key, [])))
         suited = [node for node in controls if suits in (node["act"], _ACTS_AS.get(node["role"]))]
         suited = suited or [node for node in controls if suits == "list" and node["popup"]]
+        suited = suited or (self._groups.get(key, []) if suits else [])
         for within_reach in (True, False):  # what a dialog covers is meant only if nothing else can be
             kinds = (lambda: suited, lambda: self._controls.get(key, []), lambda: controls, plain_text)
             found = ([n for n in kind() if bool(n["covered"]) != within_reach] for kind in kinds)
@@ -91,9 +95,8 @@ class Names:
         nodes = [node for node in self._root.walk() if node.id and not node["cut"]]
         texts = (node for node in nodes if len(node.text) < 2 * len(key) + 5 and not node["partial"])
         whole = [node for node in texts if key in (_folded(node.text), _folded(node.written_text))]
-        groups = [n for n in nodes if n["role"] == "radiogroup" and key in map(_folded, own_names(n))]
         # A menu's caption is often bare text beside its items.
-        return groups or whole or [node for node in nodes if _folded(_own_words(node)) == key]
+        return whole or [node for node in nodes if _folded(_own_words(node)) == key]
 
 
 def _own_words(node: Element) -> str:

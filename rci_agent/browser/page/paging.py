@@ -58,7 +58,8 @@ class Pager:
         """Move by one view. False at that end of the page."""
         self._at_a_match = False
         if direction > 0:
-            self._page.spot = self._next or self._page.spot
+            if self._next:
+                self._move_to(self._next)
             return self._next is not None
         if self._page.spot is None or not self._page.snapshot.index_of(self._page.spot):
             return False
@@ -67,8 +68,13 @@ class Pager:
         back = max(_fitting(snapshot.lines[:start][::-1], limit - NOTES_ROOM), 1)
         while start - back > 0 and snapshot.lines[start - back].cut:
             back += 1
-        self._page.spot = snapshot.spot_of(start - back) if start - back > 0 else None
+        self._move_to(snapshot.spot_of(start - back) if start - back > 0 else None)
         return True
+
+    def _move_to(self, spot: Spot | None) -> None:
+        """The window goes there too, for a screenshot and for pages that load as they are scrolled."""
+        self._page.spot = spot
+        self._page.call(spot.frame if spot else (), "reveal", spot and spot.element)
 
     def follow(self, node: Element) -> None:
         """Keep in view what is being acted on."""
@@ -97,7 +103,7 @@ class Pager:
                 raise ActionError(f"{quote(text)} is not on this page{beneath}")
         spot = snapshot.spot_of(index)
         self._last_found, self._at_a_match = (text, spot, skip, number + 1), True
-        self._page.spot = spot and replace(spot, lines=spot.lines - LINES_BEFORE)
+        self._move_to(spot and replace(spot, lines=spot.lines - LINES_BEFORE))
         total = "many" if snapshot.more or skip else len(matches)
         return f"match {number + 1} of {total}: {lines[index].text}"
 

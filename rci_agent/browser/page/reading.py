@@ -97,10 +97,12 @@ class Page:
             return {"view": {"start": start, "behind": behind, "budget": self.budget, "since": self.shown_at}}
 
         try:
-            self.snapshot, starts = self._read_frames(asking)
+            self.snapshot, documents = self._read_frames(asking)
         except DocumentGone as error:
             raise Fault(f"cannot read the page: {error}") from error
-        if self.spot and (start := starts.get(self.spot.frame)):
+        if documents[()].get("jumped"):
+            self.spot = Spot((), documents[()]["start"])
+        elif self.spot and (start := documents.get(self.spot.frame, {}).get("start")):
             self.spot = replace(self.spot, element=start)  # the page may have drawn it anew
         else:
             self.spot = None
@@ -141,8 +143,8 @@ class Page:
                     raise
         raise DocumentGone("it keeps being replaced")
 
-    def _read_frames(self, asking: Asking) -> tuple[Snapshot, dict[Frame, int | None]]:
-        """With the element at which each frame's stretch starts."""
+    def _read_frames(self, asking: Asking) -> tuple[Snapshot, dict[Frame, Any]]:
+        """With all that each frame answered."""
 
         def tree_of(document: Any, frame: Frame, holder: Element | None) -> Element:
             documents[frame] = document
@@ -180,7 +182,7 @@ class Page:
             any(document.get("more") for document in documents.values()),
             self._redact,
         )
-        return snapshot, {frame: document.get("start") for frame, document in documents.items()}
+        return snapshot, documents
 
     # Finding
 

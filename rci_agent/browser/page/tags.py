@@ -40,7 +40,7 @@ def attributes_of(node: Element, *, label_at_hand: bool = True, with_address: bo
     """A label that is at hand, or a link whose words are enough, needs no repeating."""
     if node["ref"]:
         return _control_attributes(node, label_at_hand, with_address)
-    if node["role"] in ("radiogroup", "progressbar", "meter"):
+    if node["role"] in ("radiogroup", "listbox", "progressbar", "meter"):
         name = node["label"] or node["spoken"]
         return _present(role=node["role"], name=short(name), value=node["value"], max=node["max"])
     if "box" not in node.marks and "ink" not in node.marks and "paint" not in node.marks:

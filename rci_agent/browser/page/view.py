@@ -242,7 +242,8 @@ def _fits_one_line(node: Element, kept: bool) -> bool:
         return in_columns and len(node.text) < LONGEST_LINE and not any(p["row"] or p["exact"] for p in parts)
     if node["row"]:
         return True
-    if node["line"] and len(node.text) < LONGEST_ROW:
-        return not any(p["row"] or p["exact"] or p["floating"] or p["partial"] for p in node.walk())
+    side_by_side = node["line"] and len(node.text) < LONGEST_ROW
+    if side_by_side and not any(p["row"] or p["exact"] or (p["floating"] and p.text) for p in node.walk()):
+        return True
     small = kept and not node.holds_controls and len(node.text) < 70
     return small and sum("row" in part.marks for part in node.walk()) < 2
