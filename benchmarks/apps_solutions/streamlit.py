@@ -3,7 +3,7 @@ from . import Solution
 
 def _segments(job):
     _, month, day = job.values["DATE"].split("-")
-    return {"MONTH": month, "DAY": day}
+    return {"MONTH": int(month), "DAY": int(day)}
 
 
 FILE_CLAIM = Solution(
