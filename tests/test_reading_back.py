@@ -145,11 +145,11 @@ def test_a_date_in_parts(steps_on, sent):
         f"<span role=spinbutton contenteditable aria-label={name}>--</span>"
         for name in ("month", "day", "year")
     )
-    page = steps_on(f"""{SEND}<div id=g role=group aria-label=Due>{parts}</div>
+    page = steps_on(f"""{SEND}<p id=due>Due</p><div id=g role=group aria-labelledby=due>{parts}</div>
         <button onclick="send(g.innerText)">Send</button><script>let typed; g.addEventListener("focusin", () => typed = "");
         g.onbeforeinput = (event) => {{ event.preventDefault(); event.target.textContent = event.target.ariaValueNow = +(typed += event.data) }}
         </script>""")
-    page.do('fill //*[@id="g"] "2031-02-03"', 'click "Send"')
+    page.do('fill "Due" "2031-02-03"', 'click "Send"')
     assert sent() == ["2/3/2031"]
 
 
@@ -218,10 +218,11 @@ def test_switches_and_sliders_are_read_back(steps_on, sent):
         <button role=switch aria-checked=false onclick="ariaChecked = true">Live</button>
         <div role=slider tabindex=0 aria-label=Level aria-valuenow=30 style="width: 99px; height: 20px" onkeydown=
         "ariaValueNow = +ariaValueNow + (event.key == 'ArrowRight' ? 5 : -5)" onblur="send(ariaValueNow)"></div>
-        <input type=range aria-label=Step max=50 step=10>""")
+        <input type=range aria-label=Step max=50 step=10 onkeyup="send(value)">""")
     assert "kept" in page.refused('click "Stuck"')
     page.do('fill "Level" "75"', 'click "Live"')
-    assert sent() == ["75"]
+    page.do('fill "Step" "40"', 'fill "Step" "0"')
+    assert sent() == ["75", "40", "0"]
     assert "does not stop" in page.refused('fill "Level" "12"')
     assert "did not take" in page.refused('fill "Step" "80"')
     assert "did not take" in page.refused('fill "Step" "5"')

@@ -1,7 +1,7 @@
 // Lists that are no <select>: finds the control, the options that it opens, and what it shows as chosen.
 
 import { offer } from "./calls.js";
-import { isField, within } from "./fields.js";
+import { captioned, isField, within } from "./fields.js";
 import { focused, labelOf, squeeze } from "./marks.js";
 import { element } from "./pointing.js";
 import { ancestry, parentOf, plain } from "./sight.js";
@@ -29,7 +29,7 @@ const folded = (text) => squeeze(text).toLowerCase();
 // Where the list may be: in the target or, if that is only its caption, close by.
 function scopesOf(target) {
   if (target.matches(OPTIONS)) return [target.closest("[role=radiogroup], [role=listbox], fieldset") ?? target.form ?? parentOf(parentOf(target))];
-  const named = target.control ?? target;
+  const named = target.matches(OPENERS) || target.matches("select, input") ? target : (captioned(target) ?? target);
   // A script has put a list of its own around the <select>, or after it.
   if (named.matches("select")) return named.tabIndex < 0 || !hasBox(named) ? [parentOf(named).closest(OPENERS), named.nextElementSibling, named].filter(Boolean) : [named];
   const isCaption = !named.matches("a, button, [role=button], [onclick]");
@@ -59,7 +59,7 @@ function listAt(id) {
     const selects = all(scope, "select").filter((select) => select === target || (hasBox(select) && select.ariaHidden !== "true"));
     const openers = outermost(all(scope, OPENERS).filter((node) => node.checkVisibility() && !node.matches("select")));
     if (selects.length === 1 && !openers.length) return { native: register(selects[0]) };
-    const styledAsList = scope === target && (isField(scope) || scope.hasAttribute("aria-expanded") || /select|dropdown|combo/i.test(scope.getAttribute("class")));
+    const styledAsList = (scope === target || scope === captioned(target)) && (isField(scope) || scope.hasAttribute("aria-expanded") || /select|dropdown|combo/i.test(scope.getAttribute("class")));
     const inline = !openers.length && !scope.hasAttribute("aria-expanded") && optionsIn(scope).length > 0;
     const control = openers.length === 1 ? openers[0] : (openers.find(isField) ?? (inline || styledAsList ? scope : null));
     if (!control || openers.filter((opener) => opener.role === "combobox").length > 1) continue;

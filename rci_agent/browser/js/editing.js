@@ -26,6 +26,19 @@ function setValue(id, value) {
   return probe.value;
 }
 
+// Sets a slider one notch from the value, and returns the key for the last notch. Null if there is no such notch.
+function setBeside(id, value) {
+  const field = element(id);
+  const probe = Object.assign(document.createElement("input"), { type: "range", min: field.min, max: field.max, step: field.step, value });
+  if (field.step === "any" || Number(probe.value) !== Number(value)) return null;
+  probe.stepDown();
+  const key = Number(probe.value) < Number(value) ? "arrowup" : (probe.stepUp(), "arrowdown");
+  field.focus();
+  field.value = probe.value;
+  announce(field);
+  return key;
+}
+
 function optionsOf(id) {
   const offered = [...element(id).options].filter((option) => getComputedStyle(option).display !== "none");
   return offered.map((option) => ({ id: register(option), text: squeeze(option.label), value: option.value, disabled: option.matches(":disabled") }));
@@ -113,5 +126,5 @@ function valueOfSuccessor() {
   return others.length ? null : (twin?.value ?? null);
 }
 
-offer({ valueOfSuccessor, setValue, optionsOf, choose, selectText, stateOf, toggleState, focusedId, focusOn, valueLeftBehind });
-offer({ conceal, concealed: (id) => isConcealed(element(id)) });
+offer({ setValue, setBeside, optionsOf, choose, selectText, stateOf, toggleState, focusedId, focusOn, valueLeftBehind });
+offer({ valueOfSuccessor, conceal, concealed: (id) => isConcealed(element(id)) });

@@ -33,8 +33,15 @@ export function takesKeysUnseen(field) {
 // The element in which such an editor draws.
 export const drawnIn = (field) => ancestry(field).slice(1).find((node) => node.offsetHeight > 12 && node.offsetWidth > 40);
 
+// What a caption is the name of, if it says so.
+export function captioned(caption) {
+  const ids = ancestry(caption).slice(0, 3).filter((node) => node.id && node.textContent.trim() === caption.textContent.trim()).map((node) => node.id);
+  const named = ids.flatMap((id) => [...caption.getRootNode().querySelectorAll(`[aria-labelledby~="${CSS.escape(id)}"]`)]);
+  return caption.closest("label")?.control ?? named.find((node) => node.checkVisibility() && !node.contains(caption));
+}
+
 function fieldBehind(target) {
-  const host = target.isContentEditable ? ancestry(target).find(isEditor) : (target.control ?? target);
+  const host = target.isContentEditable ? ancestry(target).find(isEditor) : target;
   if (isField(host) || host.matches("[role=slider], [role=spinbutton]")) return host;
   const usable = (node) => node.checkVisibility() && node.ariaHidden !== "true" && node.getBoundingClientRect().right > 0;
   const inside = [...within(target)].filter((node) => (isField(node) || node.role === "slider") && usable(node));
@@ -92,7 +99,7 @@ function decimalMark(field) {
 // Null if there is nothing to fill.
 function fieldAt(id) {
   const target = element(id);
-  const field = fieldBehind(target);
+  const field = fieldBehind(target) ?? (captioned(target) && fieldBehind(captioned(target)));
   if (!field) return null;
   const unseen = takesKeysUnseen(field);
   const input = field.localName === "input";

@@ -32,7 +32,6 @@ PICKER_FORMS = {
     "month": "2031-02",
     "week": "2031-W05",
     "color": "#ff8800",
-    "range": "42",
 }
 MOST_SLIDER_KEYS = 1000
 Facts = dict[str, Any]  # what `fieldAt` in js/fields.js says about a field
@@ -51,6 +50,8 @@ class Filler:
         ):  # Chrome takes it for Enter
             raise ActionError(f"{describe(node)} holds one line, and the text has a line break")
         point = self._hand.aim(node if facts["hidden"] else field)
+        if facts["type"] == "range":
+            return self._set_range(field, text)
         if facts["type"] in PICKER_FORMS:
             return self._set(field, facts["type"], text)
         if facts["kind"] == "slider":
@@ -153,12 +154,26 @@ class Filler:
 
     def _set(self, field: Element, kind: str, text: str) -> str:
         meant = self._page.call(field.frame, "setValue", field.id, text)
-        if meant is None or (kind == "range" and amount(text) is None):
+        if meant is None:
             raise ActionError(f"a {kind} field takes a value such as {PICKER_FORMS[kind]}")
         held = self._hand.read(field, "stateOf")
-        if held is not None and (amount(held) != amount(text) if kind == "range" else held != meant):
+        if held not in (None, meant):
             raise self._refusal(field, text, held)
         return "" if held in (None, text) else self._reformatted(field, text, held)
+
+    def _set_range(self, field: Element, text: str) -> str:
+        """The last notch is a real key, since a page may keep a value only once a key or button comes up."""
+        if (wanted := amount(text)) is None:
+            raise ActionError("a slider takes a number")
+        if key := self._page.call(field.frame, "setBeside", field.id, str(wanted)):
+            self._hand.settle(field)
+            self._input.press(key)
+        if (held := self._hand.read(field, "stateOf")) is not None and amount(held) != wanted:
+            self._page.call(field.frame, "setValue", field.id, str(wanted))
+            held = self._hand.read(field, "stateOf")
+        if held is not None and amount(held) != wanted:
+            raise self._refusal(field, text, held)
+        return ""
 
     def _slide(self, slider: Element, text: str) -> str:
         """With the arrow keys. The first press shows how far one goes."""

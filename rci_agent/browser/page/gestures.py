@@ -1,5 +1,6 @@
 """Carries out instructions on a page's elements, and checks that the page took them."""
 
+import re
 from collections.abc import Callable
 
 from rci_agent.browser.chrome.input import Input
@@ -67,7 +68,11 @@ class Gestures:
             raise ActionError("the field with the focus is read-only")
         report = self._filler.type_into_editor(focus, step.text or "")
         if report is None:
-            self.input.type(step.text or "", line_breaks_as_enter=True)
+            first, *rest = re.split("(?=\n)", step.text or "")
+            self.input.type(first, line_breaks_as_enter=True)
+            for line in rest:
+                self.settle(focus)  # or Enter may come before the page has taken the keys before it
+                self.input.type(line, line_breaks_as_enter=True)
         self.settle(focus)
         if step.text and report is None and not (focus and focus["act"] == "field"):
             before, after = (
