@@ -15,7 +15,7 @@ from test_terminal_kit import run
 from rci_agent.terminal.changes.apply import apply
 from rci_agent.terminal.changes.change import without
 from rci_agent.terminal.changes.file_tree import FileTree
-from rci_agent.terminal.changes.transaction import HalfDone
+from rci_agent.terminal.changes.move_plan import HalfDone
 from rci_agent.terminal.changes.undo import undo
 
 pytest_plugins = ["test_terminal_kit"]

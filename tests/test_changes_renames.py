@@ -8,6 +8,7 @@ import pytest
 from test_terminal_kit import ORDINARY, run
 
 from rci_agent.api import Limits, Unattended, open_shell, undo
+from rci_agent.terminal.changes.file_tree import FileTree
 
 pytest_plugins = ["test_terminal_kit"]
 
@@ -158,3 +159,15 @@ def test_a_file_that_its_owner_moved_meanwhile_never_comes_back(every_desk, comm
         (every_desk.folder / "a").rename(every_desk.folder / "b")
         assert "a changed meanwhile" in shell.apply().report
     assert sorted(path.name for path in every_desk.folder.iterdir()) == ["b", "other"]
+
+
+def test_on_a_disk_that_ignores_letter_case_a_new_spelling_never_deletes_the_file(union_desk):
+    """The real folder's side is played by a hard link that its listing leaves out."""
+    desk = union_desk
+    desk.write({"a.JPG": "photo"})
+    with open_shell(desk.folder, approver=YES) as shell, pytest.MonkeyPatch.context() as patched:
+        shell.act("run mv a.JPG a.jpg")
+        (desk.folder / "a.jpg").hardlink_to(desk.folder / "a.JPG")
+        patched.setattr(FileTree, "names_in", lambda tree, path: ["a.JPG"])
+        assert "letter case" in shell.apply().report
+    assert (desk.folder / "a.JPG").read_text() == "photo"

@@ -119,7 +119,7 @@ def test_a_rollback_that_cannot_finish_says_so_and_undo_finishes_it(desk, monkey
 
 def test_after_ctrl_c_inside_apply_it_can_be_tried_again(every_desk, monkeypatch):
     every_desk.write({"a": "old", "b": "old", "sub/c": "old"})
-    make, first = transaction._make, every_desk.snapshot()
+    make, first = transaction.make_move, every_desk.snapshot()
 
     def interrupted(move, folder):
         make(move, folder)
@@ -129,7 +129,7 @@ def test_after_ctrl_c_inside_apply_it_can_be_tried_again(every_desk, monkeypatch
     with open_shell(every_desk.folder, approver=YES) as shell:
         shell.act("run echo new > a; mv b d; rm sub/c")
         with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-            patched.setattr(transaction, "_make", interrupted)
+            patched.setattr(transaction, "make_move", interrupted)
             shell.apply()
         assert every_desk.snapshot() == first
         assert shell.apply()

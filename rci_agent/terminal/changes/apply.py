@@ -22,7 +22,8 @@ from rci_agent.terminal.changes.file_tree import (
     parent_of,
     remove_tree,
 )
-from rci_agent.terminal.changes.transaction import JOURNAL, PLAN, Conflict, Transaction, settle
+from rci_agent.terminal.changes.move_plan import JOURNAL, PLAN, Conflict, settle
+from rci_agent.terminal.changes.transaction import Transaction
 
 _ONE_AT_A_TIME = threading.Lock()
 

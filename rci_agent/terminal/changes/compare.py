@@ -71,6 +71,7 @@ class _Comparison:
         for path, held in self._survey.items():
             if not held and (real := self._real(path)):
                 self._left.setdefault(real.inode, []).append(path)
+        self._gone_in_any_case = {path.casefold() for paths in self._left.values() for path in paths}
         self._made: dict[int, Change] = {}  # by node
         self._all: dict[str, Change] = {}
 
@@ -190,6 +191,8 @@ class _Comparison:
         around = self._all.get(parent_of(change.path))
         if not (before and after) or (around and around is not change and not around.stays):
             return bool(before or after)
+        if change.path.casefold() in self._gone_in_any_case:
+            return True  # on a disk that ignores letter case, `before` is the very file that is to go
         if repository_of(change.path) and change.origin == change.path and before.mode == after.mode:
             # Git renews the times of its records, and the cache in its index, just by looking.
             digest = self._folder.with_digest(before, change.path).content if after.content else None

@@ -6,13 +6,14 @@ import stat
 import subprocess
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import chain, islice
 from pathlib import Path
 
 from rci_agent.errors import SetupError
 from rci_agent.terminal.changes.compare import Held, Survey
 from rci_agent.terminal.changes.file_tree import FileTree, ancestors_of, is_dir, is_file, parent_of
+from rci_agent.terminal.changes.folder_watch import FolderWatch
 from rci_agent.terminal.changes.layer import Layer, News, Version
 from rci_agent.terminal.changes.union.nodes import version_of
 from rci_agent.terminal.sandbox.bubblewrap import Mount, find_bubblewrap, options_of
@@ -25,6 +26,7 @@ class DiskLayer(Layer):
         super().__init__(folder, home)
         self._opened: list[tuple[str, int]] = []  # each folder that was opened, with its own mode
         self._told: Listing = {}
+        self._watch = self._cleanup.enter_context(closing(FolderWatch()))
         self._first_times: dict[str, int] = {}
 
     @abstractmethod
@@ -41,6 +43,8 @@ class DiskLayer(Layer):
 
     def news(self) -> News:
         news, told = News(), self._told
+        if self._watch.is_quiet():
+            return news
         with suppress(OSError):
             self._told = self._listing()
         for path in sorted(
@@ -80,6 +84,8 @@ class DiskLayer(Layer):
         listing = {}
         for path, found in chain([(".", self.files.root.stat())], self.files.walk()):
             listing[path] = found
+            if is_dir(found):  # before it is read, so that nothing is missed
+                self._watch.add(self.files.root / path)
             if opening and is_dir(found) and ~found.st_mode & stat.S_IRWXU:
                 self._opened.append((path, found.st_mode))
                 self.files.chmod(path, stat.S_IRWXU)
@@ -113,7 +119,8 @@ class Overlay(DiskLayer):
         sources = ["--overlay-src", str(folder), *(["--overlay-src", str(over)] if over else [])]
         self.mount = self._mount(*sources, "--overlay", str(self.files.root), str(home / "work"))
         self._versions: dict[str, Version | None] = {}
-        self.news()
+        self._told = self._listing()
+        self._beneath(".")
 
     @staticmethod
     def suits(folder: Path) -> bool:

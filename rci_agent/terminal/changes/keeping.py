@@ -16,9 +16,9 @@ from rci_agent.runtime.trace import read_trace
 from rci_agent.storage import refuse_newer, write_whole
 from rci_agent.terminal.changes.change import FORMAT, Change, stored_changes
 from rci_agent.terminal.changes.file_tree import FileTree, is_file, is_link
+from rci_agent.terminal.changes.move_plan import JOURNAL
 from rci_agent.terminal.changes.pending import CHANGED_MEANWHILE, Pending
 from rci_agent.terminal.changes.preview import shown
-from rci_agent.terminal.changes.transaction import JOURNAL
 from rci_agent.terminal.changes.undo import read_journal
 
 LIST, FILES = "changes.json", "changes"

@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from weakref import finalize
 
@@ -55,6 +56,8 @@ class Layer(ABC):
         self.repository = repository_of_folder(folder)
         self._started = time.time_ns()
         home.mkdir(parents=True)
+        files = self.files
+        self._digest_of = lru_cache(100_000)(lambda name, *_version: files.digest(name))
         self._cleanup = ExitStack()
         self._finalizer = finalize(self, self._cleanup.close)
         # Git replaces its index by a rename, so an open file keeps the first one, at no cost.
@@ -126,7 +129,7 @@ class Layer(ABC):
             for path, held in sorted(self._survey(whole=False).items()):
                 state: object = held and (held.mode, held.origin if not held.data else held.modified_ns)
                 if held and held.data and held.size < 1e6:
-                    state = held.mode, self.files.digest(held.data)
+                    state = held.mode, self._digest_of(held.data, held.changed_ns, held.size)
                 if held or self.folder.stat(path):
                     digest.update(ascii((path, state)).encode())
         return digest.hexdigest()

@@ -13,9 +13,9 @@ from rci_agent.runtime.run import Run
 from rci_agent.terminal.changes import preview
 from rci_agent.terminal.changes.apply import apply
 from rci_agent.terminal.changes.change import Change
+from rci_agent.terminal.changes.move_plan import Conflict, HalfDone
 from rci_agent.terminal.changes.pending import CHANGED_MEANWHILE, Pending
 from rci_agent.terminal.changes.review import ChangeReviewer, Decision, Proposal, ProposedChange
-from rci_agent.terminal.changes.transaction import Conflict, HalfDone
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """The changes that wait at one moment. What is previewed and what is applied are this one list."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from rci_agent.terminal.changes import preview
 from rci_agent.terminal.changes.change import Change, without
 from rci_agent.terminal.changes.diff import text_of
-from rci_agent.terminal.changes.file_tree import FileTree, is_file
+from rci_agent.terminal.changes.file_tree import FileTree, is_file, name_of, parent_of
 from rci_agent.terminal.changes.git_setup import git_setup_in, pruned_worktrees
 from rci_agent.terminal.changes.preview import SummaryLine
 from rci_agent.terminal.masking import MASK
@@ -15,6 +16,7 @@ from rci_agent.terminal.screen import Mask
 
 CHANGED_MEANWHILE = "changed meanwhile"
 MASK_WRITTEN = f"would be written with {MASK} in place of a hidden value"
+ONLY_CASE = "differs from another name only in letter case, which this disk ignores"
 PRUNES = "would be deleted, although that work tree is still there"
 
 
@@ -92,8 +94,17 @@ def flaws_in(
 ) -> dict[str, str]:
     """The changes that would destroy data without looking like it."""
     flaws = dict.fromkeys(pruned_worktrees(changes, folder), PRUNES)
+    names_in = cache(lambda path: set(folder.names_in(path)))
+    aliases: set[str] = set()
+    spellings = Counter(change.path.casefold() for change in changes)
     for change in changes:
         path = change.path
+        if (
+            spellings[path.casefold()] > 1
+            and change.before
+            and name_of(path) not in names_in(parent_of(path))
+        ):
+            aliases.add(path.casefold())
         if change.data and not preview.is_in_cache(path) and files.stat(change.data):
             if not (masks := (text_of(files, change.data) or "").count(MASK)):
                 continue
@@ -103,7 +114,7 @@ def flaws_in(
             is_new = masks > max((old.count(MASK) for old in olds), default=0)
             if is_new and (mask_was_shown or any(mask(old) != old for old in olds)):
                 flaws[path] = MASK_WRITTEN
-    return flaws
+    return flaws | {change.path: ONLY_CASE for change in changes if change.path.casefold() in aliases}
 
 
 def _lacking(changes: Sequence[Change], some: Sequence[Change]) -> list[Change]:

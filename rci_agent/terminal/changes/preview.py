@@ -129,7 +129,7 @@ def summary(changes: Sequence[Change], folder: FileTree) -> list[SummaryLine]:
 def _group_of(
     change: Change, is_renamed: bool, by_path: dict[str, Change], ignored: set[str]
 ) -> tuple[str, str]:
-    """The kind of its line, and the path that the line names. Or `/` and a key, for a line that files share."""
+    """The kind of its line, and the path that the line names. For a shared line, `/` and a key."""
     path, before, after = change.path, change.before, change.after
     if is_renamed:  # what only moves along with its folder needs no line
         outer = change

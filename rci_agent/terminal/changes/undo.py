@@ -20,7 +20,8 @@ from rci_agent.terminal.changes.file_tree import (
     parent_of,
 )
 from rci_agent.terminal.changes.git_data import repository_of
-from rci_agent.terminal.changes.transaction import JOURNAL, Conflict, HalfDone, Transaction, settle
+from rci_agent.terminal.changes.move_plan import JOURNAL, Conflict, HalfDone, settle
+from rci_agent.terminal.changes.transaction import Transaction
 
 CHANGED = "it changed after the run"
 

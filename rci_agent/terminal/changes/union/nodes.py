@@ -11,12 +11,12 @@ Shown = dict[str, "Shown | None"]  # the names that a folder shows. None shows a
 _numbers = count(1)
 
 
-class Node:
+class ViewNode:
     """What is None here is as the real file has it."""
 
     __slots__ = (
         *("number", "source", "origin", "real", "mode", "modified", "changed", "extra_links", "attributes"),
-        *("data", "size", "target", "places", "looked_up", "placed", "shown", "handle", "opens", "cached"),
+        *("data", "size", "target", "places", "looked_up", "placed", "shown", "handle", "opens", "told"),
     )
 
     def __init__(self, source: str = "", real: os.stat_result | None = None, mode: int | None = None) -> None:
@@ -29,12 +29,12 @@ class Node:
         self.attributes: dict[str, bytes] | None = None if real else {}
         self.data, self.size = "", 0  # the name of our own copy of its bytes, once it has been written to
         self.target = ""  # of a new symbolic link
-        self.places: list[tuple[Node, str]] = []  # each folder that holds it, and under which name
-        self.looked_up: dict[str, Node] = {}  # a folder's real children
-        self.placed: dict[str, Node | None] = {}  # those that the sandbox put there, changed or removed
+        self.places: list[tuple[ViewNode, str]] = []  # each folder that holds it, and under which name
+        self.looked_up: dict[str, ViewNode] = {}  # a folder's real children
+        self.placed: dict[str, ViewNode | None] = {}  # those that the sandbox put there, changed or removed
         self.shown: Shown | None = None
         self.handle, self.opens = -1, 0
-        self.cached: object = None  # the version whose pages the kernel may still have
+        self.told: tuple[int, ...] = ()  # the size and times that the kernel was last given
 
     @property
     def full_mode(self) -> int:

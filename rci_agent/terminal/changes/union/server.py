@@ -7,7 +7,7 @@ import resource
 import sys
 from _thread import LockType, allocate_lock, start_new_thread
 
-from rci_agent.terminal.changes.union.nodes import Node, Shown
+from rci_agent.terminal.changes.union.nodes import Shown, ViewNode
 from rci_agent.terminal.changes.union.protocol import Responder
 from rci_agent.terminal.changes.union.survey import Surveyor
 from rci_agent.terminal.changes.union.view import View
@@ -27,7 +27,7 @@ def main() -> None:
     if list_tracked:
         _show(shown, f"{top}/.git", {})
 
-    def show_tracked(folder: Node, name: str) -> None:
+    def show_tracked(folder: ViewNode, name: str) -> None:
         """Around a repository's subfolder, git must find its files, or it would take them for deleted."""
         if list_tracked and f"{folder.source}/".startswith(f"{top}/"):
             import subprocess

@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from rci_agent.terminal.changes.union.nodes import Node
+from rci_agent.terminal.changes.union.nodes import ViewNode
 from rci_agent.terminal.changes.union.view import View, links_of
 
 # The fields of `Held`, in its order.
@@ -16,7 +16,7 @@ class Surveyor:
     def __init__(self, view: View, areas: Sequence[str]) -> None:
         """`areas` are the folders that can be changed."""
         self._view, self._areas = view, areas
-        self._all_names_known: set[Node] = set()
+        self._all_names_known: set[ViewNode] = set()
 
     def survey(self, whole: bool) -> dict[str, Row | None]:
         """Each path that was touched, after its folder. `whole` adds all that moved along with a folder."""
@@ -34,7 +34,7 @@ class Surveyor:
 
     def restore(self, rows: dict[str, Row | None], store: str) -> None:
         """Take on another view's changes. Its `store` is only read."""
-        nodes: dict[int, Node] = {}
+        nodes: dict[int, ViewNode] = {}
         for path, row in rows.items():
             above, _, name = path.rpartition("/")
             folder = self._at(above)
@@ -56,17 +56,17 @@ class Surveyor:
     def first_seen(self, paths: Sequence[str]) -> list[tuple[int, ...] | None]:
         return list(map(self._view.first_seen.get, paths))
 
-    def _node_like(self, row: Row) -> Node:
+    def _node_like(self, row: Row) -> ViewNode:
         origin, is_origin = row[6:8]
         with suppress(OSError):  # it has been removed meanwhile
             if is_origin:
                 return self._view.node_for(origin, os.lstat(origin))
-        node = Node(mode=row[0])
+        node = ViewNode(mode=row[0])
         self._view.nodes[node.number] = node
         return node
 
-    def _at(self, path: str) -> Node | None:
-        node: Node | None = self._view.root
+    def _at(self, path: str) -> ViewNode | None:
+        node: ViewNode | None = self._view.root
         for name in filter(None, path.split("/")):
             node = node and self._view.find(node, name)
         return node
@@ -81,7 +81,7 @@ class Surveyor:
             if inode in inodes:
                 self._view.find(folder, name)
 
-    def _everything(self) -> Iterator[tuple[Node, str, int]]:
+    def _everything(self) -> Iterator[tuple[ViewNode, str, int]]:
         folders = list(map(self._at, self._areas))
         while folders:
             if folder := folders.pop():
@@ -91,7 +91,7 @@ class Surveyor:
                         yield folder, name, inode
 
 
-def _row_of(node: Node, path: str) -> Row:
+def _row_of(node: ViewNode, path: str) -> Row:
     if node.source:
         node.refresh()
     modified = node.modified if node.source == path else node.times[0]

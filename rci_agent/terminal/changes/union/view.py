@@ -6,7 +6,9 @@ import stat
 import time
 from collections.abc import Callable
 
-from rci_agent.terminal.changes.union.nodes import Node, Shown, copy_bytes, identity_of, version_of
+from rci_agent.terminal.changes.union.nodes import Shown, ViewNode, copy_bytes, identity_of, version_of
+
+MOST_MEMORY, NODE_BYTES = 2 << 30, 1000
 
 
 def refusal(code: int) -> OSError:
@@ -16,19 +18,20 @@ def refusal(code: int) -> OSError:
 class View:
     """It starts at `/`, and shows only the way to a few folders, and those."""
 
-    def __init__(self, shown: Shown, store: str, widen: Callable[[Node, str], None]) -> None:
+    def __init__(self, shown: Shown, store: str, widen: Callable[[ViewNode, str], None]) -> None:
         """`store` keeps what is written. `widen` may show more in a folder, before a name is missed there."""
-        self.root = Node("/", os.lstat("/"))
+        self.root = ViewNode("/", os.lstat("/"))
         self.root.shown, self._widen = shown, widen
+        self._room = MOST_MEMORY
         self.nodes = {self.root.number: self.root}
         self.store = os.open(store, os.O_RDONLY | os.O_DIRECTORY)
         self.first_seen: dict[str, tuple[int, ...]] = {}  # each real path's version
-        self.earlier: dict[Node, tuple[list[str], int]] = {}  # paths and size, before the latest changes
-        self.linked: dict[tuple[int, int, int], Node] = {}  # real files with several names
+        self.earlier: dict[ViewNode, tuple[list[str], int]] = {}  # paths and size, before the latest changes
+        self.linked: dict[tuple[int, int, int], ViewNode] = {}  # real files with several names
 
     # Looking
 
-    def find(self, folder: Node, name: str) -> Node | None:
+    def find(self, folder: ViewNode, name: str) -> ViewNode | None:
         if name in folder.placed:
             return folder.placed[name]
         if folder.shown is not None and name not in folder.shown:
@@ -56,17 +59,17 @@ class View:
             node.pin()
         return node
 
-    def node_for(self, source: str, found: os.stat_result) -> Node:
+    def node_for(self, source: str, found: os.stat_result) -> ViewNode:
         shared = found.st_nlink > 1 and not stat.S_ISDIR(found.st_mode)
         node = self.linked.get(identity_of(found)) if shared else None
         if node is None or not node.refresh():
-            node = Node(source, found)
+            node = ViewNode(source, found)
             self.nodes[node.number] = node
         if shared:
             self.linked[identity_of(found)] = node
         return node
 
-    def listing(self, folder: Node) -> dict[str, tuple[int, int]]:
+    def listing(self, folder: ViewNode) -> dict[str, tuple[int, int]]:
         """Each name with its inode number and its kind, or 0 for a rare kind."""
         names = {}
         if folder.shown is not None:
@@ -85,41 +88,48 @@ class View:
 
     # Names
 
-    def new(self, mode: int, target: str = "") -> Node:
-        node = Node(mode=mode)
+    def new(self, mode: int, target: str = "") -> ViewNode:
+        self.spend(NODE_BYTES + len(target))
+        node = ViewNode(mode=mode)
         node.target, node.size = target, len(os.fsencode(target))
         if stat.S_ISREG(mode):
             self.own_data(node)
         self.nodes[node.number] = node
         return node
 
-    def put(self, folder: Node, name: str, node: Node) -> None:
+    def spend(self, size: int) -> None:
+        """Names and attributes live in this process's memory, where no other limit counts them."""
+        if size > self._room:
+            raise refusal(errno.ENOSPC)
+        self._room -= size
+
+    def put(self, folder: ViewNode, name: str, node: ViewNode) -> None:
         self.change(node)
         self._change_folder(folder)
         folder.placed[name] = node
         node.places.append((folder, name))
         node.extra_links += 1
 
-    def take(self, folder: Node, name: str, node: Node) -> None:
+    def take(self, folder: ViewNode, name: str, node: ViewNode) -> None:
         self.change(node)
         self._change_folder(folder)
         folder.placed[name] = None
         node.places.remove((folder, name))
         node.extra_links -= 1
 
-    def child(self, folder: Node, name: str) -> Node:
+    def child(self, folder: ViewNode, name: str) -> ViewNode:
         if (node := self.find(folder, name)) is None:
             raise refusal(errno.ENOENT)
         return node
 
-    def remove(self, folder: Node, name: str) -> None:
+    def remove(self, folder: ViewNode, name: str) -> None:
         node = self.child(folder, name)
         if node.is_folder and self.listing(node):
             raise refusal(errno.ENOTEMPTY)
         self.take(folder, name, node)
         self._tidy(node)
 
-    def rename(self, folder: Node, name: str, into: Node, new_name: str, exchange: bool) -> None:
+    def rename(self, folder: ViewNode, name: str, into: ViewNode, new_name: str, exchange: bool) -> None:
         node, other = self.child(folder, name), self.find(into, new_name)
         self.require_same_disk(node, into)
         if other and exchange:
@@ -132,36 +142,36 @@ class View:
         if other and exchange:
             self.put(folder, name, other)
 
-    def require_same_disk(self, node: Node, folder: Node) -> None:
+    def require_same_disk(self, node: ViewNode, folder: ViewNode) -> None:
         """Another disk may be mounted inside the folder, and no real rename or link could cross to it."""
         if _disk_of(node) != _disk_of(folder):
             raise refusal(errno.EXDEV)
 
-    def change(self, node: Node) -> None:
+    def change(self, node: ViewNode) -> None:
         """Comes before every change to a node."""
         if node not in self.earlier:
             self.earlier[node] = list(node.paths()), node.length
         node.changed = time.time_ns()
         node.pin()
 
-    def _change_folder(self, folder: Node) -> None:
+    def _change_folder(self, folder: ViewNode) -> None:
         folder.modified = folder.changed = time.time_ns()
         folder.pin()
 
     # Content
 
-    def open(self, node: Node) -> None:
+    def open(self, node: ViewNode) -> None:
         if not node.opens:
             node.handle = self._handle_of(node)
         node.opens += 1
 
-    def release(self, node: Node) -> None:
+    def release(self, node: ViewNode) -> None:
         node.opens -= 1
         if not node.opens:
             os.close(node.handle)
             self._tidy(node)
 
-    def own_data(self, node: Node, copied: bool = True) -> None:
+    def own_data(self, node: ViewNode, copied: bool = True) -> None:
         """Give a file bytes of its own, which can be written to."""
         name = str(node.number)
         if node.data == name:
@@ -184,14 +194,14 @@ class View:
             os.close(handle)
         node.mode, node.modified, node.attributes = node.full_mode, node.times[0], node.own_attributes()
 
-    def write(self, node: Node, data: bytes, position: int) -> int:
+    def write(self, node: ViewNode, data: bytes, position: int) -> int:
         self.change(node)
         self.own_data(node)
         written = os.pwrite(node.handle, data, position)
         node.size, node.modified = max(node.size, position + written), node.changed
         return written
 
-    def truncate(self, node: Node, size: int) -> None:
+    def truncate(self, node: ViewNode, size: int) -> None:
         self.change(node)
         self.own_data(node, copied=size > 0)
         self.open(node)
@@ -201,13 +211,13 @@ class View:
             self.release(node)
         node.size, node.modified = size, node.changed
 
-    def change_status(self, node: Node) -> None:
+    def change_status(self, node: ViewNode) -> None:
         """Comes before a new mode, time or attribute, which must not reach a hard link outside the folder."""
         self.change(node)
         if node.real and node.real.st_nlink > 1 and stat.S_ISREG(node.full_mode):
             self.own_data(node)
 
-    def _handle_of(self, node: Node) -> int:
+    def _handle_of(self, node: ViewNode) -> int:
         if node.data:
             return os.open(node.data, os.O_RDWR, dir_fd=self.store)
         quiet = os.O_NOATIME if node.real and node.real.st_uid == os.geteuid() else 0
@@ -221,22 +231,22 @@ class View:
         node.real = found
         return handle
 
-    def _tidy(self, node: Node) -> None:
+    def _tidy(self, node: ViewNode) -> None:
         if node.data == str(node.number) and not node.opens and not links_of(node):
             os.unlink(node.data, dir_fd=self.store)
             node.data = ""
 
 
-def inode_of(node: Node) -> int:
+def inode_of(node: ViewNode) -> int:
     """A real file keeps its number, so that git's index still fits."""
     return node.real.st_ino if node.real else (1 << 48) + node.number
 
 
-def links_of(node: Node) -> int:
+def links_of(node: ViewNode) -> int:
     return max((node.real.st_nlink if node.real else 0) + node.extra_links, 0)
 
 
-def _disk_of(node: Node) -> int:
+def _disk_of(node: ViewNode) -> int:
     while not node.real and node.places:
         node = node.places[0][0]
     return node.real.st_dev if node.real else 0
