@@ -47,6 +47,7 @@ EDIT_BUDGET = Solution(
     ("{{AMOUNT}}", "{{AMOUNT}}0"),
     lambda job: {"ROWS": job.wanted[0].row - 1},
 )
+# The date counts only once the focus has left it, hence the click on the heading.
 DOWNLOAD_REPORT = Solution(
     """
     click "Reports"
@@ -56,7 +57,7 @@ DOWNLOAD_REPORT = Solution(
     click "More filters"
     fill "month, Spent on or after" "{{MONTH}}"
     fill "day, Spent on or after" "{{DAY}}"
-    press enter
+    click //h1
     click "Download CSV"
     """,
     ('click "{{STATUS}}"', ""),
