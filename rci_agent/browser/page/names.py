@@ -78,16 +78,16 @@ class Names:
 
     def _search(self, name: str, suits: str) -> list[Element]:
         key = _folded(name)
-        plain_text = cache(lambda: self._plain_text(key))
         controls = list(dict.fromkeys(self._controls.get(key, []) + self._beside.get(key, [])))
         suited = [node for node in controls if suits in (node["act"], _ACTS_AS.get(node["role"]))]
         suited = suited or [node for node in controls if suits == "list" and node["popup"]]
         suited = suited or (self._groups.get(key, []) if suits else [])
+        nodes: list[Element] = []
         for within_reach in (True, False):  # what a dialog covers is meant only if nothing else can be
-            kinds = (lambda: suited, lambda: self._controls.get(key, []), lambda: controls, plain_text)
-            found = ([n for n in kind() if bool(n["covered"]) != within_reach] for kind in kinds)
-            if nodes := next(filter(None, found), []):
-                break
+            for kind in (suited, self._controls.get(key, []), controls, None):
+                if not nodes:
+                    candidates = self._plain_text(key) if kind is None else kind
+                    nodes = [node for node in candidates if bool(node["covered"]) != within_reach]
         exact = [node for node in nodes if name in self.of(node)]
         return _innermost(exact or nodes)
 

@@ -61,7 +61,7 @@ def lines_of(root: Element, redact: Callable[[str], str]) -> list[ViewLine]:
 
 
 def _wrapped(line: ViewLine) -> list[ViewLine]:
-    parts = []
+    parts: list[ViewLine] = []
     for text in textwrap.wrap(line.text, LONGEST_LINE, break_on_hyphens=False):
         refs = set(re.findall(r"ref=(\d+)", text))
         controls = [node for node in line.controls if node["ref"] in refs]
