@@ -85,6 +85,17 @@ def test_an_autosave_is_asked_about_and_its_retries_stay_refused(steps_on, site,
     assert (page.asked, writes(site)) == (['Type "Dear Sam" into "Note"?'], [])
 
 
+def test_a_save_that_looks_like_the_one_at_loading_is_asked_about(steps_on, site):
+    page = steps_on(
+        """<button onclick="count++; setTimeout(save, 50)">More</button><script>let count = 1;
+        const save = () => fetch('/write', {method: 'POST', body: `count=${count}`}); save()</script>""",
+        answer=False,
+    )
+    page.act('click "More"')
+    eventually(lambda: page.questions)
+    assert [hit.body for hit in site.hits if hit.method == "POST"] == [b"count=1"]
+
+
 def test_done_waits_for_an_autosave_that_is_not_yet_due(steps_on, site):
     page = steps_on("""<input id=note aria-label=Note><script>note.oninput = () => (clearTimeout(window.due),
         window.due = setTimeout(() => fetch('/write', {method: 'POST', body: note.value}), 1500))</script>""")

@@ -94,6 +94,14 @@ def test_a_script_does_not_run_past_a_write_that_fails_late(steps_on, site, monk
     assert "/next" not in paths(site)
 
 
+def test_a_draft_that_is_turned_down_stops_no_step_but_is_not_done(steps_on, site):
+    site["/draft"] = answers(400)
+    page = steps_on("""<input aria-label=Title oninput="clearTimeout(window.due);
+        window.due = setTimeout(() => fetch('/draft', {method: 'POST', body: this.value}), 250)">""")
+    page.do('fill "Title" "Trams"', 'fill "Title" "Trains"')
+    assert "400" in page.refused("done")
+
+
 def test_a_failed_read_is_only_news_beside_a_write_that_worked(steps_on, site):
     site["/list"] = answers(500)
     page = steps_on("""<button onclick="fetch('/list')">Load</button>

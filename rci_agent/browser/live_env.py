@@ -136,7 +136,8 @@ class LiveEnv(BrowserEnv):
         try:
             yield
         finally:
-            self._guard.stands_aside = theirs.running = False
+            self._guard.stands_aside = False
+            theirs.end()
             self.requests.traffic.catch_choosers(True)
         with self.driving():
             self.read_page()

@@ -25,6 +25,11 @@ Params = dict[str, Any]
 
 REPLY_WAIT_S = 90
 _POLL_S = 0.05
+# These events are many or large, and are dropped unparsed.
+_UNHEEDED = tuple(
+    f'{{"method":"Network.{name}'
+    for name in ("dataReceived", "requestWillBeSentExtra", "responseReceivedExtra", "webSocketFrame")
+)
 _AUTO_ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 
 
@@ -55,7 +60,7 @@ class DevTools:
         self._leaving: set[str] = set()  # the frames that wait for their next document
         self._crashed: set[str] = set()
         self._tabs: dict[str, str] = {}  # the tab of each frame and session of ours
-        self.workers: set[str] = set()  # those that belong to no one tab: service workers and shared workers
+        self.workers: dict[str, str] = {}  # the address of each service or shared worker, which has no tab
         self.waits_for_person = False  # and meanwhile a page may not answer
         self.sessions: dict[str, str] = {}  # by tab, or by frame in a process of its own
         self.openers: dict[str, str | None] = {}  # each of our tabs, and the tab that opened it
@@ -146,6 +151,8 @@ class DevTools:
     def _read(self) -> None:
         with suppress(OSError, websocket.WebSocketException):
             while text := self._socket.recv():
+                if str(text).startswith(_UNHEEDED):
+                    continue
                 message = json.loads(text)
                 if "id" in message:
                     result = (
@@ -193,7 +200,7 @@ class DevTools:
         if kind == "page" and (self.first_tab in ("", name) or opener in self.openers):
             is_ours, self.openers[name] = True, opener
         if kind in ("service_worker", "shared_worker"):
-            self.workers.add(name)
+            self.workers[name] = target["url"]
         if kind == "shared_worker" and self.on_attach and not self.first_tab:
             self.on_attach(session, "worker")
         if is_ours:

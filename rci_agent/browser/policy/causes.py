@@ -1,5 +1,6 @@
 """Which step, if any, caused a request. Where that is in doubt, the latest step did."""
 
+import math
 import re
 import time
 from collections import Counter
@@ -31,9 +32,16 @@ class Deed:
     in_frame: bool = False
     refused: bool = False
     wrote: bool = False  # a write of its has been answered with success
-    running: bool = True
     began: float = 0.0
+    ended: float = math.inf
     repeats: Counter[int] = field(default_factory=Counter)  # of what its timers sent, by shape
+
+    @property
+    def running(self) -> bool:
+        return self.ended == math.inf
+
+    def end(self) -> None:
+        self.ended = time.monotonic()
 
     @property
     def trace(self) -> str:
@@ -47,7 +55,7 @@ class Causes:
         self._arrivals = arrivals
         self._deeds: list[Deed] = []
         # What the page has been seen to send of its own accord.
-        self._own_shapes: set[int] = set()
+        self._own_shapes: Counter[int] = Counter()
         self._own_endpoints: set[str] = set()
 
     @property
@@ -67,7 +75,7 @@ class Causes:
         if deed and sent.rounds >= 0 and not deed.refused:
             deed.repeats[shape(sent)] += 1
         if deed is None or deed.repeats[shape(sent)] >= REPEATS_OF_A_HEARTBEAT:
-            self._own_shapes.add(shape(sent))
+            self._own_shapes[shape(sent)] += 1
             self._own_endpoints.add(endpoint(sent))
         return deed
 
@@ -82,7 +90,9 @@ class Causes:
             return None
         last_approved = max((index for index, deed in enumerate(deeds) if deed.approved), default=-1)
         unapproved = deeds[last_approved + 1 :]
-        is_usual = shape(sent) in self._own_shapes
+        # What a page has sent only once may be a save of its state, which differs from the next by a number.
+        is_prompt = any(deed.began <= sent.at - sent.age <= deed.ended for deed in unapproved)
+        is_usual = self._own_shapes[shape(sent)] > (is_prompt and sent.method != "GET")
         for deed in reversed(unapproved):
             # A shape keeps its plain words, so a usual request had any such word before it was typed.
             if deed.trace and not (is_usual and deed.trace.isalpha()) and carries(sent, deed.trace):

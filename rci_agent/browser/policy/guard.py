@@ -59,8 +59,12 @@ class Guard:
     def _paused(self, paused: Params, session: str) -> None:
         request, frame = paused["request"], paused.get("frameId", "")
         is_document, tab = paused["resourceType"] == "Document", self._devtools.tab_of(frame)
-        if self._browser.attached and not tab and frame not in self._devtools.workers:
-            self._release(paused, True)  # one of the user's own tabs
+        if (
+            self._browser.attached
+            and not tab
+            and not self.sites.allows(self._devtools.workers.get(frame, ""))
+        ):
+            self._release(paused, True)  # from one of the user's own tabs, or a worker of theirs
         elif "responseStatusCode" in paused or "responseErrorReason" in paused:
             if self._pdfs and self._pdfs.is_one(paused):
                 show = partial(self._pdfs.show, paused)

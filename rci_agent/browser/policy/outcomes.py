@@ -9,6 +9,7 @@ from rci_agent.browser.policy.causes import Deed
 from rci_agent.browser.policy.writes import identity, is_named_as_chatter, label
 
 GIVE_UP_S = 120
+SHORTEST_DEBOUNCE_S = 0.2
 LOGIN_HINT = (
     "the site wants a login, or the last one has run out: use its login page if it has one, or else the user "
     "can log in with --headed and --profile, or lend a login with --attach"
@@ -47,6 +48,14 @@ class _Watched:
         return self.sent.error if self.writes else ""
 
     @property
+    def is_early_draft(self) -> bool:
+        """An autosave, or a check as one types, is often turned down until the rest of the form is filled."""
+        by_the_way = self.sent.age >= SHORTEST_DEBOUNCE_S or (
+            self.deed and self.deed.typed and "\n" not in self.deed.typed
+        )
+        return self.sent.status in (400, 422) and self.sent.kind != "Document" and bool(by_the_way)
+
+    @property
     def succeeded(self) -> bool:
         return 0 < self.sent.status < 400
 
@@ -67,6 +76,7 @@ class Outcomes:
         self._watched: list[_Watched] = []
         self._lock = threading.Lock()
         self._login_told = False
+        self._fresh_since = 0.0
         self.failed_write = ""  # since the latest step that acted
         self.writes = 0  # how many the steps have caused
         self.failures: list[tuple[str, bool]] = []  # all so far, each with whether it was a write
@@ -80,7 +90,7 @@ class Outcomes:
             self.writes += bool(deed and writes)
 
     def start_afresh(self) -> None:
-        self.failed_write = ""
+        self.failed_write, self._fresh_since = "", time.monotonic()
 
     def pending(
         self, *, reads_too: bool = False, younger_than: float = GIVE_UP_S, of: Deed | None = None
@@ -116,8 +126,12 @@ class Outcomes:
                 news.append(each.ending)
             elif not _was_sent_again(each, watched):
                 failure = Failure(each.deed, f"{each.name} failed: {each.failure}", each.writes)
+                if each.deed and each.is_early_draft:
+                    news.append(f"in the background, {failure.text}")
+                    if each.deed.began >= self._fresh_since:
+                        self.failed_write = failure.text
                 # If its write took effect, a step that is called failed would be repeated.
-                if each.deed and (each.writes or not each.deed.wrote):
+                elif each.deed and (each.writes or not each.deed.wrote):
                     failures.append(failure)
                     self.failures.append((failure.text, each.writes))
                     self.failed_write = failure.text if each.writes else self.failed_write

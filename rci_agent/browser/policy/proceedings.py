@@ -56,7 +56,8 @@ class Proceedings:
             self._turns.wait()  # so that a question that is open counts for this step
             raise
         finally:
-            deed.running, self.deed = False, None
+            deed.end()
+            self.deed = None
 
     def _catch_up(self) -> None:
         """The step was chosen in the belief that the writes before it would succeed."""

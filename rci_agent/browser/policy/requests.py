@@ -65,7 +65,7 @@ class Requests:
             return refused_for is None  # or else the page is trying again by itself
         by_hand = sent.direct or sent.kind == "Document"
         if deed.approved and refused_for not in (None, deed.question.control) and not by_hand:
-            return False
+            deed.approved = False  # a yes to one step is no yes to what was refused for another
         if self.outcomes.pending_twin(sent, deed):
             self.turns.refuse(f"{label(sent)} was not sent again, because the first is still pending")
             return False
