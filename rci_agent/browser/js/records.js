@@ -1,7 +1,7 @@
 // Finds the record that an element belongs to: its row, card or dialog, or else the page.
 
 import { offer } from "./calls.js";
-import { squeeze } from "./marks.js";
+import { labelOf, squeeze } from "./marks.js";
 import { element } from "./pointing.js";
 import { ancestry, parentOf } from "./sight.js";
 
@@ -13,7 +13,7 @@ const ITEMS = "li, article, [role=listitem], [role=article], [role=treeitem]";
 const DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 const MENUS = "menu, [role=menu], [role=listbox], [role=menubar], [role=toolbar], [role=tablist], nav";
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading], legend";
-const BUTTONS = "button, [role=button], select, script, style, [role=menu]";
+const BUTTONS = "button, [role=button], a[class*=button], a[class*=btn], select, script, style, [role=menu]";
 const AGES = /\b(\d+|an?) ?[a-z]+ ago\b|\bjust now\b/gi; // they change while a person reads the question
 
 const textOf = (node) => squeeze(node?.innerText);
@@ -53,17 +53,24 @@ function titleOf(dialog, control) {
   return (words.length <= SHORT_DIALOG ? words : named) || named || words || dialog.ariaLabel || "";
 }
 
-// `kind` is "row", "card", "dialog" or "page". `inMenu` says that the control is in a menu, which may lie
-// far from the record whose button opened it.
+// A labelled field or option is no record, though it has like siblings.
+function tellsMore(words, control) {
+  const label = control.matches("input[type=checkbox], input[type=radio]") ? "" : labelOf(control) || control.ariaLabel;
+  const isField = control.matches("input, select, textarea") && label && words.startsWith(label);
+  return !isField && ![textOf(control), labelOf(control)].includes(squeeze(words.replace(AGES, "")));
+}
+
+// `kind` is "row", "card", "dialog" or "page". `inLayer` says that the control is in a menu or a dialog, which
+// lies far from the record whose button opened it.
 export function recordOf(control) {
   const chain = ancestry(parentOf(control));
   const menu = chain.findLastIndex((node) => node.matches(MENUS));
-  const found = (kind, node, words) => ({ kind, node, words: squeeze(words.slice(0, LONGEST_WORDS).replace(AGES, "")), inMenu: chain.some((each) => each.role === "menu") });
+  const found = (kind, node, words) => ({ kind, node, words: squeeze(words.slice(0, LONGEST_WORDS).replace(AGES, "")), inLayer: chain.some((each) => each.role === "menu" || isDialog(each)) });
   for (const node of chain.slice(menu + 1)) {
     if (isDialog(node)) return found("dialog", node, titleOf(node, control));
     const kind = node.matches(ROWS) ? "row" : node.matches(ITEMS) || isCard(node, control) ? "card" : "";
     const words = kind && ((kind === "card" && textOf(headingIn(node, HEADINGS))) || wordsOf(node, control));
-    if (words) return found(kind, node, words);
+    if (words && tellsMore(words, control)) return found(kind, node, words);
   }
   const main = document.querySelector("main, [role=main]");
   const heading = (main && headingIn(main, "h1")) ?? headingIn(document, "h1");

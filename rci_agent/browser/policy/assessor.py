@@ -39,8 +39,8 @@ class Assessor:
         risk = risk_of(step, node, Circumstances(name, self._only_opens(step, control), sockets))
         record = Record.around(self._page, node, self._redact)
         # A menu, or a dialog that only says "Are you sure?", is about the record whose button opened it.
-        opener = before.about if before and (record.in_menu or record.kind == "dialog") else ""
-        about = opener or (f"{called(node)}{record}" if record.is_item else "")
+        opener = before.about if before and record.in_layer else ""
+        about = opener or (f"{called(node)}{record}" if record.is_item or step.verb == "rightclick" else "")
         where = (
             "" if step.verb in ("goto", "back") else f"{record}, after {opener}" if opener else str(record)
         )

@@ -25,14 +25,14 @@ class Record:
 
     kind: str = "page"
     words: str = ""
-    in_menu: bool = False
+    in_layer: bool = False  # the control is in a menu or a dialog
 
     @classmethod
     def around(cls, page: Page, node: Element | None, redact: Callable[[str], str]) -> "Record":
         if node:
             with suppress(DocumentGone):
                 found: dict[str, Any] = page.call(node.frame, "recordOf", node.id)
-                return cls(found["kind"], redact(found["words"]), found["inMenu"])
+                return cls(found["kind"], redact(found["words"]), found["inLayer"])
         return cls(words=redact(page.snapshot.title))
 
     @property
@@ -65,6 +65,8 @@ def called(node: Element | None) -> str:
 def in_words(step: Instruction, text: str, node: Element | None, onto: Element | None) -> str:
     """`text` is the step's, with its secrets hidden."""
     what, verb = called(node), step.facts.same_as or step.verb
+    if node and not name_of(node) and step.target and step.target.by == "name":
+        what = short(step.target.value)
     match verb:
         case "click" | "doubleclick" | "rightclick" | "hover":
             return f"{_CLICKS[verb]} {what}"
