@@ -171,10 +171,8 @@ class LiveEnv(BrowserEnv):
             lines.append(f"[in tab {self._tabs.open.index(self.tab) + 1} of: {' | '.join(names[:10])}]")
         if snapshot.status == 401:
             lines.append(f"[{answer_of(401)}]")
-        if snapshot.layer and (layer := snapshot.node((), snapshot.layer)):
-            lines.append(
-                f"[a layer covers the page; deal with it first: {short(layer.text)[:100] or 'a backdrop'}]"
-            )
+        if snapshot.layer:
+            lines.append("[a layer covers the page; deal with it first]")
         return "\n".join(lines) + "\n"
 
     def read_page(self) -> None:
