@@ -11,10 +11,11 @@ from random import Random
 from .judging import End
 from .sources import make_environment, unpack
 
+LRU_UPDATE = "def __update(self, key):\n        try:\n            self.__order."
 # For each file, the right text and what may replace it.
 FAULTS = {
     "src/cachetools/__init__.py": (
-        ("self.__order.move_to_end(key)\n        except", "self.__order.setdefault(key)\n        except"),
+        (f"{LRU_UPDATE}move_to_end(key)\n", f"{LRU_UPDATE}setdefault(key)\n"),
         ("is not root and not (time < curr.expires)", "is not root and time > curr.expires"),
     ),
     "toolz/itertoolz.py": (
