@@ -111,7 +111,7 @@ def work_at_random(desk, random):
         subprocess.run([*powerless, "sh", "-c", commands[-1]], cwd=twin, capture_output=True, check=False)
     print(*commands, sep="\n")
     terminal = desk.open()
-    run(terminal, "; ".join(commands))
+    run(terminal, f"{{ {'; '.join(commands)}; }} < /dev/null")
     seen = tree_of(Path(f"{terminal._shell.bash.sandbox.root}{desk.folder}"))
     terminal.close()
     if desk.kind == "union":

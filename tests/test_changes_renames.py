@@ -101,6 +101,11 @@ def test_the_check_holds_in_the_real_folder_and_no_longer_after_undo(any_desk, c
     assert (undo(desk.out).left_alone, holds()) == ({}, False)
 
 
+def test_a_check_that_needs_what_is_never_applied_verifies_nothing(any_desk):
+    result = any_desk.shell("touch program; chmod 4755 program", check="test -u program")
+    assert (result.status, "on only what is applied" in result.reason) == ("failed", True)
+
+
 def test_no_change_reaches_a_hard_link_outside(any_desk):
     (outside := any_desk.base / "outside").write_text("theirs")
     (any_desk.folder / "a").hardlink_to(outside)

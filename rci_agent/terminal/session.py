@@ -191,6 +191,7 @@ class ShellSession(Session):
             try:
                 doubt, judge = self._terminal.failed_after_writing, partial(self._judge_part, layer)
                 offer = Offer(self._run, self._pending(layer), obstacle, doubt, judge, can_send_back)
+                offer.is_whole = layer.is_applied_whole()
                 applied = self._handover.apply(offer)
             except OSError as error:
                 self._keep(replace(self._result or Result("error"), status="error", reason=_stranded(error)))

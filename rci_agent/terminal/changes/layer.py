@@ -14,7 +14,7 @@ from pathlib import Path
 from weakref import finalize
 
 from rci_agent.terminal.changes.change import Change
-from rci_agent.terminal.changes.compare import Survey, compare
+from rci_agent.terminal.changes.compare import SET_ID, Survey, compare
 from rci_agent.terminal.changes.file_tree import FileTree, is_dir, remove_tree
 from rci_agent.terminal.changes.git_data import index_digest
 from rci_agent.terminal.changes.repository import repository_of_folder
@@ -58,6 +58,7 @@ class Layer(ABC):
         home.mkdir(parents=True)
         files = self.files
         self._digest_of = lru_cache(100_000)(lambda name, *_version: files.digest(name))
+        self._last_survey: Survey = {}
         self._cleanup = ExitStack()
         self._finalizer = finalize(self, self._cleanup.close)
         # Git replaces its index by a rename, so an open file keeps the first one, at no cost.
@@ -102,7 +103,8 @@ class Layer(ABC):
 
     def changes(self) -> list[Change]:
         """How the layer differs from the folder."""
-        return compare(self._survey(whole=True), self.folder, self.files)
+        self._last_survey = self._survey(whole=True)
+        return compare(self._last_survey, self.folder, self.files)
 
     @contextmanager
     def rehearsal(self, changes: Sequence[Change]) -> Iterator["Layer"]:
@@ -121,6 +123,11 @@ class Layer(ABC):
             return any(held and held.changed_ns >= moment for held in self._survey(whole=False).values())
         except OSError:
             return True
+
+    def is_applied_whole(self) -> bool:
+        """False if the last `changes` met a socket or a setuid bit, which a check sees but nobody gets."""
+        modes = [held.mode for held in self._last_survey.values() if held]
+        return not any(stat.S_ISSOCK(mode) or (stat.S_ISREG(mode) and mode & SET_ID) for mode in modes)
 
     def digest(self) -> str:
         """The same for as long as no file's content changes, however often it is written again."""

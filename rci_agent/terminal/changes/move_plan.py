@@ -1,6 +1,5 @@
 """A stored plan of renames: taking each step, taking it back, and ending a plan that was cut short."""
 
-import errno
 import json
 import os
 import stat
@@ -148,12 +147,12 @@ def _rename_over(source: str, target: str, folder: FileTree) -> None:
 
 
 def linked(tree: FileTree, path: str, other: FileTree, new_path: str) -> bool:
-    """Some file systems have no hard links, and none can cross to another."""
+    """Some file systems have no hard links, none can cross to another, and a full one has no room for one."""
     try:
         tree.link(path, other, new_path)
-    except OSError as error:
-        if error.errno not in (errno.EXDEV, errno.EPERM, errno.EOPNOTSUPP, errno.EMLINK, errno.ENOSYS):
-            raise
+    except (FileExistsError, FileNotFoundError):
+        raise
+    except OSError:
         return False
     return True
 

@@ -64,6 +64,7 @@ class Offer:
     can_send_back: bool = False
     kept_in: str = ""  # where in the run's folder the changes were kept, if they were
     note: str = ""  # what else the person should know
+    is_whole: bool = True  # all of the changes together give what the check has seen
     _verdict: Verdict | None = None
 
     def make(self) -> Applied:
@@ -142,15 +143,15 @@ class Offer:
         return [*filter(None, [self.doubt, self.note]), *[self._shortfall()] * self._check_fails]
 
     def _judge_the_part(self) -> None:
-        is_part = len(self.pending.wanted) < len(self.pending.all) and not self.pending.obstacle
-        self._verdict = self.judge(self.pending.wanted) if is_part else None
+        is_part = len(self.pending.wanted) < len(self.pending.all) or not self.is_whole
+        self._verdict = self.judge(self.pending.wanted) if is_part and not self.pending.obstacle else None
 
     @property
     def _check_fails(self) -> bool:
         return self._verdict is not None and not self._verdict.passed
 
     def _shortfall(self) -> str:
-        return f"without what is left out or held back, {self._verdict.evidence}" if self._verdict else ""
+        return f"on only what is applied, {self._verdict.evidence}" if self._verdict else ""
 
     def _write(self) -> Applied:
         pending, redact = self.pending, self.pending.redact
