@@ -302,3 +302,15 @@ def test_apply_names_what_it_cannot_read(desk):
         (desk.out / "changes.json").write_text(text)
         with pytest.raises(SetupError, match=problem):
             apply(desk.out, approver=YES)
+
+
+def test_a_conflict_that_the_first_release_kept_stays_one(desk):
+    """Its list has the other person's version as the one to replace, and only the outcome tells."""
+    desk.write({"a": "old"})
+    desk.shell("echo ours | tee a b", listener=lambda e: e["type"] == "end" and desk.write({"a": "theirs"}))
+    changes = json.loads((desk.out / "changes.json").read_text())["changes"]
+    plain = [{name: change[name] for name in ("path", "before", "after")} for change in changes]
+    (desk.out / "changes.json").write_text(json.dumps({"format": 1, "changes": plain}))
+    assert apply(desk.out, approver=YES).report == "nothing was applied: a changed meanwhile"
+    assert apply(desk.out, approver=Reviewer(Decision(apply=True, leave_out=["a"])))
+    assert texts(desk) == {"a": "theirs", "b": "ours\n"}

@@ -13,7 +13,7 @@ NO_LINKS = 0x2000000
 class FolderWatch:
     def __init__(self) -> None:
         self._libc = ctypes.CDLL(None)
-        self._events = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
+        self._events: int = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
         self._is_whole = self._events >= 0  # the user's share of watches may run out
 
     def add(self, folder: Path) -> None:
