@@ -38,6 +38,7 @@ def shows(html):
         "<iframe srcdoc=Saved></iframe>" + LAYER.format(""),
         "<p style='opacity:0'>Saved<p style='color:#fff'>Saved<p hidden>Saved<p style='position:fixed;top:200vh'>Saved"
         "<div style='height:0;overflow:hidden'>Saved</div><details><summary>More</summary>Saved</details>",
+        "<ul role=listbox style='position:absolute'><li role=option>Saved</ul>",
         "<input value=Saved><textarea>Saved</textarea><div contenteditable>Saved</div><select><option>Saved",
     ],
 )
@@ -84,6 +85,7 @@ def test_what_was_typed_is_evidence_only_once_the_page_has_taken_it(judged):
         ("setTimeout(() => location = '/next', 300)", [], "verified"),
         ("", ['click "Other"'], "refused"),
         ("toast('Something went wrong', 150, 200)", [], "refused"),
+        ("setTimeout(() => document.body.innerHTML += '<p class=error>Hups', 200)", [], "refused"),
         ("fetch('/broken', {method: 'POST'})", [], "refused"),
     ],
 )

@@ -35,6 +35,11 @@ function isNotice(node) {
   return !node.closest("tr, [role=row]") && (floats || Boolean(node.closest(NOTICES) ?? node.querySelector(NOTICES)));
 }
 
+function isAlarming(node) {
+  const styled = (each) => /(?<!no)(^|[\s_-])(error|danger|negative)($|\s)/i.test(each.getAttribute("class") ?? "");
+  return !node.closest("a, button, tr, [role=row]") && ancestry(node).slice(0, 3).some(styled);
+}
+
 // Returns whether to look again, as it may yet fade in or out.
 function lookAt(node, { since, loaded }) {
   if (!node.isConnected || node.closest(NOISE)) return false;
@@ -46,7 +51,7 @@ function lookAt(node, { since, loaded }) {
   const ticks = text?.replace(/\d+/g, "0") === last?.replace(/\d+/g, "0") && !node.closest(NOTICES);
   if (!text || ticks || !/\p{L}/u.test(text)) return false;
   told.set(line, text);
-  __rciTell(JSON.stringify({ text, notice: isNotice(node), loaded, at: since }));
+  __rciTell(JSON.stringify({ text, notice: isNotice(node), alarming: isAlarming(node), loaded, at: since }));
   return false;
 }
 

@@ -10,10 +10,11 @@ const UNREAD = new Set("script style noscript template head title desc datalist 
 const FIELD_ROLES = new Set(["textbox", "searchbox", "combobox", "spinbutton"]);
 const CONTEXT = 25; // texts on either side of a match
 const MOST_MATCHES = 300;
-const MOST_STYLED = 3000; // on a larger page, text from style sheets is not looked for
+const LARGE_PAGE = 3000; // elements, beyond which it is too slow to ask for the style of each
 
 const alpha = (colour) => Number(/(?:^rgba\(.*,|\/) ([\d.]+)\)$/.exec(colour)?.[1] ?? 1);
 const holderOf = (piece) => (piece instanceof Text ? parentOf(piece) : piece.element);
+const isLarge = () => document.getElementsByTagName("*").length > LARGE_PAGE;
 const hasSize = ({ left, top, right, bottom }) => right - left > 1 && bottom - top > 1;
 
 function rectOf(piece) {
@@ -102,11 +103,12 @@ function staysCovered(piece) {
     holderOf(piece).scrollIntoView({ block, behavior: "instant", container: "all" });
     return isCovered(piece);
   };
-  document.adoptedStyleSheets.push(seeThrough);
+  const restyles = !isLarge();
+  if (restyles) document.adoptedStyleSheets.push(seeThrough);
   try {
     return ["nearest", "center", "start", "end"].every(coveredAt);
   } finally {
-    document.adoptedStyleSheets.pop();
+    if (restyles) document.adoptedStyleSheets.pop();
     for (const { node, left, top } of scrolled) node.scrollTo({ left, top, behavior: "instant" });
   }
 }
@@ -117,7 +119,9 @@ const COVER_TESTS = { none: () => false, quick: isCovered, thorough: staysCovere
 export function isInField(piece) {
   const chain = ancestry(holderOf(piece));
   const isEditorsBox = (node) => [...node.querySelectorAll(":scope > textarea, :scope > * > textarea")].some((field) => takesKeysUnseen(field) && drawnIn(field) === node);
-  return chain.some((node) => isField(node) || FIELD_ROLES.has(node.role)) || chain.slice(0, 12).some((node) => node !== document.body && node.childElementCount < 30 && isEditorsBox(node));
+  // What a drop-down offers has not happened yet.
+  const dropsDown = (node) => /^(listbox|menu)$/.test(node.role) && ancestry(node).slice(0, 3).some((each) => /absolute|fixed/.test(getComputedStyle(each).position));
+  return chain.some((node) => isField(node) || FIELD_ROLES.has(node.role) || dropsDown(node)) || chain.slice(0, 12).some((node) => node !== document.body && node.childElementCount < 30 && isEditorsBox(node));
 }
 
 // A line for each block. With `asDrawn`, in the letter case that the style sheet gives it.
@@ -165,7 +169,10 @@ function matchesOf(text, pieces) {
 // Passages of visible text that may hold `text`. Python judges whether they do.
 function passagesWith(text, withFields, coverTest) {
   if (!document.documentElement) return [];
-  const styled = (withFields || coverTest !== "quick") && document.getElementsByTagName("*").length < MOST_STYLED;
+  const inPassing = !withFields && coverTest === "quick"; // as after each step, with a final check to come
+  const lacks = (whole) => text.split(/[^\p{L}\d]+/u).some((word) => !whole.includes(word.toLowerCase()));
+  if (inPassing && isLarge() && lacks(document.documentElement.textContent.toLowerCase())) return [];
+  const styled = !inPassing && !isLarge();
   const pieces = [...piecesIn(document.documentElement, styled)];
   const [near, matched] = [new Set(), new Set()];
   for (const [first, last] of matchesOf(text, pieces)) {

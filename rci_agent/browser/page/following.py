@@ -32,7 +32,8 @@ class Follower:
     def expect(self, check: str) -> None:
         """Takes the text for the goal that starts now, which may be ""."""
         self.proof = None
-        self._listen()
+        self._wording.forget()
+        self._writes, self._failures = self._requests.writes, len(self._requests.failures)
         if text := " ".join(self._hand.secrets().restore(check).split()):
             try:
                 at_start = self._wording.mentions_of(text, cover="none")

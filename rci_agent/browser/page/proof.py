@@ -70,11 +70,11 @@ class Proof:
             self._waited |= step.verb.startswith("wait")
             return
         self._acts += 1
-        types = step.facts.types and not step.facts.answers_dialog
+        types = (step.facts.types or step.verb == "select") and not step.facts.answers_dialog
         self._only_typed = types and not (step.facts.at_focus and "\n" in (step.text or ""))
-        if step.facts.types and (step.text or "").strip():
+        if (types or step.facts.types) and (step.text or "").strip():
             self.typed.append((step.text or "").strip())
-        if step.facts.types or step.verb in ("select", "upload", "drag") or step.key == "enter":
+        if types or step.verb in ("upload", "drag") or step.key == "enter":
             self._last_work = self._acts
 
     def note_write(self) -> None:
@@ -93,14 +93,16 @@ class Proof:
                     self._showing[mention.line] = max(self._showing[mention.line], 1)
             own = {mention.line for mention in found if not mention.denied}
             for line in each.text.splitlines():
-                if line in own or says_failure(self.text) or not says_failure(line, self.typed):
+                worded = says_failure(line, self.typed)
+                if line in own or says_failure(self.text) or not (worded or (each.alarming and not own)):
                     continue
                 # A banner that was there before the step may only have been drawn anew.
                 if not any(line in before for before in lines_before()):
-                    what = f"the page said {self._quoted(line)}"
-                    self._troubles.append(
-                        _Trouble((self._acts, each.at), what, each.notice and not each.loaded)
+                    what, certain = (
+                        f"the page said {self._quoted(line)}",
+                        worded and each.notice and not each.loaded,
                     )
+                    self._troubles.append(_Trouble((self._acts, each.at), what, certain))
 
     def note_page(self, shown: Iterable[Mention], *, arrived: bool = False) -> None:
         """`arrived` says that the step led to another document or address."""

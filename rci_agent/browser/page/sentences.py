@@ -17,6 +17,7 @@ _NOT = (
 _FAILURE = (
     r"fail(?:s|ed|ure)?|errors?(?! ?(?:log|report|rate))|unable|unsuccessful(?:ly)?|invalid|denied|rejected"
     r"|refused|declined|forbidden|timed out|went wrong|try again|could(?: not|n't)|a problem"
+    r"|reverted|rolled back|not (?:allowed|permitted|authori[sz]ed)|(?:session|login) (?:has )?expired"
     r"|fehler|fehlgeschlagen|erreur|échec|échoué|errore|erro|ошибка"
 )
 _FAILS = re.compile(rf"\b(?:{_FAILURE})\b|失败|失敗|错误|エラー", re.IGNORECASE)

@@ -34,6 +34,7 @@ class Appearance:
 
     text: str
     notice: bool  # it is set as a toast or an alert
+    alarming: bool  # it is styled as an error
     loaded: bool  # it came with its document
     at: float  # in milliseconds, by the browser's clock
 
@@ -43,7 +44,12 @@ class Wording:
         self._hand, self._page, self._devtools = hand, hand.page, devtools
         self.recent: list[Appearance] = []  # since the last step that acted began
         self._unreported: list[Appearance] = []
-        devtools.worlds.told.clear()  # of whatever this browser showed earlier
+        self.forget()
+
+    def forget(self) -> None:
+        """What was shown before a goal began may have been another page's."""
+        self._devtools.worlds.told.clear()
+        self.recent, self._unreported = [], []
 
     @property
     def snapshot(self) -> Snapshot | None:
