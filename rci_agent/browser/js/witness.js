@@ -58,9 +58,9 @@ function lookAt(node, { since, loaded }) {
 // On a page that is slow to measure, it looks at less and less often, with the notices first.
 function look() {
   const started = performance.now();
-  const rank = ([node]) => (node.matches(NOTICES) ? 0 : 1);
-  for (const [node, change] of [...waiting].sort((a, b) => rank(a) - rank(b))) {
-    const late = rank([node]) && performance.now() - started > LONGEST_LOOK_MS;
+  const rank = (node) => (node.matches(NOTICES) ? 0 : 1);
+  for (const [node, change] of [...waiting].sort(([a], [b]) => rank(a) - rank(b))) {
+    const late = rank(node) && performance.now() - started > LONGEST_LOOK_MS;
     if (late || !lookAt(node, change)) waiting.delete(node);
   }
   for (const line of told.keys()) if (!line.isConnected || told.size > 10 * MOST_WAITING) told.delete(line);
