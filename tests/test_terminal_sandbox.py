@@ -5,6 +5,7 @@ import re
 import signal
 import socket
 import subprocess
+import tarfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -27,9 +28,8 @@ def test_nothing_of_the_callers_is_in_sight(any_desk, monkeypatch):
     monkeypatch.setenv("CALLERS", "CANARY")
     terminal = any_desk.open()
     assert type(terminal.layer).__name__.lower() == any_desk.kind
-    view, _ = run(terminal, f"env; cat /proc/*/environ link {home}/.bashrc; echo; whoami")
+    view, _ = run(terminal, f"env; cat /proc/*/environ link {home}/.bashrc")
     assert "CANARY" not in view
-    assert "\nagent\n" in view
     assert run(terminal, f"test ! -e /etc/shadow -a ! -e {home} -a ! -e /sys")[1]["ok"]
 
 
@@ -59,6 +59,19 @@ def test_the_owners_private_files_are_usable(any_desk):
     (any_desk.folder / "private/key").chmod(0o600)
     (any_desk.folder / "private").chmod(0o700)
     assert "minemore\n" in run(any_desk.open(), "echo more >> private/key; cat private/key")[0]
+
+
+def test_anyones_archive_unpacks_and_a_new_one_names_the_user(any_desk):
+    member = tarfile.TarInfo("theirs")
+    member.uid = member.gid = 4242
+    with tarfile.open(any_desk.folder / "a.tar", "w") as archive:
+        archive.addfile(member)
+    name = subprocess.run(["id", "-un"], capture_output=True, text=True).stdout.strip()
+    name = "agent" if name.isdigit() else name
+    line = "tar xf a.tar && install -o $USER -g $(id -gn) theirs mine && tar c mine | tar tv && id -u root"
+    view, info = run(any_desk.open(), line)
+    assert info["ok"], view
+    assert f" {name}/" in view
 
 
 def test_too_many_processes_end_in_a_message_and_a_new_shell(desk):

@@ -185,6 +185,32 @@ def test_no_secret_of_the_folders_reaches_the_screen(any_desk):
         assert "[masked]" in view and "CANARY" not in view, command
 
 
+def test_earlier_and_escaped_values_are_masked(desk):
+    old = {
+        ".env": "DB_PASSWORD=CANARY1\nHOOK='CANARY old one'\nGONE_TOKEN=CANARY2\n",
+        "secrets.yaml": "pin: CANARY3",
+    }
+    desk.write(old)
+    settings = "-c user.name=a -c user.email=a@example.test"
+    subprocess.run(
+        f"git init -q; git add -A; git {settings} commit -qm a", shell=True, cwd=desk.folder, check=True
+    )
+    desk.write({".env": "DB_PASSWORD=CANARY$'\\x\nHOOK=CANARYpäß/ 1\n", "secrets.yaml": "pin: CANARY4"})
+    desk.write({"terraform.tfvars": 'db_password = "CANARY5"\nregion = "eu-central-1"\n'})
+    terminal = desk.open()
+    values = "[line.partition(chr(61))[2] for line in open('.env')]"
+    for command in (
+        "git diff; git diff --word-diff; git log -p; git grep -n C HEAD; git show HEAD:.env | diff -y .env -",
+        f'python3 -c "import json; v = {values}; print(v, json.dumps(v), ascii(v), [x.encode() for x in v])"',
+        "cat terraform.tfvars; cut -d'\"' -f2 terraform.tfvars",
+    ):
+        view, _ = run(terminal, command)
+        assert "[masked]" in view and "CANARY" not in view, view
+    assert "eu-central-1" in view
+    code = 'DB_PASSWORD = env["DB_PASSWORD"]\npin: str\nf(pin=form.pin, API_KEY=get(1))\nAPI_TOKEN=$1 MAX_TOKENS=9'
+    assert terminal.mask(code) == code
+
+
 @pytest.mark.parametrize(
     "text",
     [

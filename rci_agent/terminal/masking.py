@@ -1,5 +1,6 @@
 """Hides the values in a folder's dotenv and key files, wherever they show."""
 
+import html
 import json
 import os
 import re
@@ -7,12 +8,15 @@ import subprocess
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from urllib.parse import quote, quote_plus
 
 MASK = "[masked]"
 LARGEST_FILE = 1_000_000
 GIT_CONFIG = r"\.git/(modules/.*/)?config$"
+TERRAFORM = r"\.(tfvars(\.json)?|tfstate(\.backup)?)$"
 FILE_NAMES = (
     r"/\.(env([.-][^/]*)?|envrc|dev\.vars|flaskenv|netrc|npmrc|pypirc|pgpass|secrets)$",
     r"\.(env|pem|key|token)$",
@@ -20,6 +24,7 @@ FILE_NAMES = (
     r"(credentials|/secrets?|/token)(\.(json|ya?ml|toml|ini|txt))?$",
     r"(api[-_]?key|service[-_]account)[^/]*$",
     GIT_CONFIG,
+    TERRAFORM,
 )
 SECRET_FILE = re.compile("|".join(FILE_NAMES), re.IGNORECASE)
 NOT_SECRET = re.compile(
@@ -48,19 +53,35 @@ TOKEN = re.compile(r"(?=.*\d)[\w-]{20,}")
 STAND_IN = re.compile(
     r"\$\w+|\$?\{.*\}|\$\(.*\)|<.*>|\[.*\]|%(\(\w+\))?s|\*+|x+|pass(word)?|pwd|", re.IGNORECASE
 )
+# A value that no file holds any more, as in git's history, is known only by the name before it.
+NAME = re.compile(
+    r"""(?P<name>(?<![A-Z0-9_])[A-Z][A-Z0-9_]*+(?==)|(?<!\w)\w++)(?P<sign>["']?[ \t]*+[=:][ \t]*+)"""
+)
+# In quotes, in the marks of `git diff --word-diff`, or bare.
+VALUE = re.compile(r""""([^"\n]*)"|'([^'\n]*)'|\[-(.{1,300}?)-\]|([^\s=:"'](?:(?!\\n)\S){0,2000})""")
+SECRET_VARIABLE = re.compile(r"(^|_)(PASS(WORD|WD|PHRASE)?|SECRET|TOKEN)$|(API|ACCESS|PRIVATE|SECRET)_?KEY")
+CODE = re.compile(r"[$({\[].*|[\w.]+[(\[].*|[a-z_]+(\.[a-z_]+)+,?")
+# Masking `true`, `8000` or `production` everywhere would leave little to read.
+ORDINARY = re.compile(r"[a-z]{1,11}|[\d.]{1,9}|.{1,7}")
 # What splits a value without showing: the zero bytes of UTF-16, and colours.
 INVISIBLE = re.compile(r"\0|\x1b\[[0-9;]*m(?:\x1b\[K)?")
+
+
+@dataclass(frozen=True)
+class FoundValues:
+    patterns: Sequence[tuple[str, str]] = ()  # each value with the pattern that finds it, the longest first
+    names: frozenset[str] = frozenset()
 
 
 class FileSecrets:
     def __init__(self, places: Sequence[Path], earlier: "FileSecrets | None" = None) -> None:
         """The values that an earlier search found stay hidden."""
-        known: list[tuple[str, str]] = earlier._patterns.result() if earlier else []
+        known: FoundValues = earlier._found.result() if earlier else FoundValues()
         self.has_masked: bool = earlier.has_masked if earlier else False
         # The search goes on beside the sandbox's start, which so does not wait for a large folder.
         pool = ThreadPoolExecutor(1)
         texts = chain.from_iterable(map(_secret_files, places))
-        self._patterns: Future[list[tuple[str, str]]] = pool.submit(_patterns, texts, known)
+        self._found: Future[FoundValues] = pool.submit(_values_in, texts, known)
         pool.shutdown(wait=False)
 
     def learn(self, paths: Iterable[str], read: Callable[[str, int], bytes | None]) -> None:
@@ -71,8 +92,8 @@ class FileSecrets:
                 with suppress(OSError):
                     texts += _texts(path, read(path, LARGEST_FILE + 1) or b"")
         if texts:
-            patterns, self._patterns = _patterns(texts, self._patterns.result()), Future()
-            self._patterns.set_result(patterns)
+            found, self._found = _values_in(texts, self._found.result()), Future()
+            self._found.set_result(found)
 
     def mask(self, text: str, redact: Callable[[str], str] = str) -> str:
         """`redact` hides the user's own secrets first."""
@@ -88,14 +109,36 @@ class FileSecrets:
             return text
         masked = text
         # A pattern's first group is the name before the value, or empty.
-        for value, pattern in self._patterns.result():
+        for value, pattern in self._found.result().patterns:
             if value in masked:
                 masked = re.sub(pattern, rf"\1{MASK}", masked)
         masked = SHAPES.sub(
             lambda found: re.sub(r"\S+", MASK, found[0]), SIGN_IN.sub(_hidden_sign_in, masked)
         )
+        masked = _masked_by_name(masked, self._found.result().names)
         self.has_masked |= masked != text
         return masked
+
+
+def _masked_by_name(text: str, known: frozenset[str]) -> str:
+    """Source code has such names too, so what reads like code or a stand-in stays."""
+    parts, done = [], 0
+    for named in NAME.finditer(text):
+        name, start = named["name"], named.end()
+        is_variable = named["sign"] == "=" and name.isupper()  # as in a dotenv file
+        is_secret = bool(is_variable and SECRET_VARIABLE.search(name))
+        if start < done or not (is_secret or name in known) or not (found := VALUE.match(text, start)):
+            continue
+        value = found[group := found.lastindex or 0]
+        if is_variable:
+            is_secret |= bool(SECRET_NAME.search(name) or not ORDINARY.fullmatch(value))
+        else:
+            is_literal = len(value) > 5 and (value != found[0] or re.search(r"\d", value))
+            is_secret = bool(SECRET_NAME.search(name) and is_literal)
+        if is_secret and not (STAND_IN.fullmatch(value) or CODE.fullmatch(value)):
+            parts += [text[done : found.start(group)], MASK]
+            done = found.end(group)
+    return "".join(parts) + text[done:]
 
 
 def _hidden_sign_in(found: re.Match[str]) -> str:
@@ -103,21 +146,36 @@ def _hidden_sign_in(found: re.Match[str]) -> str:
     return user if password is None else f"{user}:{password if STAND_IN.fullmatch(password) else MASK}"
 
 
-def _patterns(texts: Iterable[str], known: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
-    """Each value with the pattern that finds it, the longest first."""
-    patterns = set(known)
-    for text in texts:
-        for name, value in _settings(text):
+def _values_in(texts: Iterable[str], known: FoundValues) -> FoundValues:
+    patterns, names = set(known.patterns), set(known.names)
+    for name, written in chain.from_iterable(map(_settings, texts)):
+        names.add(name)
+        for value in _escaped(written):
             literal = re.escape(value)
             if name:
                 patterns.add((value, rf"""(\b{re.escape(name)}["']?[ \t]*[=:][ \t]*["'`]?){literal}(?!\w)"""))
-            # Masking `true`, `8000` or `production` everywhere would leave little to read.
-            ordinary = re.fullmatch(r"[a-z]{1,11}|[\d.]{1,9}|.{1,7}", value)
-            if not ordinary:
+            if not ORDINARY.fullmatch(written):
                 patterns.add((value, f"(){literal}"))
-            elif SECRET_NAME.search(name) and len(value) > 3 and value.lower() not in ("true", "false"):
+            elif SECRET_NAME.search(name) and len(written) > 3 and value.lower() not in ("true", "false"):
                 patterns.add((value, rf"()(?<!\w){literal}(?!\w)"))
-    return sorted(patterns, key=lambda pair: (-len(pair[0]), pair))
+    return FoundValues(sorted(patterns, key=lambda pair: (-len(pair[0]), pair)), frozenset(names))
+
+
+def _escaped(value: str) -> set[str]:
+    """The value itself, and as programs print it for Python, JSON, an address, HTML or a shell."""
+    data = os.fsencode(value)
+    in_python = [repr(value)[1:-1], ascii(value)[1:-1], repr(data)[2:-1]]
+    return {
+        value,
+        *(
+            form.replace("\\'", "'").replace("'", apostrophe)
+            for form in in_python
+            for apostrophe in ("'", "\\'")
+        ),
+        *(json.dumps(value, ensure_ascii=only_ascii)[1:-1] for only_ascii in (True, False)),
+        *(quote(data), quote(data, safe=""), quote_plus(data), html.escape(value)),
+        *(value.replace("'", "'\\''"), re.sub(r'[$`"\\]', r"\\\g<0>", value)),
+    }
 
 
 def _settings(text: str) -> Iterator[tuple[str, str]]:
@@ -163,6 +221,8 @@ def _texts(name: str, data: bytes) -> list[str]:
     if re.search(GIT_CONFIG, name):  # the rest of it is no secret
         passwords = [found["password"] for found in SIGN_IN.finditer(text) if found["password"]]
         return [f"sign_in={value}" for value in passwords if not STAND_IN.fullmatch(value)]
+    if re.search(TERRAFORM, name):  # most of it is regions and sizes
+        return [found[0] for found in SETTING.finditer(text) if SECRET_NAME.search(found["name"])]
     # A value that is not UTF-8 shows in two ways: as `cat` prints it, and as a program that decodes it does.
     printed = data.replace(b"\0", b"")
     return list({text, *(printed.decode(errors=way) for way in ("replace", "surrogateescape"))})

@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -24,7 +24,8 @@ NETWORK_SETTINGS = ("resolv.conf", "hosts")
 VARIABLES = {
     "PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
     "HOME": HOME,
-    "USER": "agent",
+    # Only one user exists in a sandbox, and root's tar would fail at giving files to another.
+    "TAR_OPTIONS": "--no-same-owner",
     "SHELL": "/bin/bash",
     "LANG": "C.UTF-8",
     "TERM": "linux",  # the terminal that pyte emulates
@@ -58,6 +59,19 @@ def find_bubblewrap() -> str:
 def system_bash() -> str:
     """The shell's signals depend on its version, so it is never one from the user's PATH."""
     return shutil.which("bash", path=VARIABLES["PATH"]) or "bash"
+
+
+@cache
+def _own_names() -> tuple[str, str]:
+    """Of the user and their group, which archives record. A container's user may have none."""
+    import grp  # here, so that the package imports on systems that have no sandbox
+    import pwd
+
+    user = group = "agent"
+    with suppress(KeyError):
+        user = pwd.getpwuid(os.geteuid()).pw_name
+        group = grp.getgrgid(os.getegid()).gr_name
+    return user, group
 
 
 @cache
@@ -120,7 +134,7 @@ class SandboxSpec:
         line += ["--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/"]
         # The user's PATH comes last, so that nothing on it can stand in for what sets the sandbox up.
         # A signal that the caller ignores would be ignored by every command.
-        variables = [f"{name}={value}" for name, value in self.sight.variables.items()]
+        variables = [f"{n}={value}" for n, value in {"USER": _own_names()[0], **self.sight.variables}.items()]
         line += [*self.limits.prlimit(), "setsid", "--ctty", "env", "--default-signal", *variables]
         return [*line, *program], descriptors
 
@@ -152,9 +166,12 @@ class SandboxSpec:
         return line
 
     def _settings(self) -> dict[str, str]:
+        user, group = _own_names()
+        users = {65534: "nobody", 0: "root", os.geteuid(): user}
+        groups = {65534: "nogroup", 0: "root", os.getegid(): group}
         settings = {
-            "/etc/passwd": f"agent:x:{os.geteuid()}:{os.getegid()}::{HOME}:/bin/bash\n",
-            "/etc/group": f"agent:x:{os.getegid()}:\n",
+            "/etc/passwd": "".join(f"{n}:x:{i}:{os.getegid()}::{HOME}:/bin/bash\n" for i, n in users.items()),
+            "/etc/group": "".join(f"{name}:x:{number}:\n" for number, name in groups.items()),
             **self.files,
         }
         return settings if self.network else settings | {"/etc/hosts": "127.0.0.1 localhost sandbox\n"}
