@@ -169,7 +169,8 @@ def test_what_a_program_or_a_method_holds_has_no_other_door(site):
         looking = {"view", "screenshot", "downloads", "result", "run_dir", "last_output"}
         assert public(browser) == looking | {"act", "pursue", "close", "start", "work_on", "jobs_from"}
         browser.work_on(Job("Look."), Mind(held.append, ScriptedModel()))
-    assert public(held[0]) == {"goal", "ask", "adopt", "review", "ground", "nearest", "record", "act"}
+    talking = {"goal", "repetition", "ask", "adopt", "review", "set_aside", "nearest", "record"}
+    assert public(held[0]) == talking | {"follow", "act"}
     with pytest.raises(TypeError, match="approver"):
         open_browser(site.url)
 

@@ -249,7 +249,7 @@ class LiveEnv(BrowserEnv):
     def aftermath(self) -> list[str]:
         before = self._document
         reports = super().aftermath()
-        went_on = self._turns.take_asked()  # the page could go on only after the answer
+        went_on = self._turns.take_held_up()  # the page could go on only after the answer
         if self._steps.deed and not self.dialog:
             went_on |= self._patience.for_own_writes(self._steps.deed)
         if went_on:

@@ -2,10 +2,13 @@
 that reads the browser's events, so that the user's other tabs never wait for them."""
 
 import threading
+import time
 from collections.abc import Callable
 
 from rci_agent.approval import Question
 from rci_agent.browser.chrome.devtools import DevTools
+
+AT_ONCE_S = 0.01
 
 
 class Turns:
@@ -14,7 +17,7 @@ class Turns:
         self._last: threading.Thread | None = None
         self._refusals: list[str] = []
         self._error: BaseException | None = None
-        self._asked = self.has_refused = False
+        self._held_up = self.has_refused = False
 
     def decide(self, decision: Callable[[], bool], then: Callable[[bool], object]) -> None:
         """Returns at once. A decision that raises is a refusal, and `wait` raises its error."""
@@ -34,11 +37,12 @@ class Turns:
         self._last = turn
 
     def ask(self, question: Question) -> bool:
-        self._asked = self._devtools.waits_for_person = True
+        asked_at, self._devtools.waits_for_person = time.monotonic(), True
         try:
             return self._approver(question)
         finally:
             self._devtools.waits_for_person = False
+            self._held_up |= time.monotonic() - asked_at > AT_ONCE_S
 
     def refuse(self, reason: str) -> None:
         self._refusals.append(reason)
@@ -52,10 +56,11 @@ class Turns:
             self._error = None
             raise error
 
-    def take_asked(self) -> bool:
+    def take_held_up(self) -> bool:
+        """Whether the page has had to wait for an answer since the last call."""
         self.wait()
-        asked, self._asked = self._asked, False
-        return asked
+        held_up, self._held_up = self._held_up, False
+        return held_up
 
     def take_refusals(self) -> list[str]:
         self.wait()

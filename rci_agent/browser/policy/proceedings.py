@@ -38,7 +38,7 @@ class Proceedings:
         """Make the step the cause of the requests that follow. Raises `ActionError` to prevent it."""
         # What the page tried by itself in the meantime is no failure of this step.
         self.news += [f"before this step, {refusal}" for refusal in self._turns.take_refusals()]
-        self._turns.take_asked()
+        self._turns.take_held_up()
         if step.facts.answers_dialog and not deed.approved:
             self.deed = self._causes.latest  # a dialog only holds up the step before it
         elif step.verb not in _ONLY_LOOKING:
