@@ -155,10 +155,17 @@ def test_a_loop_whose_view_keeps_growing_is_stuck(on_page, reply):
     assert (result.status, len(model.requests) < 11) == ("stuck", True)
 
 
+def test_a_point_is_not_clicked_once_the_rows_under_it_have_moved(on_page):
+    page = "<button style='display: block; height: 40px' onclick='this.remove()'>{}</button>"
+    replies = ["Do: click at 20,20\nDo: click at 20,60", "done"]
+    _, model = on_page("".join(map(page.format, ["Ann", "Bob", "Cy"])), *replies, method="direct")
+    assert ("Cy" in told(model), "`click at 20,60` was not run" in told(model)) == (True, True)
+
+
 def test_a_list_that_grows_by_new_rows_or_a_counted_repeat_is_no_loop(on_page):
     page = """<button onclick="o.append('item ' + ++n + ' ')">More</button><button onclick="o.append('*')">Star
     </button><p id=o></p><script>n = 0</script>"""
-    replies = [*['click "More"'] * 10, 'Do: click "Star"\n' * 10, "done"]
+    replies = [*['click "More"'] * 10, 'Do: click "Star"\n' * 10, "Do: press shift\n" * 4, "done"]
     assert on_page(page, *replies, method="direct")[0].status == "claimed"
 
 

@@ -15,7 +15,11 @@ from rci_agent.tools.inline import calls_in
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
 LOOP = 'for f in *.jpeg; do\n  mv "$f" "${f%.jpeg}.jpg"\ndone'
 HEREDOC = "cat > a.yml <<'EOF'\naction: x\n\n```\nDo: done\n  it's [Calculator(1 + 1)]\nEOF"
-STEPS = st.lists(instructions().filter(lambda each: not each.facts.ends), min_size=1, max_size=4)
+STEPS = st.lists(
+    instructions().filter(lambda each: not (each.facts.ends or {"\b", "\f"} & set(f"{each.text}{each.old}"))),
+    min_size=1,
+    max_size=4,
+)
 TALK = st.sampled_from(["", "Next: click 1", "Here: run the tests\nand then done", "That should do it."])
 
 
@@ -82,6 +86,8 @@ def test_any_reply_is_read_or_refused_with_a_reason(pieces):
         ('Do: run python3 -c "\nprint(1)\n"', 'python3 -c "\nprint(1)\n"'),
         ('Do: run "cd a\nmake"\nThat builds it.', "cd a\nmake"),
         ("Do: run make \\\n  test", "make \\\n  test"),
+        ("Do: run `ls -l`", "ls -l"),
+        ("**Do: run ls a/***", "ls a/*"),
         ("Do: run print('it's')", "print('it's')"),
     ],
 )
@@ -144,6 +150,10 @@ def test_talk_around_an_instruction_is_not_run(reply):
         "Do: done\nDo: click 1",
         'Do: done "a"\nDo: click 1',
         "Do: click 1\nDo: click Save",
+        'Do: fill 1 "hi" # a greeting',
+        "Do: fill 1 `hi`",
+        "First:\n```bash\necho a\n```\nDo: run echo b",
+        r'Do: run "grep \bword a"',
     ],
 )
 def test_an_unclear_reply_is_sent_back_whole(reply):

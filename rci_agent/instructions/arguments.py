@@ -94,7 +94,7 @@ ONTO = replace(TARGET, field="onto")
 XPATH = Arg("target", "XPATH", r"[./(].*", _read_target, str, "target")
 TEXT = Arg("text", "TEXT", f"{_STRING}|{_BARE}", _read_text, quote, "text")
 STRING = replace(TEXT, pattern=_STRING)  # where a second text or another word may follow
-FILE = replace(STRING, field="file", shown="PATH")
+FILE = replace(TEXT, field="file", shown="PATH", pattern=rf'{_STRING}|[^\s"\'`]+')
 OLD = replace(STRING, field="old", shown="OLD")
 KEY = Arg("key", "KEY", r'"[^\s"]+"|[^\s"]+', lambda key: key.strip('"').lower(), str, "key")
 NUMBER = Arg("number", "N", r"[0-9]{1,3}", int, str, "number")

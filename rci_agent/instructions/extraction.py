@@ -33,6 +33,9 @@ def instructions_in(reply: str, verbs: Sequence[Verb]) -> list[Instruction]:
         found = _Reader(reply, verbs).read()
     if early := [instruction for instruction in found[:-1] if instruction.facts.ends]:
         raise ActionError(f"`{early[0].verb}` must be the last instruction of a reply")
+    # In a JSON string, the \b of a regular expression is a backspace.
+    if any(re.search("[\b\f]", f"{instruction.text}{instruction.old}") for instruction in found):
+        raise ActionError(r"in a JSON string, \b and \f are control characters; write a backslash as \\")
     return found
 
 
@@ -47,7 +50,9 @@ class _Reader:
         unlabelled = grounding = False
         while (line := self._next_line()) is not None:
             if label := DO_LABEL.match(line):
-                found.append(self._take(line[label.end() :] or self._next_line() or ""))
+                is_bold = label[0].count("**") % 2  # the whole line is, and not only its label
+                rest = line[label.end() :].rstrip().removesuffix("**" if is_bold else "")
+                found.append(self._take(rest or self._next_line() or ""))
                 talk, grounding = [], False
             elif self._is_instruction(line) or not (found or self._goes_on()):
                 # With no label, only the lines before it tell `done` from the end of a loop.
@@ -57,7 +62,8 @@ class _Reader:
                 unlabelled = True
             else:
                 grounding = grounding or bool(GROUNDING_LABEL.match(line))
-                if found and not (grounding or _is_sentence(line)):
+                is_code = self._in_fence and not _OPENS_LIKE_TALK.match(line)
+                if not grounding and (is_code or (found and not _is_sentence(line))):
                     raise _unclear(line)
                 talk.append(line)
         if unlabelled and len(found) > 1:
@@ -92,6 +98,11 @@ class _Reader:
         # "Type the name next." would parse, as `type` with bare text.
         if is_bare and not labelled and line[:1].isupper():
             raise ActionError("that is a sentence, not an instruction")
+        text, verb = instruction.text or "", instruction.facts
+        if is_bare and verb.is_command and re.fullmatch("`[^`]+`", text):  # bash would run its output
+            return replace(instruction, text=text[1:-1])
+        if is_bare and text[0] in '"`' and not (verb.is_command or verb.ends or verb.aside):
+            raise ActionError("it is unclear where the text ends; give it as one JSON string, and no more")
         if in_backticks or not self._goes_on():
             return instruction
         if instruction.verb in ("done", "fail") and (is_bare or instruction.text is None):

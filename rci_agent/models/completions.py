@@ -7,29 +7,31 @@ from rci_agent.errors import Fault
 from rci_agent.models.base import Reply, Usage
 
 _THINK = "think|thinking|thought|reasoning"
-# Strings are matched too, so that a tag inside one is passed over.
-_STRING_OR_TAG = re.compile(
-    rf'"(?:[^"\\\n]|\\.)*+"|(?P<open>^[ \t]*<(?:{_THINK})>)|(?P<close></(?:{_THINK})>)',
-    re.IGNORECASE | re.MULTILINE,
-)
+_TAG = rf"(?P<open>^[ \t]*<(?:{_THINK})>)|(?P<close></(?:{_THINK})>)"
+# What an instruction quotes is matched too, so that a tag inside it is passed over.
+_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_SHELL_TEXT = r"""(?<= )'[^'\n]*'(?!\w)|<<-? ?['"]?(?P<end>\w+).*\n(?:.*\n)*?\t*(?P=end)$"""
+_IN_REASONING = re.compile(f"{_STRING}|{_TAG}", re.IGNORECASE | re.MULTILINE)
+_IN_ANSWER = re.compile(f"{_STRING}|{_SHELL_TEXT}|{_TAG}", re.IGNORECASE | re.MULTILINE)
 _CLOSE = re.compile(rf"</(?:{_THINK})>", re.IGNORECASE)
 
 
 def without_reasoning(text: str) -> str:
     answer, position = "", 0
-    while tag := _next_tag(text, position):
+    while tag := _next_tag(_IN_ANSWER, text, position, ("open", "close")):
         if tag["close"]:  # the chat template supplied the opening tag
             answer, position = "", tag.end()
             continue
         answer += text[position : tag.start()]
-        close = _next_tag(text, tag.end(), "close") or _CLOSE.search(text, tag.end())
+        close = _next_tag(_IN_REASONING, text, tag.end(), ("close",)) or _CLOSE.search(text, tag.end())
         position = close.end() if close else len(text)
     return (answer + text[position:]).strip()
 
 
-def _next_tag(text: str, position: int, kind: str | None = None) -> re.Match[str] | None:
-    tags = (found for found in _STRING_OR_TAG.finditer(text, position) if found.lastgroup)
-    return next((tag for tag in tags if kind in (None, tag.lastgroup)), None)
+def _next_tag(
+    pattern: re.Pattern[str], text: str, start: int, kinds: tuple[str, ...]
+) -> re.Match[str] | None:
+    return next((found for found in pattern.finditer(text, start) if found.lastgroup in kinds), None)
 
 
 def read_completion(body: Any) -> Reply | None:

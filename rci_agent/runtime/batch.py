@@ -33,7 +33,9 @@ def take_in_turn(operator: Operator, instructions: Sequence[Instruction], source
             operator.resolve(instruction)
         except ActionError as error:
             return Batch(taken, instructions[index:], str(error))
-        taken.append((instruction, operator.act(instruction, source)))
+        taken.append(
+            (instruction, operator.act(instruction, source, repeats=instruction in instructions[:index]))
+        )
         if index < len(premises) and not instruction.facts.aside:
             shown = operator.output()
             if operator.place == "browser":
@@ -59,6 +61,8 @@ def _refuse_if_in_doubt(
         raise ActionError(
             "the page has changed under it" if operator.place == "browser" else "a program waits for input"
         )
+    if unread and instruction.at and not instruction.target:
+        raise ActionError("the page has changed since the screenshot")
     if sum(map(len, unread)) > MOST_UNREAD:
         raise ActionError("there is much output to read first")
     if unread and instruction.facts.ends and not _can_end_unseen(operator, instruction, before):

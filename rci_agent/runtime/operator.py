@@ -218,8 +218,11 @@ class Operator:
         """Find its targets now, for `act` to use. Raises `ActionError` if the step cannot be taken."""
         self._resolved = None if instruction.facts.aside else self._action_for(instruction)
 
-    def act(self, instruction: Instruction, source: Source) -> Step:
-        """Take one step. Raises `Stop` when the episode is over, as it is when a step is not approved."""
+    def act(self, instruction: Instruction, source: Source, *, repeats: bool = False) -> Step:
+        """Take one step. Raises `Stop` when the episode is over, as it is when a step is not approved.
+
+        One that `repeats` an instruction of the same reply was counted out on purpose, so it is no loop.
+        """
         if instruction.facts.aside:
             return self._aside(instruction, source)
         is_step, self._acting_for = not instruction.facts.ends, source
@@ -253,7 +256,7 @@ class Operator:
         self._episode.false_claims += refutation is not None
         if self._episode.false_claims > FALSE_CLAIMS_ALLOWED:
             raise Stop("failed", step.report)
-        if is_step and source == "model":
+        if is_step and source == "model" and not repeats:
             self._episode.loops.note(action.lasting, self._env.fingerprint(step.view) + step.report)
         return step
 
