@@ -197,7 +197,7 @@ def test_radio_groups_and_lists_of_several(steps_on, sent):
         <li role=option aria-selected=false>Blue</ul><script>u.onclick = (event) => {{
         for (const li of u.children) li.ariaSelected = li == event.target || (event.ctrlKey && li.ariaSelected == "true");
         send([...u.children].map((li) => li.ariaSelected)) }}</script>""")
-    page.do('select "Size" "Large"', 'select //ul "Blue"', 'select //ul "Blue"')
+    page.do('select "Size" "Large"', 'select "Tags" "Blue"', 'select "Tags" "Blue"')
     assert "disabled" in page.refused('select "Size" "Huge"')
     assert '"Small"' in page.refused('select "Size" "Smal"')
     assert sent() == ["l", ["true", "true"]]
