@@ -155,8 +155,19 @@ async function clipboardEvent(type, clipboardData) {
   return !focused().dispatchEvent(new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true }));
 }
 
+function paragraphsOf(text, editor) {
+  // Where spaces are folded, they are kept as typing keeps them. Elsewhere the editor only needs to be told.
+  const folds = !/^(pre|break)/.test(getComputedStyle(editor).whiteSpace);
+  const kept = (line) => line.replace(/^ | (?= )/g, "&nbsp;").replace(/\t+/g, '<span style="white-space: pre">$&</span>');
+  const lines = text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").split(/\r?\n/).map((line) => line || "<br>");
+  const html = lines.map((line) => `<p style="white-space: pre-wrap">${folds ? kept(line) : line}</p>`).join("");
+  // Editors that are built on ProseMirror take what is so marked as it is, and not as Markdown.
+  return editor.matches(".ProseMirror") ? html.replace("<p", '<p data-pm-slice="1 1 []"') : html;
+}
+
 // False if the page leaves plain text to the browser, which then has to be given it.
-async function paste(text, html) {
+async function paste(text, asHtml) {
+  const html = asHtml ? paragraphsOf(text, focused()) : "";
   const data = new DataTransfer();
   data.setData("text/plain", text);
   if (html) data.setData("text/html", html);

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from html import escape
 from typing import Any
 
 from rci_agent.browser.chrome.devtools import DocumentGone
@@ -264,11 +263,7 @@ class Filler:
 
     def _paste(self, field: Element, text: str, *, as_html: bool = False) -> None:
         """A rich-text editor may drop blank lines and indentation from plain text, but not from HTML."""
-        lines = (escape(line, quote=False) or "<br>" for line in text.splitlines()) if as_html else ()
-        html = "".join(f'<p style="white-space: pre-wrap">{line}</p>' for line in lines)
-        # Editors that are built on ProseMirror take what is so marked as it is, and not as Markdown.
-        html = html.replace("<p ", '<p data-pm-slice="1 1 []" ', 1)
-        if not self._page.call(field.frame, "paste", text, html):
+        if not self._page.call(field.frame, "paste", text, as_html):
             self._input.insert(text) if "\n" in text or re.search(r"[(\[{'\"`]", text) else self._keys(text)
 
     def _copied(self, field: Element, shown: str) -> str:
@@ -285,7 +280,7 @@ class Filler:
         if before is None:
             return None
         if re.search(r"[\n(\[{<'\"`]" if before["code"] else r"\n[ \t]|^[ \t].*\n", body):
-            if not self._page.call(frame, "paste", body, ""):
+            if not self._page.call(frame, "paste", body, False):
                 self._input.insert(body)
         else:
             self._input.type(body, line_breaks_as_enter=True)
