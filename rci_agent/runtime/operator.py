@@ -314,14 +314,14 @@ class Operator:
         asked_at = time.monotonic()
         summary = action.question or str(action.instruction)
         if not self.run.allows(Question("risk" if action.risk else "step", summary, detail, action.control)):
-            raise Stop("declined", f"`{action.instruction}` needs approval or --yes ({detail or 'a step'})")
+            raise Stop("declined", f"`{action.instruction}` had no approval or --yes ({detail or 'a step'})")
         return self._env.confirm(action) if time.monotonic() - asked_at > STALE_AFTER_S else action
 
     def _asked_mid_step(self, question: Question) -> bool:
         """Some risks show only as they happen, such as a list that sends its form."""
         allowed = (self._acting_for == "script" and question.kind == "risk") or self.run.allows(question)
         if not allowed and question.kind == "risk":
-            self._declined = f"the step needs approval or --yes: {question.summary} ({question.detail})"
+            self._declined = f"the step had no approval or --yes: {question.summary} ({question.detail})"
         return allowed
 
     def _step(
