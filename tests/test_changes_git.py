@@ -1,11 +1,13 @@
 """Git in a work tree, a submodule and a subfolder, and what git would run outside the sandbox."""
 
 import os
+import re
 import subprocess
 
 import pytest
+from test_changes_review import Reviewer
 
-from rci_agent.api import Unattended, apply, open_shell, undo
+from rci_agent.api import Decision, Unattended, apply, open_shell, undo
 from rci_agent.terminal.changes.git_data import index_digest
 
 pytest_plugins = ["test_terminal_kit"]
@@ -56,16 +58,101 @@ def test_a_commit_is_previewed_kept_applied_and_undone(union_desk, place):
     assert told.split() == ["second", "R100", "f", "h"]
 
 
-def test_around_a_subfolder_only_tracked_files_show_and_none_can_change(union_desk):
+def test_around_a_subfolder_only_tracked_files_show_and_a_change_to_one_is_held_back(union_desk):
     desk = within(union_desk, "main/app", "echo CANARY | tee .env lib/notes; mkdir given; echo 7 > given/x")
     with open_shell(desk.folder, approver=YES, read=[desk.base / "main/given"]) as shell:
         assert shell.act("run cat ../lib/g ../given/x; ls -A .. ../lib").view.split()[:-4] == [
             *("1", "7", "..:", ".git", "app", "f", "given", "lib", "../lib:", "g"),
         ]
-        assert not any(
-            shell.act(f"run {command}") for command in ("cat ../.env", "rm ../f", "touch ../lib/x")
+        assert not any(shell.act(f"run {command}") for command in ("cat ../.env", "rm -r ../lib/"))
+        assert (
+            shell.act("run echo 1 > ../lib/g; mkdir ../.pytest_cache; touch ../f") and shell.changes() == ""
         )
-        assert shell.changes() == ""
+        assert "deleted ../f" in shell.act("run rm ../f; touch made").report
+        applied = shell.apply()
+    assert (applied.changed_files, applied.held_back) == (["made"], ["../f"])
+    assert sh(desk.base / "main", "cat f lib/g lib/notes") == "1\n1\nCANARY\n"
+
+
+@pytest.mark.parametrize("command", ["git checkout -q other", "git rebase -q other"])
+def test_a_checkout_in_a_subfolder_never_gives_a_wrong_commit(union_desk, command):
+    branches = "git checkout -qb other; echo 2 | tee f new; git rm -q lib/g; git add .; git commit -qm two"
+    desk = within(union_desk, "main/app", f"{branches}; git checkout -q -; echo mine > lib/untracked")
+    result = desk.shell(
+        command, "echo 3 > f; git commit -qam three", check="git log | grep three && ls ../new"
+    )
+    assert (result.status, "outside the folder" in result.reason) == ("failed", True)
+    assert "modified  ../f (outside the folder)" in (desk.out / "changes.diff").read_text()
+    assert apply(desk.out, approver=YES)
+    told = sh(desk.base / "main", "git show --format=%s --name-only; git --no-optional-locks status -s; cat f new")
+    assert told.split() == ["three", "app/f", "??", "lib/", "2", "2"]
+    assert undo(desk.out).left_alone == {}
+    assert sh(desk.base / "main", "git status --short; git log --format=%s") == "?? lib/untracked\nfirst\n"
+
+
+def test_a_stash_that_is_taken_back_changes_nothing_around_a_subfolder(union_desk):
+    desk = within(union_desk, "main/app", "echo mine > f")
+    assert desk.shell("git stash -q; git stash pop -q; echo 2 > f; git commit -qm two f").solved
+    assert sh(desk.base / "main", "git status --short; cat f") == " M f\nmine\n"
+
+
+def test_a_submodule_moves_and_a_work_tree_is_added_whole(union_desk):
+    desk = within(union_desk, "super", f"{LAYOUTS['super/sub']}; git commit -qm top")
+    result = desk.shell("mkdir vendor; git mv sub vendor/sub; git commit -qm mv; git worktree add -q wt -b x")
+    assert (result.status, result.details["held_back"]) == ("claimed", [])
+    told = sh(
+        desk.folder, "git -C vendor/sub log --format=%s; git -C wt branch --show-current; git status -s; ls"
+    )
+    assert told.split() == ["first", "x", "??", "wt/", "vendor", "wt"]
+    before = desk.snapshot()
+    torn = desk.shell("git -c protocol.file.allow=always submodule add -q $PWD/vendor/sub more")
+    assert (torn.status, "--allow-git-setup" in torn.reason, desk.snapshot()) == ("failed", True, before)
+
+
+@pytest.mark.parametrize(
+    ("command", "told"),
+    [
+        ("git gc -q", []),
+        (
+            "git branch -qD wip",
+            ["deletes the branch wip, which was at X", "leaves 1 commit on no branch or tag: X work"],
+        ),
+        ("git stash drop -q", ["drops the stash X (On base: mine)"]),
+        (
+            "echo 2 | tee f app/f; git commit -qam two; git tag v; git gc -q",
+            ["moves the branch base from X to X", "adds the tag v at X", "commits X two: app/f, f"],
+        ),
+        (
+            "rm -rf .git; git init -qb base",
+            [
+                *("deletes the branch base, which was at X", "deletes the branch wip, which was at X"),
+                *(
+                    "drops the stash X (On base: mine)",
+                    "leaves 2 commits on no branch or tag: X work, X first",
+                ),
+            ],
+        ),
+    ],
+)
+def test_the_preview_says_what_becomes_of_branches_stashes_and_commits(desk, command, told):
+    more = "git branch -m base; git checkout -qb wip; git commit -qm work --allow-empty; git checkout -q base"
+    within(desk, "main", f"{more}; echo 5 > f; git stash -qm mine")
+    with open_shell(desk.folder, approver=YES) as shell:
+        assert shell.act(f"run {command}")
+        assert (
+            re.findall(r"(?m)^git +(\D.*)", re.sub(r"\b[0-9a-f]{7}\b", "X", shell.changes()))[
+                -len(told) or 99 :
+            ]
+            == told
+        )
+        assert len(re.findall(r"(?m)^git ", shell.changes())) == len(told) + 1
+
+
+def test_leaving_out_a_file_that_was_committed_is_warned_of(desk):
+    within(desk, "main")
+    reviewer = Reviewer(Decision(apply=True, leave_out=["lib/g"]), Decision())
+    assert desk.shell("echo 2 | tee f lib/g; git commit -qam two", approver=reviewer).status == "declined"
+    assert reviewer.proposals[1].warnings == ["a new commit still has the changes to lib/g"]
 
 
 @pytest.mark.parametrize("place", ["main/app", "wt"])

@@ -147,6 +147,18 @@ assert len(os.listdir("many")) == 900
     assert (union_desk.folder / "data").read_text() == "01xy456789"
 
 
+def test_space_can_be_reserved_and_a_folder_that_is_made_again_is_not_called_emptied(union_desk):
+    union_desk.write({"sub/a": "1"})
+    with open_shell(union_desk.folder, approver=YES) as shell:
+        report = shell.act("run rm -r sub; mkdir sub; fallocate -l 1M f; fallocate -p -l 4096 f").report
+        assert (report.startswith("exit status 0"), "emptied" in report, shell.apply().ok) == (
+            True,
+            False,
+            True,
+        )
+    assert (union_desk.folder / "f").stat().st_size == 1 << 20
+
+
 def test_the_sandbox_reads_a_file_as_its_owner_has_just_left_it(union_desk):
     union_desk.write({"grows": "one\n", "replaced": "one\n"})
     terminal = union_desk.open()

@@ -4,8 +4,10 @@ import errno
 import json
 import os
 import select
+import sqlite3
 import subprocess
 import time
+from contextlib import closing
 from random import Random
 
 import pytest
@@ -99,6 +101,28 @@ def test_after_a_failed_command_that_changed_files_it_takes_a_person(desk):
     assert texts(desk) == {"data.csv": "b\na\n"}
 
 
+def test_a_database_that_another_program_has_open_is_not_replaced(desk):
+    with closing(sqlite3.connect(desk.folder / "db", isolation_level=None)) as theirs:
+        theirs.executescript("pragma journal_mode=wal; create table t(x); insert into t values (1)")
+        reading = "import sqlite3; c = sqlite3.connect('db'); c.execute('select * from t'); c.close()"
+        result = desk.shell(f'python3 -c "{reading}"')
+        assert (result.status, "by another program" in result.reason) == ("failed", True)
+        theirs.execute("insert into t values (2)")
+    with closing(sqlite3.connect(desk.folder / "db")) as later:
+        assert later.execute("select * from t").fetchall() == [(1,), (2,)]
+
+
+def test_a_file_that_is_being_written_is_neither_replaced_nor_undone_but_may_move(desk):
+    desk.write({"log": "1\n", "read": "1\n"})
+    with (desk.folder / "log").open("a"), (desk.folder / "read").open():
+        assert desk.shell("mv log old; echo 2 > read").solved
+        assert "old is being written" in desk.shell("rm old").reason
+    assert apply(desk.out, approver=YES).changed_files == ["old"]
+    desk.shell("echo 3 > read")
+    with (desk.folder / "read").open("a"):
+        assert "being written" in undo(desk.out).left_alone["read"]
+
+
 def test_a_rollback_that_cannot_finish_says_so_and_undo_finishes_it(desk, monkeypatch):
     desk.write({"a": "old", "b": "old"})
     before, rename, calls = desk.snapshot(), os.rename, []
@@ -113,6 +137,7 @@ def test_a_rollback_that_cannot_finish_says_so_and_undo_finishes_it(desk, monkey
         result = desk.shell("echo new | tee a b")
         assert (result.status, "nothing was applied" in result.reason) == ("failed", False)
         assert "partly changed" in result.reason and f"rci undo {desk.out}" in result.reason
+        assert f"rci undo {desk.out}" in apply(desk.out, approver=YES).report
         assert "partly changed" in undo(desk.out).left_alone["."]
     assert (undo(desk.out).left_alone, desk.snapshot()) == ({}, before)
 
@@ -177,7 +202,7 @@ def test_a_long_edit_is_shown_without_comparing_each_line_with_each(monkeypatch)
 def test_no_name_can_turn_the_text_around_it(desk, rci):
     desk.shell("touch $'a\\u202etxt.exe'")
     assert 'added     "a\\u202etxt.exe"' in (desk.out / "changes.diff").read_text()
-    assert rci("undo", desk.out).stdout == 'restored    "a\\u202etxt.exe"\n'
+    assert rci("undo", desk.out).stdout == 'removed     "a\\u202etxt.exe"\n'
 
 
 # The review

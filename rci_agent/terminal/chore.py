@@ -1,6 +1,7 @@
 """A whole chore in the terminal, applying it later and taking it back: `shell`, `apply` and `undo`."""
 
 import os
+import shlex
 import tempfile
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -17,6 +18,7 @@ from rci_agent.runtime.secrets import Secrets
 from rci_agent.runtime.trace import Listener
 from rci_agent.terminal.changes.apply import conflicts_in
 from rci_agent.terminal.changes.keeping import LIST, read_kept
+from rci_agent.terminal.changes.move_plan import PLAN
 from rci_agent.terminal.changes.offer import Applied, Offer
 from rci_agent.terminal.changes.pending import CHANGED_MEANWHILE, Pending, flaws_in
 from rci_agent.terminal.changes.undo import undo
@@ -94,6 +96,11 @@ def apply(
         listener: Is called with each event that is added to the run's trace.
     """
     place, home = Path(run_dir).resolve(), home_of(run_dir)
+    if any(home.glob(f"undo/*/{PLAN}")):
+        command = f"rci undo {shlex.quote(str(home))}"
+        return Applied(
+            "failed", f"an earlier apply or undo is not finished: run `{command}` first", half_done=True
+        )
     if not (place / LIST).exists():
         if nodes := sorted(
             str(file.parent) for depth in ("*", "*/*") for file in place.glob(f"{depth}/{LIST}")
@@ -108,7 +115,16 @@ def apply(
         mask = partial(FileSecrets([kept.folder.root]).mask, redact=run.secrets.redact)
         flaws = flaws_in(kept.changes, kept.folder, kept.files, mask, mask_was_shown=False) | kept.flaws
         flaws = dict.fromkeys(conflicts_in(kept.changes, kept.folder), CHANGED_MEANWHILE) | flaws
-        pending = Pending(kept.changes, kept.folder, kept.files, mask, run.secrets.redact, git_setup, flaws)
+        pending = Pending(
+            kept.changes,
+            kept.folder,
+            kept.files,
+            mask,
+            run.secrets.redact,
+            git_setup,
+            flaws,
+            may_leave_folder=True,
+        )
         doubt = kept.unfinished and f"the run did not end at rest ({kept.unfinished})"
         return Offer(run, pending, doubt=doubt, note=kept.doubt, kept_in=os.path.relpath(place, home)).make()
 

@@ -1,5 +1,6 @@
 """Applying changes to a folder. Each apply leaves a record in the run's folder, for `undo`."""
 
+import errno
 import os
 import stat
 import subprocess
@@ -23,6 +24,7 @@ from rci_agent.terminal.changes.file_tree import (
     remove_tree,
 )
 from rci_agent.terminal.changes.move_plan import JOURNAL, PLAN, Conflict, settle
+from rci_agent.terminal.changes.open_files import IN_USE, files_in_use
 from rci_agent.terminal.changes.transaction import Transaction
 
 _ONE_AT_A_TIME = threading.Lock()
@@ -59,6 +61,8 @@ def apply(
             transaction = Transaction(changes, folder, record)
             if conflicts := conflicts_in(changes, folder):
                 raise Conflict(conflicts)
+            if in_use := files_in_use(changes, folder):
+                raise OSError(errno.EBUSY, f"this file {IN_USE}", in_use[0])
             journal = {"format": FORMAT, "folder": str(folder.root), "kept_in": kept_in}
             journal |= {"time": transaction.time, "earlier_times": transaction.stirred}
             journal |= {

@@ -193,7 +193,8 @@ class _Comparison:
             return bool(before or after)
         if change.path.casefold() in self._gone_in_any_case:
             return True  # on a disk that ignores letter case, `before` is the very file that is to go
-        if repository_of(change.path) and change.origin == change.path and before.mode == after.mode:
+        is_gits = repository_of(change.path) or change.path.split("/")[0] == ".."
+        if is_gits and change.origin == change.path and before.mode == after.mode:
             # Git renews the times of its records, and the cache in its index, just by looking.
             digest = self._folder.with_digest(before, change.path).content if after.content else None
             return not change.stays and digest != after.content

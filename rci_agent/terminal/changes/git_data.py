@@ -3,8 +3,8 @@
 import hashlib
 import re
 
-# Git's data outside the folder is all that a path with `..` can name. A bare repository has any name.
-REPOSITORY = re.compile(r"(?:.*?/)??\.git(?=/|$)|\.\./.*?\.git(?=/|$)|(?:\.\./)+[^/]+", re.DOTALL)
+# Outside the folder, a work tree may belong to a bare repository.
+REPOSITORY = re.compile(r"(?:.*?/)??\.git(?=/|$)|\.\./.*?\.(?:git|bare)(?=/|$)", re.DOTALL)
 
 
 def repository_of(path: str) -> str:

@@ -17,6 +17,7 @@ from rci_agent.terminal.changes.file_tree import (
     is_folder,
     is_link,
     name_of,
+    parent_of,
 )
 from rci_agent.terminal.changes.git_data import repository_of
 from rci_agent.terminal.changes.repository import Repository, repository_at, repository_of_folder
@@ -32,6 +33,7 @@ NAMES_A_PROGRAM = re.compile(
     r"(alias|pager)\..*|.*\.(fsmonitor|\w*editor|pager|askpass|\w*command|cmd|program|helper|external|textconv"
     r"|clean|smudge|process|driver|\w*pack|gitproxy|difffilter)|(diff|merge)tool\..*\.path"
 )
+WORKTREE_DATA = re.compile(r".*\.(git|bare)/worktrees/[^/]+")
 MOST_LINKS = 40
 
 
@@ -42,7 +44,8 @@ def git_setup_in(changes: Sequence[Change], folder: FileTree, files: FileTree) -
     @cache
     def is_repository(path: str) -> bool:
         head = child_of(path, "HEAD")
-        return (folder.root / path).name.lower() == ".git" or head in by_path or bool(folder.stat(head))
+        named = (folder.root / path).name.lower() == ".git" or bool(WORKTREE_DATA.fullmatch(path))
+        return named or head in by_path or bool(folder.stat(head))
 
     read_by_git = {
         os.path.relpath(p, folder.root) for r in _repositories(changes, folder) for p in _read_by(r)
@@ -60,13 +63,20 @@ def git_setup_in(changes: Sequence[Change], folder: FileTree, files: FileTree) -
             return False
         above = list(ancestors_of(path))
         inside = [path.removeprefix(f"{outer}/") for outer in above if is_repository(outer)]
+        if (
+            is_file(after)
+            and name_of(path) in (".git", "commondir")
+            and _points_home(path, new_text(change), folder)
+        ):
+            return False
         if USER_CONFIG.search(path) or name_of(path).lower() == ".git":
             return True
         if is_link(after) and (inside or path in on_the_way):
             return True
         if inside[:1] == ["config"] and not any(map(ACTIVE.fullmatch, inside[1:])):
             old = _text(folder, path) if is_file(before) else ""
-            return not all(map(HARMLESS.fullmatch, _settings(old) ^ _settings(new_text(change))))
+            differences = _settings(old) ^ _settings(new_text(change))
+            return not all(HARMLESS.fullmatch(line) or _names_a_subfolder(path, line) for line in differences)
         if inside and name_of(path) == "git-rebase-todo":
             return bool(re.search(r"(?m)^\s*(x|exec)\s", new_text(change)))
         if not path.endswith(".sample") and {path, *above[:-1]} & read_by_git:
@@ -74,6 +84,37 @@ def git_setup_in(changes: Sequence[Change], folder: FileTree, files: FileTree) -
         return any(map(ACTIVE.fullmatch, inside)) or ("." in read_by_git and _is_hook_name(path))
 
     return [change for change in changes if is_setup(change)]
+
+
+def setup_needed_by(wanted: Sequence[Change], held: Sequence[Change]) -> list[str]:
+    """What is held back of a submodule or a work tree, if the rest of it would be applied."""
+    is_part = re.compile(r"(.*/)?\.gitmodules|.*\.git/(modules/.*/HEAD|worktrees/[^/]+/gitdir)").fullmatch
+    parts = [change for change in held if name_of(change.path) in (".git", "commondir", "config")]
+    is_torn = any(c.origin not in ("", c.path) for c in parts) or any(is_part(c.path) for c in wanted)
+    return [change.path for change in parts if is_torn]
+
+
+def _points_home(path: str, text: str, folder: FileTree) -> bool:
+    """Whether it leads to a work tree's or a submodule's data, where changes are judged too."""
+    if name_of(path) == "commondir":
+        return text == "../..\n" and bool(WORKTREE_DATA.fullmatch(parent_of(path)))
+    named = text.removeprefix("gitdir: ").removesuffix("\n")
+    if not text.startswith("gitdir: ") or not named.isprintable() or named != os.path.normpath(named):
+        return False
+    target = os.path.relpath(folder.root / parent_of(path) / named, folder.root)
+    repository = repository_of_folder(folder.root)
+    homes = [os.path.relpath(repository.common, folder.root)] if repository else []
+    if not target.startswith("../"):
+        homes.append(repository_of(target))
+    is_module = any(target.startswith(f"{home}/modules/") for home in homes) and folder.stat(f"{target}/HEAD")
+    return bool(is_module or (WORKTREE_DATA.fullmatch(target) and parent_of(parent_of(target)) in homes))
+
+
+def _names_a_subfolder(config: str, line: str) -> bool:
+    """As a submodule's configuration says where its files are."""
+    found = re.fullmatch(r"\[core\] worktree = ([\w./ +@-]+)", line)
+    place = os.path.normpath(Path(parent_of(config), found[1])) if found and "/modules/" in config else ".."
+    return not (place.startswith(("..", "/")) or place == "." or repository_of(place))
 
 
 def pruned_worktrees(changes: Sequence[Change], folder: FileTree) -> list[str]:

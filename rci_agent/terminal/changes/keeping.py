@@ -17,6 +17,7 @@ from rci_agent.storage import refuse_newer, write_whole
 from rci_agent.terminal.changes.change import FORMAT, Change, stored_changes
 from rci_agent.terminal.changes.file_tree import FileTree, is_file, is_link
 from rci_agent.terminal.changes.move_plan import JOURNAL
+from rci_agent.terminal.changes.open_files import IN_USE
 from rci_agent.terminal.changes.pending import CHANGED_MEANWHILE, Pending
 from rci_agent.terminal.changes.preview import shown
 from rci_agent.terminal.changes.undo import read_journal
@@ -48,7 +49,8 @@ class KeptChanges:
             kept = _with_names(change, redact)
             self._hidden |= {kept.path} if kept != change else set()
             self._flaws.pop(kept.path, None)
-            if flaw := pending.flaws.get(change.path) or pending.flaws.get(change.origin):
+            flaw = pending.flaws.get(change.path) or pending.flaws.get(change.origin)
+            if flaw and flaw != IN_USE:  # that may have passed by the time they are applied
                 self._flaws[kept.path] = flaw
             if change.data:
                 kept = replace(kept, data=self._take(change, kept.path, pending.files))

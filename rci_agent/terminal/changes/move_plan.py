@@ -59,6 +59,7 @@ class MovePlan:
 class Settled:
     done: bool = False  # the changes were all made. Otherwise, they were taken back.
     restored: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
     left_alone: dict[str, str] = field(default_factory=dict)
 
 
@@ -109,6 +110,7 @@ def _take_back(plan: MovePlan, folder: FileTree, count: "StepCounter") -> Settle
         count.set(NOT_BEGUN)
     open_folders(folder, plan.first)
     settled.restored = sorted(set(settled.restored) - settled.left_alone.keys())
+    settled.removed = [path for path in settled.restored if not folder.stat(path)]
     return settled
 
 

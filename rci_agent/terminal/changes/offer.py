@@ -28,7 +28,7 @@ class Applied:
             `half_done` is set.
         report: Why nothing was applied, or what was held back or left out.
         changed_files: The paths that were changed in the real folder.
-        held_back: Git hooks and configuration that were kept in the run's folder and not applied.
+        held_back: Git hooks and configuration, and files outside the folder, that were kept and not applied.
         left_out: The paths that the approver left out. They are kept in the run's folder too.
         comment: The words with which the approver sent the work back.
         check_fails: The check passed on all of the changes, but fails on the part that was applied.
@@ -72,8 +72,9 @@ class Offer:
         reviewer = (
             self.run.approver if isinstance(self.run.approver, ChangeReviewer) and not unattended else None
         )
-        if self.doubt and unattended:
-            self.obstacle = self.obstacle or f"{self.doubt}, so it takes a person to approve the changes"
+        doubts = [self.doubt, "" if self.pending.may_leave_folder else self._reach()]
+        if unattended and (doubt := "; ".join(filter(None, doubts))):
+            self.obstacle = self.obstacle or f"{doubt}, so it takes a person to approve the changes"
         obstacle = self.obstacle or ("" if reviewer else self.pending.obstacle)
         asking = bool(self.pending.wanted) and not obstacle
         self.run.record(
@@ -111,7 +112,7 @@ class Offer:
                 return decision
             self.pending = replace(self.pending, unwanted=unwanted)
             self._judge_the_part()
-            if decision.apply and not (self.pending.obstacle or self._check_fails):
+            if decision.apply and not (self.pending.obstacle or self._check_fails or self._committed()):
                 return decision
 
     def _proposal(self) -> Proposal:
@@ -136,11 +137,21 @@ class Offer:
         )
 
     def _question(self) -> str:
-        lines = [line for line in self.pending.lines if line.kind != "held back"]
-        return f"Apply {preview.count_of(lines)} to {self.pending.folder.root}?"
+        # Several lines may tell of one repository's records.
+        lines = {line.changes[0].path for line in self.pending.lines if line.kind != "held back"}
+        return f"Apply {preview.count_of(list(lines))} to {self.pending.folder.root}?"
+
+    def _reach(self) -> str:
+        outside = sorted({change.path for change in self.pending.wanted}.intersection(self.pending.outside))
+        return f"files outside the folder would change too ({preview.some_of(outside)})" * bool(outside)
+
+    def _committed(self) -> str:
+        paths = self.pending.still_committed
+        return f"a new commit still has the changes to {preview.some_of(paths)}" * bool(paths)
 
     def _warnings(self) -> list[str]:
-        return [*filter(None, [self.doubt, self.note]), *[self._shortfall()] * self._check_fails]
+        shortfall = self._shortfall() * self._check_fails
+        return list(filter(None, [self.doubt, self.note, self._reach(), self._committed(), shortfall]))
 
     def _judge_the_part(self) -> None:
         is_part = len(self.pending.wanted) < len(self.pending.all) or not self.is_whole
@@ -172,11 +183,14 @@ class Offer:
             if changed:
                 self.run.record("notice", text=f"Applied: {preview.some_of(changed)}")
         held, left_out = paths_of(pending.held, redact), paths_of(pending.left_out, redact)
-        reports = [f"git hooks and configuration need --allow-git-setup: {preview.some_of(held)}"] * bool(
-            held
-        )
-        reports += [f"left out: {preview.some_of(left_out)}"] * bool(left_out)
-        report = redact("; ".join([*reports, *filter(None, [self._shortfall()])]))
+        outside = set(map(redact, pending.outside))
+        kinds = {
+            "git hooks and configuration need --allow-git-setup": [p for p in held if p not in outside],
+            "held back, as outside the folder": [path for path in held if path in outside],
+            "left out": left_out,
+        }
+        reports = [f"{kind}: {preview.some_of(paths)}" for kind, paths in kinds.items() if paths]
+        report = redact("; ".join([*reports, *filter(None, [self._committed(), self._shortfall()])]))
         return Applied("applied", report, changed, held, left_out, check_fails=self._check_fails)
 
     def _failed(self, why: str) -> Applied:

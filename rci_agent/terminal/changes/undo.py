@@ -21,6 +21,7 @@ from rci_agent.terminal.changes.file_tree import (
 )
 from rci_agent.terminal.changes.git_data import repository_of
 from rci_agent.terminal.changes.move_plan import JOURNAL, Conflict, HalfDone, settle
+from rci_agent.terminal.changes.open_files import IN_USE, files_in_use
 from rci_agent.terminal.changes.transaction import Transaction
 
 CHANGED = "it changed after the run"
@@ -33,10 +34,12 @@ class Undone:
     Attributes:
         restored: The paths that are as they were before the run.
         left_alone: Each path that was not touched, with the reason.
+        removed: Those of the restored paths that did not exist before the run, and so are gone again.
     """
 
     restored: list[str] = field(default_factory=list)
     left_alone: dict[str, str] = field(default_factory=dict)
+    removed: list[str] = field(default_factory=list)
 
 
 def undo(run_dir: Path | str) -> Undone:
@@ -54,6 +57,7 @@ def undo(run_dir: Path | str) -> Undone:
                 cut_short = settle(record)
                 outcome.restored += cut_short.restored
                 outcome.left_alone |= cut_short.left_alone
+                outcome.removed += cut_short.removed
                 needed = _take_back(record, outcome) if (record / JOURNAL).exists() else set()
                 # A saved file may be a hard link to the one that is back in the folder.
                 for saved in record.glob("old-*"):
@@ -90,6 +94,8 @@ def _take_back(record: Path, outcome: Undone) -> set[str]:
     wanted = _reversed(changes, journal, folder)
     conflicts = set(conflicts_in(wanted, folder))
     already = {c.path for c in wanted if c.path in conflicts and _holds_again(c, folder)}
+    in_use = set(files_in_use(wanted, folder)) - conflicts
+    conflicts |= in_use
     # Git's records refer to each other, so taking back only some of them would break the repository.
     used = _repositories_used_since(record, folder, changes)
     used |= {repository_of(path) for path in conflicts - already} - {""}
@@ -109,8 +115,11 @@ def _take_back(record: Path, outcome: Undone) -> set[str]:
         outcome.left_alone |= dict.fromkeys(conflict.paths, "it changed just now, so nothing was undone")
         return set(journal["saved"].values())
     outcome.restored += sorted(change.path for change in possible)
+    gone = {*outcome.removed, *(change.path for change in possible if not change.after)}
+    outcome.removed = sorted(gone - {change.path for change in possible if change.after})
     for path in sorted(stuck - in_git):
-        outcome.left_alone[path] = CHANGED if path in conflicts else "it goes with a path that changed"
+        why = CHANGED if path in conflicts else "it goes with a path that changed"
+        outcome.left_alone[path] = f"it {IN_USE}" if path in in_use else why
     outcome.left_alone |= dict.fromkeys(
         sorted(used), "git was used after the run, so its commits and index stay"
     )

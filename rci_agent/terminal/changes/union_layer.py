@@ -15,6 +15,7 @@ import rci_agent
 from rci_agent.terminal.changes.compare import Held, Survey
 from rci_agent.terminal.changes.file_tree import FileTree, ancestors_of
 from rci_agent.terminal.changes.layer import Layer, News, Version
+from rci_agent.terminal.changes.preview import is_in_cache
 from rci_agent.terminal.sandbox.bubblewrap import Mount
 
 DEVICE = "/dev/fuse"
@@ -31,8 +32,9 @@ class Union(Layer):
         (mount_point := home / "view").mkdir()
         repository = self.repository
         places = [*(repository.data if repository else ()), folder]
-        self._areas = [str(p) for p in places if not any(other in p.parents for other in places)]
         top = str(repository.top) if repository and repository.top != folder else ""
+        whole = [str(place) for place in places if not any(other in place.parents for other in places)]
+        self._top = top or str(folder)
         list_tracked = repository.git("ls-files", "-z") if repository and top else []
         python = [sys.executable, "-I", "-S", "-X", f"utf8={sys.flags.utf8_mode}"]
         self._server = self._cleanup.enter_context(
@@ -47,9 +49,7 @@ class Union(Layer):
         self._cleanup.callback(self._server.kill)
         self._line = ThreadPoolExecutor(1)  # on a thread of its own, Ctrl-C cannot cut an exchange in two
         self._cleanup.callback(self._line.shutdown, wait=False)
-        own_users = self._exchange(
-            (DEVICE, str(mount_point), str(self.files.root), self._areas, top, list_tracked)
-        )
+        own_users = self._exchange((DEVICE, str(mount_point), str(self.files.root), whole, top, list_tracked))
         self._view = FileTree(Path(f"/proc/{self._server.pid}/root{mount_point}{folder}"))
 
         def bound(path: Path | str) -> list[str]:
@@ -58,7 +58,7 @@ class Union(Layer):
         enter = ["nsenter", f"--target={self._server.pid}", "--mount"]
         enter += ["--user", "--preserve-credentials"] if own_users else []
         arguments = [word for place in places for word in bound(place)] + self._other_worktrees()
-        self.mount = Mount(arguments + ["--remount-ro", top] * bool(top), enter, bound(top) if top else ())
+        self.mount = Mount(arguments, enter, bound(top) if top else ())
 
     @staticmethod
     def suits(folder: Path) -> bool:
@@ -88,15 +88,17 @@ class Union(Layer):
         gone: dict[str, int] = {}  # each with its size
         come: dict[str, int] = {}
         renamed: list[tuple[str, str]] = []
-        written = []
+        written, folders = [], set()
         for old_paths, old_size, new_paths, size, is_folder in told:
             old, new = ({*self._inside(paths)} for paths in (old_paths, new_paths))
+            folders |= new if is_folder else set()
             lost, gained = sorted(old - new), sorted(new - old)
             renamed += zip(lost, gained, strict=False)
             gone |= dict.fromkeys(lost[len(gained) :], old_size)
             come |= dict.fromkeys(gained[len(lost) :], size)
             written += [(path, old_size, size) for path in old & new if not is_folder]
         written += [(path, gone.pop(path), come.pop(path)) for path in gone.keys() & come.keys()]
+        written = [each for each in written if each[0] not in folders]
         folders_moved = dict(renamed)
         return News(
             _outermost(come),
@@ -111,7 +113,9 @@ class Union(Layer):
         for path, row in self._ask("survey", whole).items():
             held = row and Held(*row)
             origin = held and held.origin and self._relative(held.origin)
-            survey[self._relative(path)] = held and held._replace(origin=origin)
+            # A tool may keep its cache at the top of the repository, which is none of this folder's business.
+            if not ((name := self._relative(path)).startswith("../") and is_in_cache(name)):
+                survey[name] = held and held._replace(origin=origin)
         return survey
 
     def _first_seen(self, paths: Sequence[str]) -> Iterable[Version | None]:
@@ -122,7 +126,7 @@ class Union(Layer):
         return inside if inside != path else os.path.relpath(path, self.folder.root)
 
     def _inside(self, paths: Iterable[str]) -> list[str]:
-        return [self._relative(path) for path in paths if path.startswith(f"{self.folder.root}/")]
+        return [self._relative(path) for path in paths if path.startswith(f"{self._top}/")]
 
     def _ask(self, method: str, *arguments: object) -> Any:
         answer, problem = self._exchange((method, arguments))

@@ -1,5 +1,6 @@
 """Answers the kernel's FUSE requests from a view. `linux/fuse.h` defines the numbers and the layouts."""
 
+import ctypes
 import errno
 import os
 import stat
@@ -34,7 +35,13 @@ class Responder:
             **{13: self._link, 14: self._open, 15: self._read, 16: self._write, 17: self._statfs},
             **{18: self._release, 21: self._setxattr, 22: self._getxattr, 23: self._listxattr},
             **{24: self._removexattr, 26: self._init, 27: self._opendir, 28: self._readdir},
-            **{29: self._releasedir, 35: self._create, 45: self._rename2, 46: self._lseek},
+            **{
+                29: self._releasedir,
+                35: self._create,
+                43: self._fallocate,
+                45: self._rename2,
+                46: self._lseek,
+            },
         }
 
     def serve(self, turn: LockType) -> None:
@@ -143,6 +150,10 @@ class Responder:
     def _make(self, folder: ViewNode, name: str, mode: int, target: str = "") -> ViewNode:
         if self._view.find(folder, _new_name(name)):  # made outside, since the kernel last asked
             raise refusal(errno.ESTALE)
+        hidden = self._view.hidden(folder, name)
+        if hidden and folder.shown is not None and stat.S_ISDIR(mode) and stat.S_ISDIR(hidden.st_mode):
+            folder.shown[name] = {}  # it is there already, and only what it holds stays out of sight
+            return self._view.child(folder, name)
         self._view.put(folder, name, node := self._view.new(mode, target))
         return node
 
@@ -224,6 +235,15 @@ class Responder:
 
     def _write(self, node: ViewNode, body: bytes) -> bytes:
         return pack("I4x", self._view.write(node, body[40:], unpack_from("8xQ", body)[0]))
+
+    def _fallocate(self, node: ViewNode, body: bytes) -> None:
+        position, length, mode = unpack_from("8xqqI", body)
+        self._view.truncate(node, node.length)
+        if ctypes.CDLL(None, use_errno=True).fallocate(
+            node.handle, mode, *map(ctypes.c_int64, (position, length))
+        ):
+            raise refusal(ctypes.get_errno())
+        node.size = os.fstat(node.handle).st_size
 
     def _lseek(self, node: ViewNode, body: bytes) -> bytes:
         return pack("Q", os.lseek(node.handle, *unpack_from("8xqI", body)))

@@ -26,6 +26,7 @@ def main() -> None:
         _show(shown, area, None)
     if list_tracked:
         _show(shown, f"{top}/.git", {})
+        areas = [top, *(area for area in areas if not area.startswith(f"{top}/"))]
 
     def show_tracked(folder: ViewNode, name: str) -> None:
         """Around a repository's subfolder, git must find its files, or it would take them for deleted."""

@@ -29,7 +29,10 @@ class Surveyor:
             if node and node.is_folder:
                 moved = whole and node.source and node.source != path
                 names = self._view.listing(node) if moved else node.placed
-                waiting += [(f"{path}/{name}", self._view.find(node, name)) for name in names]
+                children = ((name, self._view.find(node, name)) for name in names)
+                waiting += [
+                    (f"{path}/{n}", child) for n, child in children if not self._is_stand_in(node, n, child)
+                ]
         return rows
 
     def restore(self, rows: dict[str, Row | None], store: str) -> None:
@@ -38,6 +41,9 @@ class Surveyor:
         for path, row in rows.items():
             above, _, name = path.rpartition("/")
             folder = self._at(above)
+            if folder and folder.shown is not None and row and row[7]:
+                self._view.find(folder, name)  # which may show more in that folder
+                folder.shown.setdefault(name, {})
             assert folder
             node = folder.placed[name] = row and (nodes.get(row[4]) or self._node_like(row))
             if node and row:
@@ -47,6 +53,7 @@ class Surveyor:
                 node.data = data and os.path.join(store, data)  # noqa: PTH118
                 node.extra_links = links - (node.real.st_nlink if node.real else 0)
                 node.places.append((folder, name))
+                node.shown = folder.shown.get(name) if folder.shown and node.source == path else None
 
     def news(self) -> list[tuple[list[str], int, list[str], int, bool]]:
         """For each file or folder that was changed since the last call: its paths and size, then and now."""
@@ -55,6 +62,10 @@ class Surveyor:
 
     def first_seen(self, paths: Sequence[str]) -> list[tuple[int, ...] | None]:
         return list(map(self._view.first_seen.get, paths))
+
+    def _is_stand_in(self, folder: ViewNode, name: str, child: ViewNode | None) -> bool:
+        """Over a hidden file, bubblewrap makes a link or an empty file, to show a tool there."""
+        return (not child or bool(child.target) or not child.length) and bool(self._view.hidden(folder, name))
 
     def _node_like(self, row: Row) -> ViewNode:
         origin, is_origin = row[6:8]

@@ -86,6 +86,19 @@ class View:
                 names.pop(name, None)
         return names
 
+    def hidden(self, folder: ViewNode, name: str) -> os.stat_result | None:
+        """The real file of that name, if the folder does not show it."""
+        if folder.shown is None or name in folder.shown or not folder.refresh():
+            return None
+        try:
+            return os.lstat(f"{folder.source}/{name}")
+        except FileNotFoundError:
+            return None
+
+    def _hides_any(self, folder: ViewNode) -> bool:
+        names = os.listdir(folder.source) if folder.shown is not None else []  # noqa: PTH208
+        return any(self.hidden(folder, name) for name in names)
+
     # Names
 
     def new(self, mode: int, target: str = "") -> ViewNode:
@@ -124,7 +137,7 @@ class View:
 
     def remove(self, folder: ViewNode, name: str) -> None:
         node = self.child(folder, name)
-        if node.is_folder and self.listing(node):
+        if node.is_folder and (self.listing(node) or self._hides_any(node)):
             raise refusal(errno.ENOTEMPTY)
         self.take(folder, name, node)
         self._tidy(node)
@@ -132,6 +145,8 @@ class View:
     def rename(self, folder: ViewNode, name: str, into: ViewNode, new_name: str, exchange: bool) -> None:
         node, other = self.child(folder, name), self.find(into, new_name)
         self.require_same_disk(node, into)
+        if node.is_folder and node.shown is not None:  # what it hides would move along
+            raise refusal(errno.EXDEV)
         if other and exchange:
             self.take(into, new_name, other)
         elif other:
