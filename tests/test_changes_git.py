@@ -84,7 +84,9 @@ def test_a_checkout_in_a_subfolder_never_gives_a_wrong_commit(union_desk, comman
     assert (result.status, "outside the folder" in result.reason) == ("failed", True)
     assert "modified  ../f (outside the folder)" in (desk.out / "changes.diff").read_text()
     assert apply(desk.out, approver=YES)
-    told = sh(desk.base / "main", "git show --format=%s --name-only; git --no-optional-locks status -s; cat f new")
+    told = sh(
+        desk.base / "main", "git show --format=%s --name-only; git --no-optional-locks status -s; cat f new"
+    )
     assert told.split() == ["three", "app/f", "??", "lib/", "2", "2"]
     assert undo(desk.out).left_alone == {}
     assert sh(desk.base / "main", "git status --short; git log --format=%s") == "?? lib/untracked\nfirst\n"

@@ -14,7 +14,7 @@ class FolderWatch:
     def __init__(self) -> None:
         self._libc = ctypes.CDLL(None)
         self._events: int = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
-        self._is_whole = self._events >= 0  # the user's share of watches may run out
+        self._is_whole: bool = self._events >= 0  # the user's share of watches may run out
 
     def add(self, folder: Path) -> None:
         self._is_whole &= self._libc.inotify_add_watch(self._events, bytes(folder), WRITES | NO_LINKS) >= 0
