@@ -110,6 +110,37 @@ def test_an_editor_that_loses_lines_or_adds_to_them_fails_the_step(steps_on):
     assert "changed what was typed" in page.refused('type "f(x"')
 
 
+PARTLY_DRAWN = """<div id=s style="height: 100px; overflow: auto"><div id=e contenteditable aria-label=Ledger
+    style="font: 10px/20px monospace; white-space: pre"></div></div><script>
+    let lines = Array.from({length: 60}, (_, n) => `entry ${n};`);
+    const gap = (rows) => `<div contenteditable=false style="height: ${20 * Math.max(rows, 0)}px"></div>`;
+    function draw() { const at = Math.floor(s.scrollTop / 20);
+        e.innerHTML = gap(at) + lines.slice(at, at + 6).map((line) => `<div>${line}</div>`).join("") +
+            gap(lines.length - at - 6) }
+    e.oncopy = (event) => event.clipboardData.setData("text/plain", lines.join("\\n"));
+    e.onpaste = (event) => { send(lines = event.clipboardData.getData("text/plain").split("\\n")); draw(); return false };
+    s.onscroll = draw; s.style.overflowAnchor = "none"; draw()</script>"""
+
+
+def test_lines_that_an_editor_does_not_draw_are_told_of_found_and_spared(steps_on, sent):
+    page = steps_on(SEND + PARTLY_DRAWN)
+    assert "holds more lines than are drawn" in page.view
+    seen = "\\n".join(f"entry {number};" for number in range(7))
+    assert "holds 60 lines" in page.refused(f'fill "Ledger" "{seen} more"')
+    assert "entry 50;" in page.do('find "entry 50"')
+    assert "not on this page" in page.refused('find "entry 99"')
+    page.do('fill "Ledger" "all new"')
+    assert sent() == [["all new"]]
+
+
+def test_words_that_are_drawn_apart_stay_apart_and_a_label_leaves_out_its_options(steps_on):
+    page = steps_on("""<style>i::before {content: "/"}</style><p><b style="margin-right: 5px">Shop</b>Bread
+        <p>Books<i>Editor</i><p><label>Payee <span><input id=who><ul role=listbox><li>Ann</ul></span></label>""")
+    assert "Shop Bread" in page.view
+    assert "Books Editor" in page.view
+    page.do('fill "Payee" "Bo"')
+
+
 def test_fill_never_presses_enter_and_type_still_does(steps_on, sent):
     page = steps_on(f"""{SEND}<div contenteditable aria-label=Chat style="white-space: pre-wrap"
         onkeydown="if (event.key == 'Enter') {{ send(innerText); innerText = ''; return false }}">Hi</div>""")

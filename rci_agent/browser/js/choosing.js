@@ -169,7 +169,9 @@ function listState() {
   const field = /** @type {any} */ (focused());
   const near = field && ancestry(field).some((node) => node === list.box || open.some((popup) => ancestry(popup).slice(0, 3).includes(node) && !node.contains(list.box)));
   const searches = near && field.localName === "input" && isField(field) && !field.readOnly;
-  return { open: open.length > 0, gone: !list.box.isConnected, requests: performance.getEntriesByType("resource").filter((entry) => /fetch|xmlhttp/.test(entry["initiatorType"])).length, words: list.inline ? [] : words, values: values.filter(Boolean), search: searches ? field.value : null };
+  // A control may show its choice only as an icon.
+  const looks = outside.map((node) => [node.title, node.ariaLabel, node.getAttribute("src"), node.matches("i, svg") && node.getAttribute("class"), node.type === "hidden" && node.value]).join();
+  return { looks, open: open.length > 0, gone: !list.box.isConnected, requests: performance.getEntriesByType("resource").filter((entry) => /fetch|xmlhttp/.test(entry["initiatorType"])).length, words: list.inline ? [] : words, values: values.filter(Boolean), search: searches ? field.value : null };
 }
 
 offer({ listAt, optionNamed, scrollToOption, listState, hasDatalist: (id) => Boolean(element(id).list), leaveList: () => list.observer.disconnect() });

@@ -5,6 +5,7 @@ import { focused } from "./marks.js";
 import { element } from "./pointing.js";
 import { ancestry, parentOf, plain, rootOf } from "./sight.js";
 import { register } from "./snapshot.js";
+import { drawsOnlyPart } from "./undrawn.js";
 import { poke, tick } from "./watch.js";
 
 const NOT_TYPED_IN = new Set("checkbox radio button submit reset image file hidden".split(" "));
@@ -103,12 +104,15 @@ function fieldAt(id) {
   if (!field) return null;
   const unseen = takesKeysUnseen(field);
   const input = field.localName === "input";
+  const box = field.closest(".monaco-editor, .ace_editor, .CodeMirror") ?? (isEditor(field) ? field : null);
   const described = field.ariaDescribedByElements ?? [];
   return {
     id: register(field),
     kind: input || field.role === "spinbutton" ? "input" : field.role === "slider" ? "slider" : unseen || isEditor(field) ? "editor" : "textarea",
     type: input ? field.type : "",
     hidden: unseen || (field !== target && field.type === "range"),
+    drawn: box && drawsOnlyPart(box) ? editorText(box) : null,
+    counts: field.role === "spinbutton",
     readonly: Boolean(field.readOnly || field.disabled) || field.ariaReadOnly === "true",
     boxes: boxesFrom(field).map((box) => ({ id: register(box), width: Math.max(box.maxLength, 0) })),
     dateParts: (datePartsAround(field) ?? []).map((part) => register(part)),

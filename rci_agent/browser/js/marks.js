@@ -104,8 +104,8 @@ const labelsOf = (element) => [...(element.ariaLabelledByElements?.length ? elem
 export function labelOf(element) {
   const ownText = (label) =>
     label.ariaLabel || [...plain(label).childNodes]
-      .filter((node) => !node.matches?.("select, textarea") && (node.checkVisibility?.() !== false || !label.checkVisibility()))
-      .map((node) => node.alt ?? node.innerText ?? node.data ?? "")
+      .filter((node) => !node.matches?.("select, textarea, [role=listbox]") && (node.checkVisibility?.() !== false || !label.checkVisibility()))
+      .map((node) => (node.querySelector?.("[role=listbox]") ? ownText(node) : (node.alt ?? node.innerText ?? node.data ?? "")))
       .join("");
   const words = squeeze(labelsOf(element).map(ownText).join(" "));
   // A label that wraps a whole widget also holds its value and its icons.

@@ -91,7 +91,7 @@ export function snapshot({ view, seek, firstRef, leaveOut, heedsLayers }) {
     active.clear();
   }
   across("startReading");
-  const tree = treeOf(extent, { layer, fresh, skipped: new Set(leaveOut ? document.querySelectorAll(leaveOut) : []) });
+  const tree = treeOf(extent, { layer, fresh, live: heedsLayers, skipped: new Set(leaveOut ? document.querySelectorAll(leaveOut) : []) });
   if (view) lastStamp = stamp();
   return { ...about, ...told, tree: JSON.stringify(tree), nextRef: refCounter.next, layer: ids.get(layer?.element) };
 }

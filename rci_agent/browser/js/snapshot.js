@@ -7,11 +7,15 @@ import {
 } from "./marks.js";
 import { MOST_SHAPES, childrenOf, clipWithin, extentOf, isClear, isMasked, isToggle, plain, showsIn, sorted, standIn, viewport } from "./sight.js";
 import { Columns, isCell, isRow, namesColumns } from "./tables.js";
+import { drawsOnlyPart } from "./undrawn.js";
 import { cleaned, fallbackOf, formatOf, generatedText, isMonospaced, itemNumber, ligatureOf, textOf } from "./words.js";
 
 const UNSEEN_TAGS = new Set("script style noscript template head defs title desc datalist".split(" "));
 const GROUP_ROLES = new Set(["radiogroup", "listbox", "group", "progressbar", "meter"]);
 const ORNAMENT = /^[\s»«›‹<>|/·•●▪▸▾◂▴►▼]+$/; // what styles put between or after words, only for the look
+const UNDRAWN = "[this holds more lines than are drawn: scroll it, or find TEXT]";
+const UNDRAWN_EDITOR = "[this editor holds more lines than are drawn, and `fill` replaces them all: scroll it, or find TEXT]";
+const GAP_PX = 3;
 const LINE_PX = 65;
 const DEEPEST = 120;
 const CHARACTERS_PER_REF = 12;
@@ -79,7 +83,7 @@ function inReadingOrder(node, { exact, columns }) {
   return placed && onlyElements() ? sorted(plain(node).children, (rect) => Math.round(rect.top)) : childrenOf(node);
 }
 
-export function treeOf(extent, { layer, fresh, skipped }) {
+export function treeOf(extent, { layer, fresh, live, skipped }) {
   const screen = viewport();
   let shapes = 0;
   let cuts = 0;
@@ -131,6 +135,9 @@ export function treeOf(extent, { layer, fresh, skipped }) {
     const block = outer.inSvg ? SHAPES.has(tag) : row || (!inline && !outer.inRow && !hasStandIn) || (tag === "li" && outer.width > 0 && rect.width > 0.9 * outer.width);
     /** @type {Marks} */
     const marks = { t: tag, block, gap: !block && (cell || (display !== "inline" && display !== "contents")), cell, row, role };
+    if (live && display === "inline" && !outer.exact && (element.nextSibling || element.previousSibling)) {
+      marks.gap ||= parseFloat(style.marginLeft) >= GAP_PX || parseFloat(style.marginRight) >= GAP_PX;
+    }
     if (row) outer.columns?.startRow(element);
     if (row) marks.header = Boolean(namesColumns(element));
     if (cell && outer.row) marks.passed = outer.columns?.place(element);
@@ -167,7 +174,8 @@ export function treeOf(extent, { layer, fresh, skipped }) {
     const shape = outer.inSvg && SHAPES.has(tag);
     const area = shape ? new DOMRect(rect.x - 1, rect.y - 1, rect.width + 2, rect.height + 2) : rect;
     const seen = hasStandIn || (style.visibility === "visible" && showsIn(area, clip));
-    const role = element.role === "alertdialog" && element.ariaModal === "false" ? "alert" : element.role;
+    const isToast = () => element.ariaModal === "false" || (live && !layer && !element.ariaModal && element.querySelectorAll("button").length < 2);
+    const role = element.role === "alertdialog" && isToast() ? "alert" : element.role;
     const marks = layoutMarks(element, tag, role, style, rect, outer, hasStandIn);
     marks.covered = coverOf(node, style, outer);
     marks.start = marks.block && seen && !outer.unbroken && !(marks.row && outer.columns?.continued);
@@ -255,7 +263,11 @@ export function treeOf(extent, { layer, fresh, skipped }) {
     const ligature = seen && ligatureOf(element, style);
     const generate = (pseudo) => {
       const words = pseudo && extent.reading && (seen || showsIn(new DOMRect(rect.x - 2, rect.y - 2, rect.width + 4, rect.height + 4), clip)) && generatedText(pseudo, inner);
-      if (!words || (ORNAMENT.test(words) && (act ? element : element.parentElement ?? element).textContent.trim())) return;
+      if (!words || (ORNAMENT.test(words) && (act ? element : element.parentElement ?? element).textContent.trim())) {
+        // An ornament is left out, but it still keeps two words apart.
+        const parts = live && pseudo && !inner.exact && pseudo.position !== "absolute" && (words || parseFloat(pseudo.marginLeft) + parseFloat(pseudo.marginRight) >= GAP_PX);
+        return void (marks.gap ||= Boolean(parts) && !marks.block);
+      }
       if (!inner.editor) inside.push(written({ t: "span", generated: true, gap: pseudo.display !== "inline", covered: marks.covered }, [words]));
       else if (!element.textContent.trim()) inner.editor.placeholder ||= words;
     };
@@ -292,6 +304,9 @@ export function treeOf(extent, { layer, fresh, skipped }) {
     if (shape && seen && (act || tag !== "text")) Object.assign(marks, { box: "" }, shapeMarks(element, style, rect));
     if (outer.depth > DEEPEST && !act && !marks.frame) for (const part of inside) out.push(part);
     else out.push(written(marks, inside));
+    if (live && seen && (editable || (scroll && !outer.editor)) && drawsOnlyPart(element)) {
+      out.push(written({ t: "div", block: true, covered: marks.covered }, [editable ? UNDRAWN_EDITOR : UNDRAWN]));
+    }
   }
 
   const root = document.documentElement;

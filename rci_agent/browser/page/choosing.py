@@ -177,8 +177,9 @@ class _CustomList:
         new = [words for words in shown if words not in before]
         if new and not _among(self._names, new):
             return f"it now shows {self._hand.quoted(' '.join(new))}"
-        if not new and option["chosen"] is None and now["requests"] > requests:
-            return "it was clicked and the page sent a request, but the list does not show what is chosen"
+        reacted = now["requests"] > requests or now["looks"] != self._before["looks"] or shown != before
+        if not new and option["chosen"] is None and reacted:
+            return "it was clicked and the page reacted, but the list does not show what is chosen in words"
         if not new and self._is_marked(text):
             return ""
         shows = f": it shows {self._hand.quoted(' '.join(shown))}" if shown else ""

@@ -102,6 +102,8 @@ class Filler:
         held = self._replace(field, self._keys, text)
         if held is None:
             return ""
+        if facts["counts"] and text.isdigit() and amount(held) == int(text):
+            return ""  # a month that was typed as "08" is 8
         meant = Meant(text, facts["decimalMark"], facts["decimalMark"], facts["hint"])
         if field["type"] == "password" and held != text:
             raise self._refusal(field, text, held)
@@ -240,6 +242,8 @@ class Filler:
 
     def _fill_text(self, field: Element, facts: Facts, text: str) -> str:
         """Enter is never pressed: it may indent the next line, or send a message."""
+        if facts["drawn"] and text:
+            self._spare_undrawn_lines(field, facts["drawn"], text)
         ways: list[Callable[[str], None]] = [self._keys, self._input.insert]
         if facts["kind"] == "editor" and text:
             ways = [
@@ -260,6 +264,19 @@ class Filler:
         if facts["kind"] == "textarea" and "\n" not in text and same_value(text, held or ""):
             return self._reformatted(field, text, held or "")
         raise self._refusal(field, text, held or "")
+
+    def _spare_undrawn_lines(self, field: Element, drawn: str, text: str) -> None:
+        """A text that keeps the lines in sight and drops the others was made from the view by mistake."""
+        held = self._copied(field, drawn).splitlines()
+        new, shown = ({line.strip() for line in each.splitlines()} for each in (text, drawn))
+        lines = {line.strip() for line in held if line.strip()}
+        seen, unseen = lines & shown, lines - shown
+        if 2 * len(seen & new) > len(seen) and 2 * len(unseen & new) < len(unseen):
+            raise ActionError(
+                f"nothing was changed: the editor holds {len(held)} lines, and this text would delete those "
+                "that the view does not show. To change a part, `highlight` it and `type`; to add to it, "
+                'press ctrl+end and `type`; to replace everything, first fill it with ""'
+            )
 
     def _paste(self, field: Element, text: str, *, as_html: bool = False) -> None:
         """A rich-text editor may drop blank lines and indentation from plain text, but not from HTML."""

@@ -9,7 +9,7 @@ LONGEST = 60
 _OF_A_SET = re.compile(r"(?:fa|bi|mdi|icon|glyphicon|lucide|codicon|octicon|pi|ti|ri|anticon)-([a-z][a-z-]*)")
 _SET_OPTION = re.compile(r"solid|regular|light|brands|fw|lg|sm|xs|spin|only|wrapper|left|right|button|\dx")
 _UNTELLING = re.compile(
-    r"ui|fa[srb]?|bi|ql|icons?|btn|state|default|corner|all|widget|hover|focus|active|button|."
+    r"ui|fa[srb]?|bi|ql|icons?|btn|state|default|corner|all|widget|hover|focus|active|button|hide|."
 )
 # Made by a tool: a hash, a component library's parts, or the utilities of a CSS framework.
 _GENERATED = re.compile(

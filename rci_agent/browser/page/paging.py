@@ -87,6 +87,7 @@ class Pager:
         """Move to a line with this text: the next such line, if the same text is asked for again."""
         wanted = {" ".join(each.split()).casefold() for each in self._page.spellings(text)}
         _, after, skip, number = self._last_found if self._last_found[0] == text else (text, None, 0, 0)
+        undrawn: list[str] = []
         while True:
             snapshot = self._page.around_text(text, skip)
             lines = snapshot.lines
@@ -98,6 +99,15 @@ class Pager:
                 after, skip = None, skip + MOST_FOUND
             elif number:
                 after, skip, number = None, 0, 0
+            elif not undrawn:
+                # An editor or a list may draw only the lines in sight.
+                undrawn = [self._page.call(frame, "scrollToText", [*wanted]) for frame in snapshot.addresses]
+                self._page.read()
+            elif "unknown" in undrawn:
+                raise ActionError(
+                    f"{quote(text)} is not in what is drawn, but an editor or a list holds more lines that "
+                    "could not be searched: page through it"
+                )
             else:
                 beneath = "; what a layer covers is not searched" if snapshot.layer else ""
                 raise ActionError(f"{quote(text)} is not on this page{beneath}")

@@ -88,7 +88,8 @@ def _shown_name(node: Element, label_at_hand: bool) -> str:
         return node["label"] or node["name"]
     words = node.text or node["caption"]
     if (not words or (len(node.text) in (1, 2) and not node.text.isalnum())) and not node.holds_controls:
-        return node["label"] or node.icon_name
+        # What parts a date or a time is no icon.
+        return node["label"] or (node["name"] if words in ("/", ":") else node.icon_name)
     told = node["label"] or node["spoken"]
     adds = _letters(told) not in _letters(words) and (node["act"] == "control" or not node.holds_controls)
     return told if adds else ""
