@@ -2,6 +2,8 @@
 
 import io
 import re
+import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -185,6 +187,25 @@ def test_old_pages_are_dropped_and_the_goal_plan_and_notes_are_in_every_late_mes
     recorded = [messages for messages, _ in prompts_of(read_trace(trace_of(result)))]
     assert recorded == [request.messages for request in model.requests[:-2] + model.requests[-1:]]
     assert "note" not in trace_of(result).with_name("script.txt").read_text()
+
+
+def test_the_critique_sees_what_has_loaded_while_the_plan_was_written(site):
+    planned = threading.Event()
+    site["/"] = (
+        "<h1>Shop</h1><script>setInterval(async () => o.innerText = await (await fetch('/n')).text(), 200)</script><p id=o>"
+    )
+    site["/n"] = lambda request: request.reply("Now open" if planned.is_set() else "Closed")
+
+    def plan(request):
+        planned.set()
+        hits = len(site.hits)
+        while len(site.hits) < hits + 3:
+            time.sleep(0.05)
+        return "1. Look."
+
+    model = ScriptedModel(plan, "No problems.\nDo: done")
+    browse(site.url, "Look.", agent=Agent(model), approver=Unattended())
+    assert ("Now open" in told(model, 0), "Now open" in told(model, 1)) == (False, True)
 
 
 def test_a_small_page_is_never_dropped_so_the_cache_holds(on_page):

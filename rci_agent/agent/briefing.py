@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
-from rci_agent.agent.memory import EarlierGoal, result_of, retold
+from rci_agent.agent.memory import EarlierGoal, retold
 from rci_agent.models.templates import Templates
 from rci_agent.runtime.trace import Event
 
@@ -117,10 +117,7 @@ class Briefing:
         screens = [*map(screen_after, range(len(steps) - 1)), ""]
         return {
             "steps": list(map(retold, steps)),
-            "results": [
-                {"instruction": step["instruction"], "result": result_of(step), "screen": screen}
-                for step, screen in zip(steps, screens, strict=False)
-            ],
+            "results": [{**step, "screen": screen} for step, screen in zip(steps, screens, strict=False)],
             "view": view,
             "changed": view != self._view_told,
             "changes": _changes(self._view_told, view),

@@ -19,11 +19,8 @@ class EarlierGoal(TypedDict):
 
 
 def retold(step: Event) -> str:
-    return f"{step['instruction']} -> {result_of(step)}"
-
-
-def result_of(step: Event) -> str:
-    return (step["report"] or "ok") if step["ok"] else f"FAILED: {step['report']}"
+    result = (step["report"] or "ok") if step["ok"] else f"FAILED: {step['report']}"
+    return f"{step['instruction']} -> {result}"
 
 
 def kept_facts(events: Sequence[Event]) -> list[str]:

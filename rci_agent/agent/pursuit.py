@@ -33,10 +33,10 @@ class Pursuit:
     def __init__(
         self, operator: Operator, model: Model, tools: Mapping[str, Tool], notes: Sequence[str] = ()
     ) -> None:
-        self._operator, self._run = operator, operator.run
+        self._operator, self._run, self._model = operator, operator.run, model
         self.goal = operator.goal
         self.repetition = ""  # what the last replies have repeated, when that starts to look like a loop
-        unusable = {"ask": not self._run.has_respondent, "screenshot": getattr(model, "blind", False)}
+        unusable = {"ask": not self._run.has_respondent, "screenshot": self._is_blind}
         self._opening = Opening(
             verbs=help_text(verb for verb in operator.verbs if not verb.advanced),
             advanced_verbs=help_text(v for v in operator.verbs if v.advanced and not unusable.get(v.name)),
@@ -53,23 +53,31 @@ class Pursuit:
         self._briefing = Briefing(templates, self.goal, operator.place)
         self._chat = Conversation(model, self._briefing.system(self._opening), self._run, tools)
         # A command's output cannot be looked at again, and a tuned model has never met a dropped page.
-        self._drops_pages = operator.place == "browser" and not templates.own
+        self._renews_pages = operator.place == "browser" and not templates.own
         self._growth = GrowthWatch()
         self._looked_again = False  # since the last step, so that the trace does not hold the view yet
         self._untold: list[Step] = []
         self._unrun = ""
         self._picture: bytes | None = None
 
+    @property
+    def _is_blind(self) -> bool:
+        """A model finds this out when its endpoint first refuses a picture."""
+        return getattr(self._model, "blind", False)
+
     def ask(self, stage: str, /, **values: Any) -> str:
         """The model's reply to the template `<stage>.md`, after any news of the page."""
         operator = self._operator
         self._run.require_time()
+        if self._renews_pages and not (self._untold or self._chat.is_new):
+            # The page may have finished loading while the plan was written.
+            self._looked_again |= operator.observation.text != operator.current().text
         told = (step[part] for step in operator.history for part in ("instruction", "report"))
         self._chat.tools.distrust(
             "\n".join([operator.observation.text, *told, *(s.view for s in self._untold)])
         )
-        cost = self._briefing.cost_of_repeating(operator.observation.text) if self._drops_pages else 0
-        if self._drops_pages and self._chat.drop_old_pages(cost):
+        cost = self._briefing.cost_of_repeating(operator.observation.text) if self._renews_pages else 0
+        if self._renews_pages and self._chat.drop_old_pages(cost):
             self._briefing.forget_view()
         if self._chat.size > CONVERSATION_LIMIT:
             self._start_afresh()
@@ -150,6 +158,8 @@ class Pursuit:
     def _take(self, reply: str) -> Batch:
         try:
             instructions = instructions_in(reply, self._operator.verbs)
+            if self._is_blind and any(each.at and not each.target for each in instructions):
+                raise ActionError("you have seen no picture to take that point from")
         except ActionError as error:
             return Batch([], (), str(error))
         return take_in_turn(self._operator, instructions, "model")

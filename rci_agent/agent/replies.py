@@ -68,6 +68,9 @@ def read_critique(reply: str) -> Critique:
     grounded = (n for n, line in enumerate(lines) if GROUNDING_LABEL.match(line) or DO_LABEL.match(line))
     start = next(grounded, len(lines)) if any(map(DO_LABEL.match, lines)) else len(lines)
     verdict, steps = "\n".join(lines[:start]).strip(), "\n".join(lines[start:])
+    # A plan with instructions among its steps would be cut at the first of them.
+    if any(re.match(r"\s*\d+[.)] ", line) and not DO_LABEL.match(line) for line in lines[start:]):
+        return Critique(verdict, "", steps)
     revision = _LABELLED_PLAN.fullmatch(verdict) or _PLAN_AFTER_PROBLEM.fullmatch(verdict)
     return (
         Critique(revision[1].strip(), revision[2].strip(), steps)

@@ -109,6 +109,7 @@ class _Reader:
             return self._with_rest_of_reply(instruction)
         if is_bare and instruction.facts.is_command:
             instruction = self._with_rest_of_command(instruction)
+            is_bare = instruction.text == text  # a loop, quote or heredoc has a certain end
         following = self._upcoming()
         ends_here = DO_LABEL.match(following) or GROUNDING_LABEL.match(following) or not following
         if is_bare and not ends_here and not (self._in_fence and _FENCE.fullmatch(self._lines[0])):
@@ -122,8 +123,11 @@ class _Reader:
         fences = [n for n, each in enumerate(self._lines) if _FENCE.fullmatch(each)]
         if len(fences) != 2 or fences[0] != 0:
             return line
-        block = [self._lines.popleft() for _ in range(fences[1] + 1)]
-        return f"{line} {quote(chr(10).join(block[1:-1]))}"
+        block = [self._lines.popleft() for _ in range(fences[1] + 1)][1:-1]
+        # Bash would go on after a line that fails, such as a `cd`.
+        if line.lower() == "run" and block and (block[0][:2] == "$ " or command_lines(block)[0] < len(block)):
+            raise ActionError("give each command by itself, on a line that starts with `Do: run`")
+        return f"{line} {quote(chr(10).join(block))}"
 
     def _with_closed_strings(self, line: str) -> str:
         """Models put real line breaks into JSON strings."""

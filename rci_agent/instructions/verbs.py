@@ -71,7 +71,9 @@ _HOVER = Verb("hover", (TARGET, AT), passive=True, quiet=True)
 
 BROWSER_VERBS = (
     _CLICK,
-    Verb("click", (point_after("at"),), "a point of the screenshot", advanced=True, clicks=True),
+    Verb(
+        "click", (point_after("at"),), "a point of the screenshot, in its pixels", advanced=True, clicks=True
+    ),
     Verb("doubleclick", (TARGET, AT), clicks=True),
     Verb("rightclick", (TARGET, AT)),
     _HOVER,
@@ -85,7 +87,7 @@ BROWSER_VERBS = (
     Verb("select", (TARGET, TEXT), "choose, or in a multiple list add, an option", suits="list"),
     Verb("drag", (TARGET, AT, ONTO, replace(AT, field="onto_at")), risk="a drag"),
     Verb("drag", (PASSAGE, AT, point_after("by")), risk="a drag"),
-    Verb("draw", (TARGET, POINTS), risk="a drag"),
+    Verb("draw", (TARGET, POINTS), "hold the button down through these points of it", risk="a drag"),
     Verb("highlight", (PASSAGE, maybe(TEXT)), "select its text, or that part", passive=True),
     Verb("scroll down", (maybe(TARGET),)),
     Verb("scroll up", (maybe(TARGET),)),
