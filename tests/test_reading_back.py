@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from rci_agent.instructions.parser import parse
+
 pytest_plugins = ["live_steps"]
 
 SEND = "<script>const send = (v) => fetch('/got', {method: 'POST', body: JSON.stringify(v)})</script>"
@@ -218,6 +220,14 @@ def test_a_custom_list_is_opened_searched_and_read_back(steps_on, sent, control)
     page.do('select "Land" "Item 33"', 'select "Land" "Guinea"', 'select "Land" "Guinea"')
     assert "did not keep" in page.refused('select "Land" "Stuck"')
     assert sent() == ["Item 33", "Guinea"]
+
+
+def test_a_list_is_the_same_list_whatever_has_been_chosen_from_it(steps_on):
+    page = steps_on("""<button aria-haspopup=listbox onclick="innerText = 'Pear'">Pick</button>""")
+    later = parse('select 1 "Plum"')
+    before = page.env.premise(later)
+    page.do("click 1")
+    assert page.env.premise(later) == before != "nothing"
 
 
 def test_radio_groups_and_lists_of_several(steps_on, sent):

@@ -109,11 +109,11 @@ def test_a_goal_is_seen_to_be_reached_without_done(steps_on):
 
 def test_text_that_came_and_went_is_reported_but_clocks_and_spinners_are_not(steps_on):
     page = steps_on(f"""{TOAST}<p id=clock></p><script>setInterval(() => clock.innerText = `At ${{Date.now()}}`, 400)
-        </script><button onclick="toast('Saving…'); toast('The name is taken', 300)">Save</button>""")
+        </script><button onclick="toast('Saving…'); toast('notes.txt'); toast('The name is taken', 300)">Save</button>""")
     reports = [page.do('click "Save"'), page.do('wait gone "is taken"')]
     assert " ".join(reports).count("for a moment") == 1
     assert 'for a moment: "The name is taken"' in " ".join(reports)
-    assert "Saving" not in " ".join(reports)
+    assert not any(noise in " ".join(reports) for noise in ("Saving", "notes.txt", "At "))
     assert "for a moment" in page.do('wait "name is taken"')
 
 

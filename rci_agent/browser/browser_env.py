@@ -142,7 +142,7 @@ class BrowserEnv(Environment):
         if not refs and not _is_at_a_point(instruction):
             return ""
         with self.driving(), suppress(ActionError, UnexpectedAlertPresentException):
-            meanings = [_meaning(self.page.find(ref, "")) for ref in refs]
+            meanings = [_meaning(self.page.find(ref, ""), instruction.verb) for ref in refs]
             return repr([self.page.snapshot.document, meanings or self.page.call((), "scrollPosition")])
         return "nothing"
 
@@ -303,8 +303,9 @@ def _is_plain_text(node: Element) -> bool:
     return not (node["act"] or node.holds_controls or any(each["editable"] for each in node.ancestors()))
 
 
-def _meaning(node: Element) -> object:
+def _meaning(node: Element, verb: str) -> object:
     """Which element it is and what it is called. A page may keep a row's elements for another record."""
     row = next((each for each in node.ancestors() if each["row"]), None)
     record = next((cell.text for cell in row.elements if cell.text), "") if row else ""
-    return node.key, own_names(node)[:1], record
+    # A list's words are what has been chosen from it.
+    return node.key, [] if verb == "select" else own_names(node)[:1], record

@@ -189,7 +189,7 @@ export function lookMarks(element, style, pseudos, { bare, wordless, spoken }) {
   // Words that a control keeps for screen readers are its name.
   const forReaders = spoken && !(wordless && name) && squeeze(element.innerText);
   return {
-    name: name || (wordless && forReaders),
+    name: name || (wordless && (forReaders || /^(previous|next)$/.exec(element.getAttribute("data-direction"))?.[0])),
     spoken: label || (tag === "img" ? squeeze(element.alt) : !wordless && forReaders),
     classes: element.getAttribute("class"),
     outlined: ["Top", "Left", "Right", "Bottom"].every((side) => parseFloat(style[`border${side}Width`]) > 0),

@@ -130,7 +130,7 @@ export function treeOf(extent, { layer, fresh, live, skipped }) {
   // How it lies in the text, and in its table.
   function layoutMarks(element, tag, role, style, rect, outer, hasStandIn) {
     const { display } = style;
-    const [row, cell] = [isRow(tag, role), isCell(role, display) || (outer.row && (tag === "td" || tag === "th"))];
+    const [row, cell] = [isRow(tag, role), (isCell(role, display) && !(live && outer.control && !outer.row)) || (outer.row && (tag === "td" || tag === "th"))];
     const inline = cell || display.startsWith("inline") || display === "contents" || style.float !== "none";
     const block = outer.inSvg ? SHAPES.has(tag) : row || (!inline && !outer.inRow && !hasStandIn) || (tag === "li" && outer.width > 0 && rect.width > 0.9 * outer.width);
     /** @type {Marks} */

@@ -4,6 +4,7 @@ import { offer } from "./calls.js";
 import { ancestry, parentOf } from "./sight.js";
 import { onShadowRoot } from "./watch.js";
 import { isCovered, isInField, isSeen, joined, piecesIn } from "./wording.js";
+import { ligatureOf } from "./words.js";
 
 const NOTICES = "[role=alert], [role=status], [role=alertdialog], [aria-live]:not([aria-live=off]), output, " +
   ["toast", "snack", "notif", "alert", "flash", "error", "danger"].map((word) => `[class*=${word} i]`).join(", ");
@@ -25,13 +26,15 @@ function shortText(node) {
   for (const piece of piecesIn(node)) if (pieces.push(piece) > MOST_PIECES) return null;
   const words = pieces.filter((piece) => /\S/.test(piece.data));
   if (words.reduce((length, piece) => length + piece.data.trim().length, 0) > LONGEST_TEXT) return null;
-  const read = new Set(words.filter((piece) => isSeen(piece) && !isInField(piece) && !isCovered(piece)));
+  const isIcon = (piece) => piece instanceof Text && piece.parentElement && ligatureOf(piece.parentElement, getComputedStyle(piece.parentElement));
+  const read = new Set(words.filter((piece) => !isIcon(piece) && isSeen(piece) && !isInField(piece) && !isCovered(piece)));
   return joined(pieces.filter((piece) => read.has(piece) || !words.includes(piece)));
 }
 
 // A badge in a table's row may have a notice's colours, but it is data.
 function isNotice(node) {
-  const floats = ancestry(node).slice(0, 3).some((each) => getComputedStyle(each).position === "fixed");
+  const opened = node.closest("dialog, [role=dialog]") ?? node.querySelector("dialog, [role=dialog], input, [role=listbox]");
+  const floats = !opened && ancestry(node).slice(0, 3).some((each) => getComputedStyle(each).position === "fixed");
   return !node.closest("tr, [role=row]") && (floats || Boolean(node.closest(NOTICES) ?? node.querySelector(NOTICES)));
 }
 

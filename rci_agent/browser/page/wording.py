@@ -25,6 +25,7 @@ _BUSY = re.compile(
     r"(?:\w+ ){0,2}\w+ing\b[^.!]*(?:…|\.\.\.?|\d ?%)|(?:\w+ing|please wait|(?:just )?(?:one|a) moment)\W*",
     re.IGNORECASE,
 )
+_NO_MESSAGE = re.compile(r"[\W\d]*\w?[\W\d]*|\w+[._]\w+")  # a figure, a sign, or a file's name
 CoverTest = Literal["none", "quick", "thorough"]  # how hard to look for a layer over the text
 
 
@@ -99,7 +100,7 @@ class Wording:
             line: each.notice or says_failure(line)
             for each in came
             for line in each.text.splitlines()
-            if len(re.findall(r"[^\W\d_]", line)) > 1 and (says_failure(line) or not _BUSY.fullmatch(line))
+            if says_failure(line) or not (_BUSY.fullmatch(line) or _NO_MESSAGE.fullmatch(line))
         }
         if not lines:
             return ""
@@ -126,7 +127,7 @@ class Wording:
                 found = self.mentions_of(wanted, for_waiting=True)
                 # "Loading" has not gone while the page says "Still loading, do not leave".
                 if not found if gone else any(not each.denied for each in found):
-                    return "the page was not showing it" if gone and not looks else ""
+                    return "it has gone" if gone and not looks else ""
             self.listen(tab)
             came = (each for told in self.recent for each in mentions(wanted, told.text, any_case=True))
             if not gone and (brief := next((each for each in came if not each.denied), None)):
