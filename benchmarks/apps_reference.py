@@ -41,9 +41,9 @@ class Moment:
     last: bool = False  # whether the solution has no further step
 
 
-def jobs(words=()):
-    """The tasks whose names hold one of these words, or all."""
-    return [task for task in tasks_of(["apps"]) if not words or any(word in task.name for word in words)]
+def jobs(words=(), suite="apps-first"):
+    """The tasks whose names hold one of these words, or all. Held-out jobs must be asked for."""
+    return [task for task in tasks_of([suite]) if not words or any(word in task.name for word in words)]
 
 
 def solution_of(task):
@@ -89,7 +89,9 @@ def prove(task, browser, seed, slip, log):
                 return f"`{step.instruction}`: {step.report}", ""
             if not moment.last and job.happened() == job.wanted:
                 return f"it passed {'at the start' if step is None else f'at `{step.instruction}`'}", ""
-            if moment.last:
+            if by_hand := solution_of(task).by_hand:
+                by_hand(job, slip)
+            if moment.last or by_hand:
                 verdict = moment.env.check("")
                 wrong = "the near miss passed" if slip else verdict.evidence
                 return wrong if verdict.passed == slip else "", moment.env.unjudged
@@ -115,7 +117,7 @@ def main():
     parser.add_argument("--slips", action="store_true", help="play the near misses")
     parser.add_argument("--views", metavar="DIR", type=Path, help="keep every page view there")
     options = parser.parse_args()
-    tasks, proven = jobs(options.words), 0
+    tasks, proven = jobs(options.words, "apps"), 0
     with Browser() as browser, tempfile.TemporaryDirectory() as scratch:
         (folder := options.views or Path(scratch)).mkdir(parents=True, exist_ok=True)
         for task in tasks:
@@ -128,7 +130,8 @@ def main():
                 except (Fault, Stop) as error:
                     wrong, by_page = str(error), ""
             proven += not wrong
-            said = wrong or f"by the page alone: {by_page}"
+            how = "by changing the data directly" if solution_of(task).by_hand else ""
+            said = wrong or how or f"by the page alone: {by_page}"
             print(
                 f"{'WRONG' if wrong else 'ok':5} {task.name} {time.monotonic() - started:.0f}s {said}",
                 flush=True,

@@ -21,6 +21,7 @@ from test_web_suite import is_listening
 from rci_agent.agent import Agent
 from rci_agent.bench.folder import RunFolder
 from rci_agent.bench.runner import bench
+from rci_agent.bench.suites import tasks_of
 from rci_agent.errors import Fault, SetupError
 from rci_agent.instructions.placeholders import names_in
 
@@ -154,3 +155,9 @@ def test_a_false_verified_is_counted_beside_the_judge_s_verdict(tmp_path):
 )
 def test_rich_text_reads_the_same_from_any_editor(html):
     assert paragraphs(html) == ["One **bold** line", "Two"]
+
+
+def test_the_held_out_jobs_can_be_run_apart():
+    first, held_out = tasks_of(["apps-first"]), tasks_of(["apps-held-out"])
+    assert (len(first), len(held_out), len(tasks_of(["apps-first", "apps-held-out"]))) == (24, 12, len(TASKS))
+    assert {task.application.name for task in held_out} == {"gradio", "marimo"}

@@ -14,3 +14,7 @@ _MODULES = [
     for found in pkgutil.iter_modules(applications.__path__)
 ]
 TASKS = [AppTask.of(module.APPLICATION, job) for module in _MODULES for job in module.JOBS]
+PARTS = {
+    "apps-first": [task for task in TASKS if not task.application.held_out],
+    "apps-held-out": [task for task in TASKS if task.application.held_out],
+}

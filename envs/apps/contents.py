@@ -2,14 +2,15 @@
 
 import csv
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
 from random import Random
 
 from bs4 import BeautifulSoup
 
-from ..web.apps import Database, Row
+from ..web.apps import Database, Records, Row
 from ..web.judging import Stage
 from .hosting import DATABASE
 
@@ -43,6 +44,26 @@ def paragraphs(html: str) -> list[str]:
         block.insert_before("\n")
         block.insert_after("\n")
     return [" ".join(line.split()) for line in re.findall(r".*\S.*", soup.get_text())]
+
+
+def code_lines(text: str) -> list[str]:
+    """Spaces at the end of a line or a file do not count."""
+    return [line.rstrip() for line in text.rstrip().splitlines()]
+
+
+def read_files(folder: Path, record_of: Callable[[str, str], Row]) -> Records:
+    """`record_of` is given each file's path and text."""
+    records: Records = {}
+    for path in folder.rglob("*"):
+        name = str(path.relative_to(folder))
+        if any(part.startswith((".", "__pycache__", "__marimo__")) for part in Path(name).parts):
+            continue  # checkpoints and caches
+        if path.is_symlink() or not path.is_file():
+            records["files", name] = {"path": name}
+        else:
+            with suppress(FileNotFoundError):  # it is being moved
+                records["files", name] = record_of(name, path.read_text(errors="replace"))
+    return records
 
 
 def last_download(stage: Stage) -> str:

@@ -47,6 +47,7 @@ class Application:
     command: Sequence[str]
     read: Callable[[Path], Records] = read_database
     one_socket: bool = False  # reads and writes alike go over one WebSocket
+    held_out: bool = False  # its jobs were written after the agent, which was not built against them
 
 
 class Instance:

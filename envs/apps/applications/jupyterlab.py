@@ -14,17 +14,17 @@ from ...web.apps import Change, Records, Row
 from ...web.judging import Stage
 from ...web.words import CITIES, GOODS
 from ..assignments import Assignment, JobMaker, assign
-from ..contents import last_download, offered
+from ..contents import code_lines, last_download, offered, read_files
 from ..hosting import Application, Instance
 
 
 def _file(name: str, text: str) -> Row:
-    """A notebook is its cells and what they printed. Spaces at the end of a line or a file do not count."""
+    """A notebook is its cells and what they printed."""
     if name.endswith(".ipynb"):
         with suppress(ValueError, LookupError, TypeError):  # one that is spoilt or half written is only text
             cells = [("".join(cell["source"]).strip(), _printed(cell)) for cell in json.loads(text)["cells"]]
             return {"path": name, "cells": [cell for cell in cells if any(cell)]}
-    return {"path": name, "lines": [line.rstrip() for line in text.rstrip().splitlines()]}
+    return {"path": name, "lines": code_lines(text)}
 
 
 def _printed(cell: Row) -> str:
@@ -32,17 +32,7 @@ def _printed(cell: Row) -> str:
 
 
 def _read(folder: Path) -> Records:
-    records: Records = {}
-    for path in (folder / "work").rglob("*"):
-        name = str(path.relative_to(folder / "work"))
-        if any(part.startswith((".", "__pycache__")) for part in Path(name).parts):
-            continue  # checkpoints and caches
-        if path.is_symlink() or not path.is_file():
-            records["files", name] = {"path": name}
-        else:
-            with suppress(FileNotFoundError):  # it is being moved
-                records["files", name] = _file(name, path.read_text(errors="replace"))
-    return records
+    return read_files(folder / "work", _file)
 
 
 APPLICATION = Application("jupyterlab", ["lab", "{port}"], _read)
