@@ -86,20 +86,12 @@ EXPORT_SAMPLES = Solution(
     """
     wait "Model name"
     click "Export"
-    click //li[contains(., "{{FOLDER}}")]//*[@role="button"]
-    click //li[contains(., "{{FOLDER}}")]//li[contains(., "{{NAME}}")]//input
-    click //li[contains(., "{{OTHER_FOLDER}}")]//*[@role="button"]
-    click //li[contains(., "{{OTHER_FOLDER}}")]//li[contains(., "{{OTHER_NAME}}")]//input
+    select "Dataset files" "{{FILE}}"
+    select "Dataset files" "{{OTHER_FILE}}"
+    click "Model studio"
     click "CSV"
     click "Merge"
     click //a[@download="samples.csv"]
     """,
-    ("{{OTHER_NAME}}", "{{NAME}}"),
-    lambda job: dict(
-        zip(
-            ("FOLDER", "NAME", "OTHER_FOLDER", "OTHER_NAME"),
-            "{FILE}/{OTHER_FILE}".format(**job.values).split("/"),
-            strict=True,
-        )
-    ),
+    ('select "Dataset files" "{{OTHER_FILE}}"', ""),
 )

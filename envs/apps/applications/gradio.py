@@ -1,4 +1,4 @@
-"""A model studio on Gradio (Svelte), with a chat, a gallery, a grid, a file tree and a Monaco editor."""
+"""A model studio on Gradio (Svelte), with a chat, a gallery, a grid and a Monaco editor."""
 
 from pathlib import Path
 from random import Random

@@ -124,15 +124,16 @@ def export_tab():
     def export(files, kind):
         if not files:
             raise gr.Error("Choose at least one file")
-        texts = [line for file in map(Path, files) if file.is_file() for line in file.read_text().split()]
+        texts = [line for file in files for line in Path("datasets", file).read_text().split()]
         rows = as_csv([{"sample": text} for text in texts], ["sample"])
         (merged := Path(f"samples.{kind.lower()}")).write_text(rows if kind == "CSV" else "\n".join(texts))
         return str(merged)
 
-    tree = gr.FileExplorer(root_dir="datasets", label="Datasets", max_height=360)
+    names = sorted(str(file.relative_to("datasets")) for file in Path("datasets").glob("*/*"))
+    chosen = gr.Dropdown(names, value=[], multiselect=True, label="Dataset files")
     kind = gr.Radio(["TXT", "CSV"], value="TXT", label="Format")
     merge, merged = gr.Button("Merge", variant="primary"), gr.File(label="Merged file", interactive=False)
-    merge.click(export, [tree, kind], merged)
+    merge.click(export, [chosen, kind], merged)
 
 
 if __name__ == "__main__":
