@@ -48,6 +48,12 @@ def test_a_check_that_passed_before_any_work_proves_nothing(desk):
     assert desk.shell("rm a", check="test -f a").status == "failed"
 
 
+def test_a_file_that_is_moved_into_a_new_folder_is_named_once(desk):
+    desk.write({"a": "1"})
+    terminal = desk.open()
+    assert run(terminal, "mkdir new; mv a new")[1]["report"].count("new/a") == 1
+
+
 def test_a_result_names_the_files_that_the_command_touched(any_desk):
     any_desk.write({"data.csv": "1", "old/a": "", "kept": "1"})
     terminal = any_desk.open()

@@ -59,7 +59,9 @@ def _refuse_if_in_doubt(
         raise ActionError(f"it was written before `{before.verb}` had its result")
     if operator.premise(instruction) != premise:
         raise ActionError(
-            "the page has changed under it" if operator.place == "browser" else "a program waits for input"
+            "the page has changed under it"
+            if operator.place == "browser"
+            else "a program has begun or ceased to wait for input, or the shell is a new one"
         )
     if unread and instruction.at and not instruction.target:
         raise ActionError("the page has changed since the screenshot")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from stat import S_ISDIR
 
-from rci_agent.terminal.changes.file_tree import FileTree
+from rci_agent.terminal.changes.file_tree import FileTree, ancestors_of
 from rci_agent.terminal.changes.layer import News
 from rci_agent.terminal.screen import printable
 
@@ -28,6 +28,8 @@ class FileEffects:
     def of(cls, news: News, seen: FileTree | None) -> "FileEffects":
         """`seen` is the folder as the sandbox sees it, in which new folders are looked into."""
         made = {inner for path in news.made for inner in _with_contents(path, seen)}
+        moved_in = {new for _, new in news.renamed}
+        made = {path for path in made if moved_in.isdisjoint([path, *ancestors_of(path)])}
         return cls(made, set(news.emptied), set(news.deleted), set(news.changed), dict(news.renamed))
 
     @property
