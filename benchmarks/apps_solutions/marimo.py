@@ -128,7 +128,6 @@ SHIP_ORDERS = Solution(
     press shift+tab
     press space
     click "Ship the selected orders"
-    wait "Shipment booked"
     """,
     ('click "Insured"', ""),
     lambda job: dict(zip(("ORDER", "OTHER_ORDER"), job.wanted[0].values["lines"][0].split(), strict=False)),
