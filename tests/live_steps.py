@@ -22,7 +22,7 @@ class Steps:
 
     def allow(self, question):
         self.questions += [] if question.kind == "step" else [question]
-        return question.kind == "step" or self.answer
+        return question.kind == "step" or (self.answer(question) if callable(self.answer) else self.answer)
 
     def review(self, plan):
         return Review(plan)

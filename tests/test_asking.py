@@ -1,5 +1,7 @@
 """What is asked about in the browser, judged by what reached the server."""
 
+import time
+
 import pytest
 from test_terminal_kit import eventually
 from wsproto import ConnectionType, WSConnection, events
@@ -96,6 +98,37 @@ def test_a_save_that_looks_like_the_one_at_loading_is_asked_about(steps_on, site
     assert [hit.body for hit in site.hits if hit.method == "POST"] == [b"count=1"]
 
 
+def test_a_refused_change_does_not_ride_on_the_yes_to_a_later_step(steps_on, site):
+    page = steps_on(
+        """<button onclick="queue.unshift('/note'); flush()">Done</button>
+        <button onclick="queue.unshift('/layout'); flush()">Panel</button><script>const queue = [];
+        async function flush() { while (queue[0]) await fetch(queue[0], {method: 'POST'}), queue.shift() }</script>""",
+        answer=False,
+    )
+    page.refused('click "Done"')
+    page.answer = lambda question: "/note" not in question.summary
+    page.refused('click "Panel"')
+    assert writes(site) == ["/layout"]
+    assert page.asked[1:] == [f'Click "Panel", and send POST {path}?' for path in ("/layout", "/note")]
+    assert "may still be waiting" in page.questions[1].detail
+
+
+def test_a_question_names_no_neighbour_and_says_what_is_ticked_or_filled_in(steps_on):
+    page = steps_on(f"""<title>Wiki</title><script>const post = () => {POST}</script>
+        <div><div class=note><h1>Other note</h1></div><div class=note><button onclick=post()>Finish</button></div></div>
+        <div><h3>Update row 2</h3><form onsubmit="post(); return false"><button>Update</button></form></div>
+        <table><tr><td><input type=checkbox aria-label=Pick><td>Bob<tr><td><input type=checkbox><td>Cy</table>
+        <button onclick=post()>Export</button><dialog open style="position:static"><h3>Add a bill</h3>
+        <label>What? <input value=Pizza></label><input type=password value=hunter2><button onclick=post()>Add</button></dialog>""")
+    page.do('click "Finish"', 'click "Update"', 'click "Pick"', 'click "Export"', 'click "Add"')
+    assert page.asked == [
+        'Click "Finish" on "Wiki"?',
+        'Click "Update" on "Update row 2"?',
+        'Click "Export" on "Wiki", with 1 row ticked ("Bob")?',
+        'Click "Add" in the dialog "Add a bill", with "Pizza"?',
+    ]
+
+
 def test_done_waits_for_an_autosave_that_is_not_yet_due(steps_on, site):
     page = steps_on("""<input id=note aria-label=Note><script>note.oninput = () => (clearTimeout(window.due),
         window.due = setTimeout(() => fetch('/write', {method: 'POST', body: note.value}), 1500))</script>""")
@@ -187,12 +220,17 @@ def test_on_a_socket_buttons_are_asked_about_and_other_messages_are_held(steps_o
         while data := request.connection.recv(4096):
             socket.receive_data(data)
             heard.extend(each.data for each in socket.events() if isinstance(each, events.TextMessage))
+            if "go" in heard and "answered" not in heard:
+                heard.append("answered")
+                time.sleep(0.3)
+                request.wfile.write(socket.send(events.TextMessage("It went")))
 
     site["/socket"] = listen
     page = steps_on(
         """<button onclick="ws.send('go')">Go</button><input aria-label=Filter>
         <input type=checkbox aria-label=Paid onchange="ws.send('paid'); ws.send('again')"><script>
         const ws = new WebSocket(`ws://${location.host}/socket`);
+        ws.onmessage = (event) => document.body.append(event.data);
         ws.onopen = () => setInterval(() => ws.send('beat'), 50)</script>""",
         answer=False,
     )
@@ -202,8 +240,9 @@ def test_on_a_socket_buttons_are_asked_about_and_other_messages_are_held(steps_o
     page.refused('click "Paid"')
     assert (page.asked, set(heard)) == (['Click "Go"?', 'Click "Paid"?'], {"beat"})
     page.answer = True
-    page.do('click "Paid"', 'click "Go"')
-    eventually(lambda: [each for each in heard if each != "beat"] == ["paid", "again", "go"])
+    page.do('click "Paid"')
+    assert "It went" in page.act('click "Go"').view
+    assert [each for each in heard if each != "beat"] == ["paid", "again", "go", "answered"]
 
 
 def test_while_the_person_has_the_window_nothing_is_held_and_no_site_is_gained(steps_on, site, other_site):

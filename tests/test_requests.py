@@ -125,6 +125,23 @@ def test_the_first_view_is_not_a_loading_screen(steps_on):
         assert "Ready" in page.operator.observation.text
 
 
+def test_a_screen_whose_code_is_fetched_on_demand_is_waited_for(steps_on, site):
+    code = b"fetch('/text').then(() => document.body.append('The editor'))"
+    site["/editor.js"] = lambda request: (
+        time.sleep(0.4),
+        request.reply(code, Content_Type="text/javascript"),
+    )
+    site["/text"] = lambda request: (time.sleep(0.4), request.reply(""))
+    assert (
+        "The editor"
+        in steps_on("<button onclick=\"import('/editor.js')\">Edit</button>").act('click "Edit"').view
+    )
+    assert (
+        "The editor"
+        in steps_on("<nav>Books</nav><script>import('/editor.js')</script>").operator.observation.text
+    )
+
+
 def test_an_upload_goes_to_the_field_that_its_button_opens(steps_on, site, tmp_path):
     (tmp_path / "cv.txt").write_text("made-up CV")
     page = steps_on(

@@ -38,6 +38,7 @@ from rci_agent.runtime.environment import Action, Verdict
 LONGEST_HEADING = 200
 _ERROR_PAGE = "chrome-error:"
 LAST_BEACON_S = 0.2
+LOADING_SCREENS = 3  # one may give way to another
 
 
 class LiveEnv(BrowserEnv):
@@ -71,6 +72,7 @@ class LiveEnv(BrowserEnv):
             self.requests, self._patience, self.downloads, self._leave_warnings, self.redact
         )
         self._follower = Follower(self.gestures.hand, self.wording, lambda: self.tab, self.requests.outcomes)
+        self.requests.outcomes.shows_login = self._shows_login
         self._tab_in_view = browser.tab
 
     @property
@@ -247,21 +249,37 @@ class LiveEnv(BrowserEnv):
         self.page.call(field.frame, "conceal", field.id)
 
     def aftermath(self) -> list[str]:
-        before = self._document
+        before, deed = self._document, self._steps.deed
+        began = deed.began if deed else time.monotonic()
         reports = super().aftermath()
         went_on = self._turns.take_held_up()  # the page could go on only after the answer
-        if self._steps.deed and not self.dialog:
-            went_on |= self._patience.for_own_writes(self._steps.deed)
-        if went_on:
+        if not self.dialog:
+            went_on |= self._patience.for_code(self.tab, began)
+            went_on |= bool(deed and self._patience.for_own_writes(deed))
+        spoke = bool(deed and deed.spoke and not deed.in_frame and not self.dialog)
+        if deed and spoke:
+            self._steps.news += self._patience.for_socket(self.tab, deed)
+        if went_on or spoke:
             self._await_change(0)
             reports = super().aftermath()
-        if self._document != before and not self.dialog and self._patience.for_loading(self.tab):
-            self._await_change(0)
-            reports = super().aftermath()
+        for _ in range(LOADING_SCREENS * (spoke or self._document != before)):
+            if self.dialog:
+                break
+            if loaded := self._patience.for_loading(self.tab):
+                self._await_change(0)
+            if loaded or not self.page.is_unchanged():  # it may have ended just after it was read
+                reports = super().aftermath()
+            if not loaded:
+                break
         problems = self._turns.take_refusals()
         if not self.dialog and self._document != before:
             problems += self._arrival_problems()
         return self._steps.report(problems, [*reports, *self._choosers.take_news()])
+
+    def _shows_login(self) -> bool:
+        return bool(self._document) and any(
+            node["type"] == "password" for node in self.page.snapshot.root.walk()
+        )
 
     def _arrival_problems(self) -> list[str]:
         snapshot = self.page.snapshot

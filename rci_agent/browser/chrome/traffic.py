@@ -1,6 +1,7 @@
 """The requests of a live page's tabs, frames and workers, from their sending to their answer."""
 
 import json
+import math
 import threading
 import time
 from collections import deque
@@ -15,6 +16,7 @@ from rci_agent.browser.chrome.devtools import DevTools, Params
 NOTE_LASTS_S = 1.0
 MATCH_WAIT_S = 0.3
 STILL_AFTER_S = 2.0
+SCRIPT_WAIT_S = 5.0
 _BINDING = "__rciNote"
 _KINDS = ("Document", "XHR", "Fetch", "Ping")
 _SCRIPTS = ("live/causes.js", "live/pickers.js")
@@ -64,12 +66,16 @@ class Traffic:
         self._unclaimed: deque[Sent] = deque(maxlen=200)
         self._sockets: dict[str, str] = {}  # the session of each open socket
         self._stirred: dict[str, float] = {}  # when each tab last asked for a script
+        self._scripts: dict[str, tuple[Sent, float]] = {}  # each with the time at which it had come
+        self._loaded: dict[str, float] = {}  # when each tab's document had loaded
         self._change = threading.Condition()
         self.arrivals: dict[str, float] = {}  # when each tab got its document
         self._handlers = {
             "Runtime.bindingCalled": self._noted,
             "Network.requestWillBeSent": self._sent,
             "Network.responseReceived": self._answered,
+            "Network.loadingFinished": self._finished,
+            "Page.loadEventFired": self._has_loaded,
             "Network.loadingFailed": self._failed,
             "Network.webSocketCreated": self._socket_opened,
             "Network.webSocketClosed": lambda event, _: self._sockets.pop(event["requestId"], None),
@@ -106,6 +112,17 @@ class Traffic:
             sent.tab == tab for sent in list(self._open.values())
         )
 
+    def late_scripts(self, tab: str) -> list[tuple[Sent, float]]:
+        """Those that the document's loading did not wait for, each with the time at which it came or will."""
+        loaded, stale = self._loaded.get(tab, 0.0), time.monotonic() - SCRIPT_WAIT_S
+        scripts = list(self._scripts.values())
+        return [
+            (sent, came) for sent, came in scripts if sent.tab == tab and came > loaded and sent.at > stale
+        ]
+
+    def reads_since(self, tab: str, since: float) -> bool:
+        return any(sent.tab == tab and sent.at > since for sent in list(self._open.values()))
+
     def claim(self, method: str, url: str, since: float) -> Sent | None:
         """The page's own account of a request that was paused at `since`. It can come a moment later.
 
@@ -125,6 +142,14 @@ class Traffic:
         """Whether a timer that an edit set is still to run, as that of an autosave may be."""
         script = f"globalThis.__rciCauses?.owes({json.dumps(clicks_too)})"
         return bool(self._devtools.call_in(tab, "Runtime.evaluate", expression=script)["result"].get("value"))
+
+    def silence(self, tab: str) -> float | None:
+        """The seconds since the page's socket last answered, or None if its last message has had no answer."""
+        reply = self._devtools.call_in(
+            tab, "Runtime.evaluate", expression="globalThis.__rciCauses?.silence()"
+        )
+        seconds = reply["result"].get("value", math.inf)
+        return None if seconds == -1 else float(seconds)
 
     def _watch(self, session: str, kind: str) -> None:
         send = self._devtools.send
@@ -165,7 +190,9 @@ class Traffic:
     def _sent(self, event: Params, session: str) -> None:
         request = event["request"]
         if event.get("type") == "Script":
-            self._stirred[self._devtools.tab_of(session)] = time.monotonic()
+            tab = self._devtools.tab_of(session)
+            self._stirred[tab] = time.monotonic()
+            self._scripts[event["requestId"]] = Sent("GET", request["url"], "Script", tab=tab), math.inf
         if "redirectResponse" in event and (before := self._open.pop(event["requestId"], None)):
             before.status = event["redirectResponse"]["status"]
         noted_at, note = self._notes.pop(request["url"], (0.0, {}))
@@ -190,7 +217,15 @@ class Traffic:
         if sent := self._open.pop(event["requestId"], None):
             sent.status, sent.ended = event["response"]["status"], True
 
+    def _finished(self, event: Params, session: str) -> None:
+        if script := self._scripts.get(event["requestId"]):
+            self._scripts[event["requestId"]] = script[0], time.monotonic()
+
+    def _has_loaded(self, event: Params, session: str) -> None:
+        self._loaded[self._devtools.tab_of(session)] = time.monotonic()
+
     def _failed(self, event: Params, session: str) -> None:
+        self._finished(event, session)
         if sent := self._open.pop(event["requestId"], None):
             sent.error, sent.ended = "" if event.get("canceled") else event["errorText"], True
 
@@ -203,6 +238,7 @@ class Traffic:
         tab = event["frame"]["id"]
         self.arrivals[tab] = time.monotonic()
         self._sockets = {key: its for key, its in self._sockets.items() if self._devtools.tab_of(its) != tab}
+        self._scripts = {key: its for key, its in self._scripts.items() if its[0].tab != tab}
         for key, sent in list(self._open.items()):
             if sent.tab == tab:  # nothing more will be heard of the last document's requests
                 self._open.pop(key).ended = True

@@ -13,7 +13,12 @@ const ITEMS = "li, article, [role=listitem], [role=article], [role=treeitem]";
 const DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 const MENUS = "menu, [role=menu], [role=listbox], [role=menubar], [role=toolbar], [role=tablist], nav";
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading], legend";
-const BUTTONS = "button, [role=button], a[class*=button], a[class*=btn], select, script, style, [role=menu]";
+const BUTTONS = "button, [role=button], a[class*=button], a[class*=btn], select, script, style, [role=menu], [role=listbox]";
+const SECTIONS = `${ITEMS}, ${DIALOGS}, ${ROWS}, section, nav, aside, form, fieldset`;
+const FIELDS = "input:not([type=checkbox], [type=radio], [type=submit], [type=button], [type=hidden]), select, textarea";
+const TICKED = "tr:has(> td:first-child input[type=checkbox]:checked), [role=row][aria-selected=true]";
+const BESIDE_A_TITLE = 100; // characters; a block with more than this besides its heading is a thing of its own
+const TICKED_NAMED = 3;
 const AGES = /\b(\d+|an?) ?[a-z]+ ago\b|\bjust now\b/gi; // they change while a person reads the question
 
 const textOf = (node) => squeeze(node?.innerText);
@@ -47,10 +52,42 @@ function isCard(node, control) {
 const isDialog = (node) => node.matches(DIALOGS) || (getComputedStyle(node).position === "fixed" && /modal|dialog/i.test(node.getAttribute("class")));
 
 function titleOf(dialog, control) {
-  const named = (dialog.ariaLabelledByElements ?? []).map(textOf).join(" ").trim() || textOf(headingIn(dialog, HEADINGS));
+  const title = headingIn(dialog, HEADINGS) ?? headingIn(dialog, "[class*=title]");
+  const named = (dialog.ariaLabelledByElements ?? []).map(textOf).join(" ").trim() || textOf(title);
+  if (dialog.querySelector(FIELDS)) return named || dialog.ariaLabel || ""; // its other words are labels
   // A title such as "Confirm" leaves it to the text below to say what is meant.
-  const words = wordsOf(dialog, control);
+  const words = wordsOf(dialog, control).replace(/\s*[×✕✖]/g, "");
   return (words.length <= SHORT_DIALOG ? words : named) || named || words || dialog.ariaLabel || "";
+}
+
+function kindOf(node, control) {
+  if (node.matches(ROWS)) return "row";
+  // A page may wrap all that it shows in one article, and lays out its fields in like blocks.
+  const isItem = node.matches(ITEMS) && !(node.localName === "article" && !node.parentElement?.querySelector(":scope > article ~ article"));
+  return isItem || (!control.matches(FIELDS) && isCard(node, control)) ? "card" : "";
+}
+
+// The one heading that stands over the control, and over nothing else in particular. A wrong one is worse than none.
+function headingOver(control) {
+  for (let branch = control; branch.parentElement && branch !== document.body; branch = branch.parentElement) {
+    const over = [];
+    for (let block = branch.previousElementSibling; block; block = block.previousElementSibling) {
+      const heading = block.matches(HEADINGS) ? block : block.querySelector(HEADINGS);
+      if (!heading?.checkVisibility() || !textOf(heading) || heading.closest(SECTIONS)?.contains(control) === false) continue;
+      const isTwin = block.classList[0] && block.classList[0] === branch.classList[0];
+      if (!isTwin && !block.querySelector("button, input") && textOf(block).length <= textOf(heading).length + BESIDE_A_TITLE) over.push(heading);
+    }
+    const main = over.length > 1 ? over.filter((each) => each.localName === "h1") : over;
+    if (main.length === 1) return textOf(main[0]);
+  }
+  return "";
+}
+
+// A button above a table acts on the rows that are ticked.
+function tickedRows(control) {
+  if (!control.matches("button, [role=button], [role=menuitem], input[type=submit], a")) return { ticked: [], tickedCount: 0 };
+  const rows = [...(control.form ?? document).querySelectorAll(TICKED)].filter((row) => row.checkVisibility() && !row.closest("thead"));
+  return { ticked: rows.slice(0, TICKED_NAMED).map((row) => wordsOf(row, control).slice(0, LONGEST_WORDS)), tickedCount: rows.length };
 }
 
 // A labelled field or option is no record, though it has like siblings.
@@ -68,13 +105,16 @@ export function recordOf(control) {
   const found = (kind, node, words) => ({ kind, node, words: squeeze(words.slice(0, LONGEST_WORDS).replace(AGES, "")), inLayer: chain.some((each) => each.role === "menu" || isDialog(each)) });
   for (const node of chain.slice(menu + 1)) {
     if (isDialog(node)) return found("dialog", node, titleOf(node, control));
-    const kind = node.matches(ROWS) ? "row" : node.matches(ITEMS) || isCard(node, control) ? "card" : "";
+    const kind = kindOf(node, control);
     const words = kind && ((kind === "card" && textOf(headingIn(node, HEADINGS))) || wordsOf(node, control));
-    if (words && tellsMore(words, control)) return found(kind, node, words);
+    if (/[\p{L}\d]/u.test(words) && tellsMore(words, control)) return found(kind, node, words);
   }
-  const main = document.querySelector("main, [role=main]");
-  const heading = (main && headingIn(main, "h1")) ?? headingIn(document, "h1");
-  return found("page", document.body, textOf(heading) || squeeze(document.title));
+  return found("page", document.body, headingOver(control) || squeeze(document.title));
 }
 
-offer({ recordOf: (id) => ({ ...recordOf(element(id)), node: undefined }) });
+offer({
+  recordOf(id) {
+    const { kind, words, inLayer } = recordOf(element(id));
+    return { kind, words, inLayer, ...(kind === "page" && tickedRows(element(id))) };
+  },
+});

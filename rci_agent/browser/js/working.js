@@ -43,7 +43,7 @@ function loadingSign() {
   const main = /** @type {HTMLElement} */ (document.querySelector("main, [role=main]"));
   if (main && isInView(main) && !main.innerText.trim() && !main.querySelector(CONTENT) && document.scripts.length) return "blank";
   const drawn = () =>
-    [...document.querySelectorAll(CONTENT)].some(isInView) ||
+    [...document.querySelectorAll(CONTENT)].some((each) => each.localName !== "img" && isInView(each)) ||
     [0.02, 0.1, 0.5].some((part) => topmostAt(part * innerWidth, part * innerHeight)?.getRootNode() instanceof ShadowRoot);
   return !length && document.scripts.length && !drawn() ? "blank" : "";
 }

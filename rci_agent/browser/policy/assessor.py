@@ -40,7 +40,11 @@ class Assessor:
         record = Record.around(self._page, node, self._redact)
         # A menu, or a dialog that only says "Are you sure?", is about the record whose button opened it.
         opener = before.about if before and record.in_layer else ""
-        about = opener or (f"{called(node)}{record}" if record.is_item or step.verb == "rightclick" else "")
+        may_open = step.verb == "rightclick" or (
+            record.is_item and step.facts.clicks and not edits(step, node)
+        )
+        is_field = control is not None and control["act"] in ("field", "list")
+        about = opener or (f"{called(node)}{record}" if may_open and not is_field else "")
         where = (
             "" if step.verb in ("goto", "back") else f"{record}, after {opener}" if opener else str(record)
         )

@@ -31,7 +31,9 @@ class Deed:
     edits: bool = False  # it changed a control's state
     in_frame: bool = False
     refused: bool = False
+    spoke: bool = False  # it sent a message on a socket
     wrote: bool = False  # a write of its has been answered with success
+    shown: set[tuple[str, str]] = field(default_factory=set)  # the requests that its questions named
     began: float = 0.0
     ended: float = math.inf
     repeats: Counter[int] = field(default_factory=Counter)  # of what its timers sent, by shape

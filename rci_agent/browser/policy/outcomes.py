@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from rci_agent.browser.chrome.traffic import Sent
@@ -76,6 +77,7 @@ class Outcomes:
         self._watched: list[_Watched] = []
         self._lock = threading.Lock()
         self._login_told = False
+        self.shows_login: Callable[[], bool] = bool  # then the page's own 401 is no news
         self._fresh_since = 0.0
         self.failed_write = ""  # since the latest step that acted
         self.writes = 0  # how many the steps have caused
@@ -135,7 +137,9 @@ class Outcomes:
                     failures.append(failure)
                     self.failures.append((failure.text, each.writes))
                     self.failed_write = failure.text if each.writes else self.failed_write
-                elif each.deed or (each.sent.status == 401 and not self._login_told):
+                elif each.deed or (
+                    each.sent.status == 401 and not self._login_told and not self.shows_login()
+                ):
                     self._login_told |= each.deed is None
                     news.append(f"in the background, {failure.text}")
         for each in waiting:

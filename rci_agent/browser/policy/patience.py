@@ -20,6 +20,9 @@ LAST_S = 30.0  # `done`, and the next step of a script, wait so long
 AUTOSAVE_S = 10.0
 LOADING_S = 15.0
 BLANK_S = 2.0  # for a blank page that is fetching nothing
+CODE_STARTS_S = 0.3  # new code that has fetched nothing for so long has what it needs
+ANSWER_S = 1.5  # for the first message of a socket's answer
+SILENCE_S = 0.6  # after which it has ended
 _POLL_S = 0.02
 
 
@@ -45,7 +48,47 @@ class Patience:
         waited = self._while(loads, LOADING_S, pause_s=0.1)
         # On such a site the sign means nothing, and must not slow every page.
         self._spins_for_ever = time.monotonic() - started >= LOADING_S
+        if waited:  # the frame of an application often comes before its data
+            self._for_fetches(tab, time.monotonic() - 1)
         return waited
+
+    def for_code(self, tab: str, since: float) -> bool:
+        """An application may fetch a screen's code only when it is wanted, and then that screen's data."""
+        if not self._requests.is_fetching_code(tab, since):
+            return False
+        self._for_fetches(tab, since)
+        return True
+
+    def for_socket(self, tab: str, deed: Deed) -> list[str]:
+        """Nothing says which message ends an answer, so it waits for a silence. Returns news if none came."""
+        traffic, started = self._requests.traffic, time.monotonic()
+        # An edit is often not answered at all.
+        answer_s, silence_s = (SILENCE_S / 2, SILENCE_S / 2) if deed.edits else (ANSWER_S, SILENCE_S)
+        unanswered = False
+
+        def talks() -> bool:
+            nonlocal unanswered
+            silence = traffic.silence(tab)
+            unanswered = silence is None
+            return time.monotonic() - started < answer_s if silence is None else silence < silence_s
+
+        self._while(talks, STEP_S, pause_s=0.05)
+        pending = (
+            "its WebSocket message has had no answer, so it may still be pending: `wait` before you repeat it"
+        )
+        return [pending] * (unanswered and not deed.edits)
+
+    def _for_fetches(self, tab: str, since: float) -> None:
+        stirred = time.monotonic()
+
+        def is_astir() -> bool:
+            nonlocal stirred
+            now = time.monotonic()
+            if self._requests.is_fetching_code(tab, now) or self._requests.traffic.reads_since(tab, since):
+                stirred = now
+            return now - stirred < CODE_STARTS_S
+
+        self._while(is_astir, STEP_S)
 
     def for_own_writes(self, deed: Deed) -> bool:
         """The page's settling does not cover beacons and workers, nor what left only after a question."""

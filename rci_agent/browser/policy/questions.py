@@ -15,6 +15,7 @@ from rci_agent.instructions.arguments import quote
 from rci_agent.instructions.parser import Instruction
 
 LONGEST_WORDS = 80
+MOST_VALUES = 4
 _PLACES = {"row": "in the row", "card": "in", "dialog": "in the dialog", "page": "on"}
 _CLICKS = {"click": "Click", "doubleclick": "Double-click", "rightclick": "Right-click", "hover": "Point at"}
 
@@ -26,13 +27,16 @@ class Record:
     kind: str = "page"
     words: str = ""
     in_layer: bool = False  # the control is in a menu or a dialog
+    holding: str = ""  # the rows that are ticked, or what a dialog's fields hold
 
     @classmethod
     def around(cls, page: Page, node: Element | None, redact: Callable[[str], str]) -> "Record":
         if node:
             with suppress(DocumentGone):
                 found: dict[str, Any] = page.call(node.frame, "recordOf", node.id)
-                return cls(found["kind"], redact(found["words"]), found["inLayer"])
+                return cls(
+                    found["kind"], redact(found["words"]), found["inLayer"], _holding(found, node, redact)
+                )
         return cls(words=redact(page.snapshot.title))
 
     @property
@@ -40,7 +44,22 @@ class Record:
         return self.kind in ("row", "card")
 
     def __str__(self) -> str:
-        return f" {_PLACES[self.kind]} {short(self.words)}" if self.words else ""
+        return f" {_PLACES[self.kind]} {short(self.words)}" * bool(self.words) + self.holding
+
+
+def _holding(found: dict[str, Any], node: Element, redact: Callable[[str], str]) -> str:
+    if count := found.get("tickedCount"):
+        rows = [short(redact(words)) for words in found["ticked"]] + ["..."] * (count > len(found["ticked"]))
+        return f", with {count} {'row' if count == 1 else 'rows'} ticked ({', '.join(rows)})"
+    if found["kind"] != "dialog" or node["act"] == "field":
+        return ""
+    # From the view's elements, in which a password has no value and secrets are hidden.
+    around = (
+        each for each in node.ancestors() if each["t"] in ("form", "dialog") or "dialog" in each["role"]
+    )
+    fields = next(around, node).walk()
+    values = [short(each["value"]) for each in fields if each["act"] == "field" and each["value"]]
+    return f", with {', '.join(values[:MOST_VALUES])}" if values else ""
 
 
 def short(words: str) -> str:

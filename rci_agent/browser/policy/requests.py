@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from urllib.parse import urlsplit
 
+from rci_agent.approval import Question
 from rci_agent.browser.chrome.launch import Browser
 from rci_agent.browser.chrome.traffic import Sent, Traffic
 from rci_agent.browser.chrome.turns import Turns
@@ -25,7 +26,10 @@ class Requests:
         self.traffic = Traffic(browser.devtools, self._heard, self._hold_message)
         self.causes = Causes(self.traffic.arrivals)
         self.outcomes = Outcomes()
-        self._refused: dict[int, str] = {}  # the control behind each request that was refused
+        self._refused: set[int] = set()
+        self._turned_down: dict[
+            str, Sent
+        ] = {}  # by its question: the last request that was refused for a step
 
     def admits(self, paused: Sent) -> bool:
         """Whether a request that the browser holds may leave. It may ask, so it runs in `turns`."""
@@ -55,34 +59,56 @@ class Requests:
         deed, writes = self.causes.behind(sent), may_write(sent)
         if writes and not self._consents(sent, deed):
             return False
+        if deed and sent.kind == "WebSocket":
+            deed.spoke = True
         if is_watched:
             self.outcomes.watch(sent, deed, writes=writes)
         return True
 
     def _consents(self, sent: Sent, deed: Deed | None) -> bool:
-        refused_for = self._refused.get(identity(sent))
         if deed is None:
-            return refused_for is None  # or else the page is trying again by itself
-        by_hand = sent.direct or sent.kind == "Document"
-        if deed.approved and refused_for not in (None, deed.question.control) and not by_hand:
-            deed.approved = False  # a yes to one step is no yes to what was refused for another
+            return identity(sent) not in self._refused  # or else the page is trying again by itself
         if self.outcomes.pending_twin(sent, deed):
             self.turns.refuse(f"{label(sent)} was not sent again, because the first is still pending")
             return False
-        if not deed.approved and not deed.refused:
-            sends = f"It sends {label(sent)} to {site_of(sent.url)}, which may change data."
-            question = replace(deed.question, detail=f"{sends} {deed.question.detail}")
+        if not deed.refused and (question := self._question_about(sent, deed)):
             deed.approved = self.turns.ask(question)
             deed.refused = not deed.approved
+            deed.shown.add((sent.method, sent.url))
             if deed.refused:
+                self._turned_down[deed.question.summary] = sent
                 self.turns.refuse(
                     f"{label(sent)} was not approved, so it was not sent, whatever the page shows"
                 )
         if deed.refused:
-            self._refused[identity(sent)] = deed.question.control
+            self._refused.add(identity(sent))
             return False
-        self._refused.pop(identity(sent), None)
+        self._refused.discard(identity(sent))
+        self._turned_down.pop(deed.question.summary, None)
         return True
+
+    def _question_about(self, sent: Sent, deed: Deed) -> Question | None:
+        """A page may keep a refused change and send it with a later one, so then a yes covers one request."""
+        sends = f"It sends {label(sent)} to {site_of(sent.url)}, which may change data."
+        waiting = [
+            summary
+            for summary, refused in self._turned_down.items()
+            if summary != deed.question.summary and refused.at > self.traffic.arrivals.get(refused.tab, 0.0)
+        ]
+        if not waiting or deed.source == "script":
+            return None if deed.approved else replace(deed.question, detail=f"{sends} {deed.question.detail}")
+        if (sent.method, sent.url) in deed.shown:
+            return None
+        warning = (
+            f"You said no to: {waiting[-1]} That change may still be waiting in the page, and go with this."
+        )
+        return Question(
+            "risk", f"{deed.question.summary[:-1]}, and send {label(sent)}?", f"{warning} {sends}"
+        )
+
+    def is_fetching_code(self, tab: str, since: float) -> bool:
+        """Whether a script that the page's loading did not wait for is on its way, or has come since."""
+        return any(self._is_near(each) and ended > since for each, ended in self.traffic.late_scripts(tab))
 
     def _is_foreign_chatter(self, sent: Sent) -> bool:
         """Pages report clicks to others, and other sites' frames post for their own ends."""

@@ -83,6 +83,8 @@
   // Calls on sockets that wait for a verdict, or behind one that does, so that their order is kept.
   const queue = [];
   const sockets = new Set();
+  const talk = { sent: -Infinity, heard: -Infinity }; // the last message that followed an input, and the last answer
+  const hear = () => (talk.heard = now());
   const copyOf = (data) =>
     ArrayBuffer.isView(data)
       ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength).slice()
@@ -94,6 +96,7 @@
     if (socket.readyState !== WebSocket.OPEN || !(held || sockets.has(socket))) return apply(send, socket, args);
     const data = copyOf(args[0]);
     sockets.add(socket);
+    socket.addEventListener("message", hear);
     queue.push({ held, go: () => apply(send, socket, [data]) });
     if (held) note(socket.url, { message: typeof data === "string" ? data.slice(0, 10_000) : "" });
   });
@@ -107,10 +110,15 @@
       // The verdict on the oldest message that is held.
       release(allowed) {
         const first = queue.shift();
-        if (allowed) first?.go();
+        if (allowed) {
+          talk.sent = now();
+          first?.go();
+        }
         while (queue[0] && !queue[0].held) queue.shift().go();
         if (!queue.length) sockets.clear();
       },
+      // The seconds since the last answer, or -1 if the last message has had none.
+      silence: () => (talk.heard < talk.sent ? -1 : (now() - talk.heard) / 1000),
       owes: (clicksToo) => [...owed.values()].some((edits) => edits || clicksToo),
     },
   });
