@@ -38,7 +38,6 @@ from rci_agent.runtime.environment import Action, Verdict
 LONGEST_HEADING = 200
 _ERROR_PAGE = "chrome-error:"
 LAST_BEACON_S = 0.2
-LOADING_SCREENS = 3  # one may give way to another
 
 
 class LiveEnv(BrowserEnv):
@@ -252,25 +251,13 @@ class LiveEnv(BrowserEnv):
         before, deed = self._document, self._steps.deed
         began = deed.began if deed else time.monotonic()
         reports = super().aftermath()
-        went_on = self._turns.take_held_up()  # the page could go on only after the answer
-        if not self.dialog:
-            went_on |= self._patience.for_code(self.tab, began)
-            went_on |= bool(deed and self._patience.for_own_writes(deed))
-        spoke = bool(deed and deed.spoke and not deed.in_frame and not self.dialog)
-        if deed and spoke:
-            self._steps.news += self._patience.for_socket(self.tab, deed)
-        if went_on or spoke:
-            self._await_change(0)
+        for stirred in self._patience.after(self.tab, deed, began, lambda: self._document != before):
+            if stirred:
+                self._await_change(0)
             reports = super().aftermath()
-        for _ in range(LOADING_SCREENS * (spoke or self._document != before)):
             if self.dialog:
                 break
-            if loaded := self._patience.for_loading(self.tab):
-                self._await_change(0)
-            if loaded or not self.page.is_unchanged():  # it may have ended just after it was read
-                reports = super().aftermath()
-            if not loaded:
-                break
+        self._steps.news += self._patience.take_news()
         problems = self._turns.take_refusals()
         if not self.dialog and self._document != before:
             problems += self._arrival_problems()

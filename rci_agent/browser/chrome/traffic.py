@@ -144,7 +144,7 @@ class Traffic:
         return bool(self._devtools.call_in(tab, "Runtime.evaluate", expression=script)["result"].get("value"))
 
     def silence(self, tab: str) -> float | None:
-        """The seconds since the page's socket last answered, or None if its last message has had no answer."""
+        """The seconds since the page's socket last answered, or None if its last message is unanswered."""
         reply = self._devtools.call_in(
             tab, "Runtime.evaluate", expression="globalThis.__rciCauses?.silence()"
         )

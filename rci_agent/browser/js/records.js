@@ -25,10 +25,10 @@ const textOf = (node) => squeeze(node?.innerText);
 const headingIn = (node, kinds) => [...node.querySelectorAll(kinds)].find((each) => each.checkVisibility() && textOf(each));
 
 // The first visible texts in a record, without those of its buttons, and of `control` unless it is the title.
-export function wordsOf(record, control) {
+export function wordsOf(record, control, most = MOST_PIECES) {
   const pieces = [];
   const visit = (node) => {
-    if (pieces.length >= MOST_PIECES || (node === control && pieces.length)) return;
+    if (pieces.length >= most || (node === control && pieces.length)) return;
     if (node.nodeType === Node.TEXT_NODE) return void (squeeze(node.data) && pieces.push(squeeze(node.data)));
     if (!(node instanceof Element) || (node !== record && node.matches(BUTTONS))) return;
     if (!node.checkVisibility({ visibilityProperty: true }) && getComputedStyle(node).display !== "contents") return;
@@ -54,7 +54,7 @@ const isDialog = (node) => node.matches(DIALOGS) || (getComputedStyle(node).posi
 function titleOf(dialog, control) {
   const title = headingIn(dialog, HEADINGS) ?? headingIn(dialog, "[class*=title]");
   const named = (dialog.ariaLabelledByElements ?? []).map(textOf).join(" ").trim() || textOf(title);
-  if (dialog.querySelector(FIELDS)) return named || dialog.ariaLabel || ""; // its other words are labels
+  if (dialog.querySelector(FIELDS)) return named || dialog.ariaLabel || wordsOf(dialog, control, 1); // its other words are labels
   // A title such as "Confirm" leaves it to the text below to say what is meant.
   const words = wordsOf(dialog, control).replace(/\s*[×✕✖]/g, "");
   return (words.length <= SHORT_DIALOG ? words : named) || named || words || dialog.ariaLabel || "";

@@ -38,6 +38,8 @@ class Assessor:
         name = name_of(node) or name_of(control) if node and control else ""
         risk = risk_of(step, node, Circumstances(name, self._only_opens(step, control), sockets))
         record = Record.around(self._page, node, self._redact)
+        if step.target and record.words == step.target.value:  # a label, or a heading that says the same
+            record = replace(record, words="")
         # A menu, or a dialog that only says "Are you sure?", is about the record whose button opened it.
         opener = before.about if before and record.in_layer else ""
         may_open = step.verb == "rightclick" or (

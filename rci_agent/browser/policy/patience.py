@@ -1,7 +1,7 @@
 """Waits for what a page has not finished: a loading screen, a pending write, a busy control, an autosave."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from selenium.common import NoSuchWindowException, UnexpectedAlertPresentException
@@ -23,7 +23,9 @@ BLANK_S = 2.0  # for a blank page that is fetching nothing
 CODE_STARTS_S = 0.3  # new code that has fetched nothing for so long has what it needs
 ANSWER_S = 1.5  # for the first message of a socket's answer
 SILENCE_S = 0.6  # after which it has ended
+LOADING_SCREENS = 3  # one may give way to another
 _POLL_S = 0.02
+_CUT_SHORT = (DocumentGone, UnexpectedAlertPresentException, NoSuchWindowException)
 
 
 class Patience:
@@ -32,8 +34,34 @@ class Patience:
         self._outcomes = requests.outcomes
         self._busy: tuple[Deed, Element] | None = None  # the last click that left its control marked busy
         self._spins_for_ever = False
+        self._news: list[str] = []
 
-    def for_loading(self, tab: str) -> bool:
+    def after(self, tab: str, deed: Deed | None, began: float, is_new: Callable[[], bool]) -> Iterator[bool]:
+        """Yields each time that the page must be read again, with whether it must also settle again."""
+        went_on = self._requests.turns.take_held_up()  # the page could go on only after the answer
+        went_on |= self._for_code(tab, began)
+        went_on |= bool(deed and self._for_own_writes(deed))
+        spoke = bool(deed and deed.spoke and not deed.in_frame)
+        if deed and spoke:
+            self._news += self._for_socket(tab, deed)
+        if went_on or spoke:
+            yield True
+        if not (spoke or is_new()):
+            return
+        for _ in range(LOADING_SCREENS):
+            if not self._for_loading(tab):
+                break
+            yield True
+        with suppress(*_CUT_SHORT):
+            if self._page.is_unchanged():
+                return
+        yield False  # the loading may have ended just after the page was read
+
+    def take_news(self) -> list[str]:
+        news, self._news = self._news, []
+        return news
+
+    def _for_loading(self, tab: str) -> bool:
         """Returns whether the page was a loading screen."""
         started = time.monotonic()
 
@@ -52,14 +80,14 @@ class Patience:
             self._for_fetches(tab, time.monotonic() - 1)
         return waited
 
-    def for_code(self, tab: str, since: float) -> bool:
+    def _for_code(self, tab: str, since: float) -> bool:
         """An application may fetch a screen's code only when it is wanted, and then that screen's data."""
         if not self._requests.is_fetching_code(tab, since):
             return False
         self._for_fetches(tab, since)
         return True
 
-    def for_socket(self, tab: str, deed: Deed) -> list[str]:
+    def _for_socket(self, tab: str, deed: Deed) -> list[str]:
         """Nothing says which message ends an answer, so it waits for a silence. Returns news if none came."""
         traffic, started = self._requests.traffic, time.monotonic()
         # An edit is often not answered at all.
@@ -90,7 +118,7 @@ class Patience:
 
         self._while(is_astir, STEP_S)
 
-    def for_own_writes(self, deed: Deed) -> bool:
+    def _for_own_writes(self, deed: Deed) -> bool:
         """The page's settling does not cover beacons and workers, nor what left only after a question."""
         return self._while(lambda: self._outcomes.pending(younger_than=STEP_S, of=deed), STEP_S)
 
@@ -122,7 +150,7 @@ class Patience:
                 )
 
     def is_busy(self, node: Element) -> bool:
-        with suppress(DocumentGone, UnexpectedAlertPresentException, NoSuchWindowException):
+        with suppress(*_CUT_SHORT):
             return bool(self._page.call(node.frame, "isBusy", node.id))
         return False
 
@@ -146,7 +174,7 @@ class Patience:
     def _while(self, holds: Callable[[], object], limit_s: float, pause_s: float = _POLL_S) -> bool:
         """Returns whether there was anything to wait for."""
         deadline, waited = time.monotonic() + min(limit_s, self._seconds_left()), False
-        with suppress(DocumentGone, UnexpectedAlertPresentException, NoSuchWindowException):
+        with suppress(*_CUT_SHORT):
             while holds() and time.monotonic() < deadline:
                 waited = True
                 time.sleep(pause_s)
