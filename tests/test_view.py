@@ -242,3 +242,16 @@ def test_a_group_is_chosen_from_by_its_label(visit, site):
     assert '<div role=radiogroup name="Size">' in page.view
     page.do('select "Size" "Large"')
     assert site.posts == [{"size": "l"}]
+
+
+def test_a_click_on_a_draggable_item_is_not_taken_for_a_screen_reader_s(visit, site):
+    page = visit("""<div id=item draggable=true role=option style="width:40px;height:40px">Files</div>
+        <div id=panel><button onclick="navigator.sendBeacon('/post', 'went=1')">Upload</button></div>
+        <script>item.onpointerdown = (e) => panel.inert = Math.hypot(e.offsetX - 20, e.offsetY - 20) < 1</script>""")
+    page.do('click "Files"', 'click "Upload"', "wait")
+    assert site.posts == [{"went": "1"}]
+
+
+def test_an_inert_control_is_said_to_be_switched_off_and_not_covered(visit):
+    page = visit("<div style='position:absolute'><div inert><button>Upload</button></div></div>")
+    assert "switched that part off" in page.refused('click "Upload"')

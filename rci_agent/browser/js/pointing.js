@@ -2,7 +2,7 @@
 
 import { Refusal, offer } from "./calls.js";
 import { scrollMark } from "./marks.js";
-import { ancestry, extentOf, isClear, isToggle, overlap, parentOf, plain, showsIn, standIn, topmostAt, viewport } from "./sight.js";
+import { ancestry, centreOf, extentOf, isClear, isToggle, overlap, parentOf, plain, showsIn, standIn, topmostAt, viewport } from "./sight.js";
 import { active, ids, register, shown } from "./snapshot.js";
 import { poke, tick } from "./watch.js";
 
@@ -40,6 +40,13 @@ function* spotsOn(target) {
       }
     }
   }
+}
+
+// Pages take a press on the very middle of a draggable item for a screen reader's, and start a drag by keyboard.
+function offMiddle([x, y]) {
+  const item = ancestry(topmostAt(x, y)).find((node) => plain(node).getAttribute("draggable") === "true");
+  const middle = item && centreOf(plain(item).getBoundingClientRect());
+  return middle && Math.hypot(x - middle[0], y - middle[1]) < 1 ? [x + 2, y] : [x, y];
 }
 
 function bringIntoView(target, block) {
@@ -91,7 +98,7 @@ export function pointOn(id, at, mustReach) {
       const exact = [Math.round(rect.x + x), Math.round(rect.y + y)];
       if (!mustReach) return exact;
       const open = [];
-      for (const spot of at ? [exact] : spotsOn(target)) {
+      for (const spot of at ? [exact] : spotsOn(target).map(offMiddle)) {
         const hit = topmostAt(...spot);
         if (!reaches(named, hit) && !(target === around && reaches(around, hit))) continue;
         // Rather a row's own surface than the delete button in its middle.
@@ -108,6 +115,10 @@ export function pointOn(id, at, mustReach) {
   // Its own control takes the click for a caption that lets clicks through.
   if (getComputedStyle(named).pointerEvents === "none" && active.has(hit) && (hit.contains(named) || named instanceof SVGElement)) {
     return [Math.round(rect.x + rect.width / 2), Math.round(rect.y + rect.height / 2)];
+  }
+  // The mouse falls through an inert part to the box around it, which is no layer.
+  if (ancestry(named).includes(hit) && ancestry(named).some((node) => plain(node).inert)) {
+    throw new Refusal("the page has switched that part off for now, as it does during a dialog or a drag; `press escape` may end that");
   }
   throw coveredBy(hit);
 }
