@@ -255,3 +255,15 @@ def test_a_click_on_a_draggable_item_is_not_taken_for_a_screen_reader_s(visit, s
 def test_an_inert_control_is_said_to_be_switched_off_and_not_covered(visit):
     page = visit("<div style='position:absolute'><div inert><button>Upload</button></div></div>")
     assert "switched that part off" in page.refused('click "Upload"')
+
+
+def test_what_a_choice_redraws_elsewhere_is_not_taken_for_the_open_list(visit):
+    page = visit("""<div><input id=f role=combobox aria-label=Scorer aria-expanded=false readonly value=a.py
+        onclick="f.ariaExpanded = true; pop.hidden = false"></div>
+        <ul id=pop role=listbox hidden style="position:absolute"><li role=option>a.py<li role=option>b.py</ul>
+        <div style="height:200px"></div><div id=line style="position:absolute">code of a.py</div>
+        <script>pop.onclick = ({target}) => { f.value = target.innerText; f.ariaExpanded = false; pop.hidden = true;
+        line.textContent = `code of ${f.value}` }; onkeydown = () => line.textContent = "a key was pressed"</script>""")
+    page.do('select "Scorer" "b.py"')
+    assert 'value="b.py"' in page.view
+    assert "code of b.py" in page.view

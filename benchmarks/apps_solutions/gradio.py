@@ -58,8 +58,7 @@ REWRITE_SCORER = Solution(
     """
     wait "Model name"
     click "Scorers"
-    click "Scorer"
-    click //*[@role="option"][contains(., "{{SCORER}}")]
+    select "Scorer" "{{SCORER}}"
     wait gone "truth in answer"
     fill "Editor content" "{{CODE}}"
     click "Save scorer"

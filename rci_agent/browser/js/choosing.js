@@ -78,6 +78,9 @@ function listAt(id) {
 // What has opened: by what the control says that it controls, by a list's role, or else by what has begun to float.
 function popups() {
   if (list.inline) return [list.box];
+  // A control that has said it was open is believed when it says it is closed: what floats then is the page's answer.
+  list.saidOpen ||= list.control.ariaExpanded === "true";
+  if (list.saidOpen && list.control.ariaExpanded === "false") return [];
   const owners = [...all(list.box, "[aria-controls], [aria-owns]")];
   const named = owners.flatMap((owner) => `${owner.getAttribute("aria-controls")} ${owner.getAttribute("aria-owns")}`.split(" ").map((id) => owner.getRootNode().getElementById(id)));
   const floats = (node) => ancestry(node).some((each) => !each.contains(list.control) && /absolute|fixed/.test(getComputedStyle(each).position));
