@@ -39,6 +39,8 @@ _FLAGS = (
     "--disable-dev-shm-usage",
     "--disable-quic",
     "--disable-smooth-scrolling",
+    # Chrome tells pages that there is no mouse if it finds none, and their styles then ignore a hover.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 )
 _FEATURES_OFF = (
     # A page that comes from a cache of whole pages would pass the navigation guard unseen.
