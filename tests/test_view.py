@@ -267,3 +267,13 @@ def test_what_a_choice_redraws_elsewhere_is_not_taken_for_the_open_list(visit):
     page.do('select "Scorer" "b.py"')
     assert 'value="b.py"' in page.view
     assert "code of b.py" in page.view
+
+
+def test_a_header_that_shows_its_buttons_under_the_mouse_has_a_ref(visit, site):
+    page = visit("""<style>button {opacity: 0} @media (hover: hover) {th:hover button {opacity: 1}}</style>
+        <table><tr><th>city<th>total <button onclick="navigator.sendBeacon('/post', 'went=1')">Sort</button>
+        <tr><td>Cork<td>319</table>""")
+    assert "Sort" not in page.view
+    assert page.view.count("ref=") == 1
+    page.do(f"hover {ref_of(page, 'total')}", 'click "Sort"', "wait")
+    assert site.posts == [{"went": "1"}]

@@ -6,7 +6,7 @@ import {
   valueMarks,
 } from "./marks.js";
 import { MOST_SHAPES, childrenOf, clipWithin, extentOf, isClear, isMasked, isToggle, plain, showsIn, sorted, standIn, viewport } from "./sight.js";
-import { Columns, isCell, isRow, namesColumns } from "./tables.js";
+import { Columns, hidesButtons, isCell, isRow, namesColumns } from "./tables.js";
 import { drawsOnlyPart } from "./undrawn.js";
 import { cleaned, fallbackOf, formatOf, generatedText, isMonospaced, itemNumber, ligatureOf, textOf } from "./words.js";
 
@@ -195,6 +195,7 @@ export function treeOf(extent, { layer, fresh, live, skipped }) {
     let act = seen ? ownAct : "";
     if (seen && !act && !picture && !inert && (shape || drawing || tag === "canvas")) act = shape ? "click" : "grab";
     if (seen && !act) act = scroll ? "scroll" : outer.itemsAct;
+    if (seen && !act && live && hidesButtons(element, tag, role)) act = "hover";
     if (shape && tag !== "text" && picture && !ownAct) return;
     if (shape && ++shapes > MOST_SHAPES && tag !== "text") return;
 

@@ -1,11 +1,18 @@
 // Keeps each cell of a table or a grid in its column.
 
+import { isApparent } from "./sight.js";
+
 const CELL_ROLES = new Set(["cell", "gridcell", "columnheader", "rowheader"]);
 const WIDEST_SPAN = 50;
 
 export const isRow = (tag, role) => tag === "tr" || role === "row";
 export const isCell = (role, display) => display === "table-cell" || CELL_ROLES.has(role);
 export const namesColumns = (row) => row.parentElement?.localName === "thead" || (row.querySelector("th, [role=columnheader]") && !row.querySelector("td, [role$=cell]"));
+
+// A column's header often shows its buttons for sorting and filtering only under the mouse.
+export function hidesButtons(element, tag, role) {
+  return (tag === "th" || role === "columnheader") && [...element.querySelectorAll("button, [role=button]")].some((button) => !isApparent(button));
+}
 
 // Follows the rows of one table, and the cells that reach down from one into the next.
 export class Columns {
