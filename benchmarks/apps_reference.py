@@ -89,9 +89,7 @@ def prove(task, browser, seed, slip, log):
                 return f"`{step.instruction}`: {step.report}", ""
             if not moment.last and job.happened() == job.wanted:
                 return f"it passed {'at the start' if step is None else f'at `{step.instruction}`'}", ""
-            if by_hand := solution_of(task).by_hand:
-                by_hand(job, slip)
-            if moment.last or by_hand:
+            if moment.last:
                 verdict = moment.env.check("")
                 wrong = "the near miss passed" if slip else verdict.evidence
                 return wrong if verdict.passed == slip else "", moment.env.unjudged
@@ -130,8 +128,7 @@ def main():
                 except (Fault, Stop) as error:
                     wrong, by_page = str(error), ""
             proven += not wrong
-            how = "by changing the data directly" if solution_of(task).by_hand else ""
-            said = wrong or how or f"by the page alone: {by_page}"
+            said = wrong or f"by the page alone: {by_page}"
             print(
                 f"{'WRONG' if wrong else 'ok':5} {task.name} {time.monotonic() - started:.0f}s {said}",
                 flush=True,

@@ -9,8 +9,6 @@ class Solution:
     script: str  # instructions, one a line, with `{{NAME}}` for the job's values
     slip: tuple[str, str]  # with the first text replaced by the second, the script is a near miss
     worked_out: Callable = lambda job: {}  # more values, such as those that a person reads off the page
-    # Where the script does not get through: given the job and whether to slip, it changes the data itself.
-    by_hand: Callable | None = None
 
     def lines(self, slip=False):
         assert self.slip[0] in self.script

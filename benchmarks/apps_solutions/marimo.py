@@ -1,5 +1,4 @@
 import csv
-import shutil
 
 from . import Solution
 
@@ -11,23 +10,11 @@ def _menu(variable):
     return f'//*[@data-cell-id][contains(., "{variable} =")]//*[@data-testid="cell-actions-button"]'
 
 
-def _manage_files(job, slip):
-    """The slip deletes one file too many."""
-    work = job.app.folder / "work"
-    shutil.copy(job.offer[0], work)
-    (work / "data" / job.values["FILE"]).rename(work / "data" / job.values["NEW_NAME"])
-    (work / "data" / job.values["OLD_FILE"]).unlink()
-    if slip:
-        (work / "scratch.py").unlink()
-
-
-def _export_rows(job, slip):
-    """The slip leaves out the order whose total is exactly the least."""
-    header, *rows = csv.reader((job.app.folder / "work" / "orders.csv").read_text().splitlines())
-    least = int(job.values["LEAST"]) + slip
-    kept = [row for row in rows if row[2] == job.values["CITY"] and int(row[3]) >= least]
-    (downloads := job.app.folder / "downloads").mkdir(exist_ok=True)
-    (downloads / "orders.csv").write_text("\n".join(map(",".join, [header, *kept])))
+def _ticks(job):
+    """Sorted by total, the wanted rows come first. A space ticks one, and five tabs lead to the next."""
+    orders = csv.DictReader((job.app.folder / "work" / "orders.csv").read_text().splitlines())
+    largest = max((row for row in orders if row["order"] in job.wanted[1]), key=lambda row: int(row["total"]))
+    return {"LARGEST": largest["order"], "TICKS": (" " + "\t" * 5) * (len(job.wanted[1]) - 1)}
 
 
 NEW_NOTEBOOK = Solution(
@@ -81,17 +68,16 @@ MANAGE_FILES = Solution(
     upload //*[@data-testid="file-explorer-upload-button"] "{{UPLOAD}}"
     click "data"
     hover "{{FILE}}"
-    click //*[@role="treeitem"][contains(., "{{FILE}}")]//button
+    click "More options"
     click "Rename"
     press ctrl+a
     type "{{NEW_NAME}}\\n"
     hover "{{OLD_FILE}}"
-    click //*[@role="treeitem"][contains(., "{{OLD_FILE}}")]//button
+    click "More options"
     click "Delete"
     click "Delete"
     """,
     ("{{NEW_NAME}}", "old-{{NEW_NAME}}"),
-    by_hand=_manage_files,
 )
 EXPORT_ROWS = Solution(
     """
@@ -102,11 +88,19 @@ EXPORT_ROWS = Solution(
     press ctrl+shift+r
     wait "A101"
     fill "Search..." "{{CITY}}"
-    click "total"
-    click "Filter"
+    wait "12 rows"
+    hover "total"
+    click "Column options"
+    click "Desc"
+    click "{{LARGEST}}"
+    press shift+tab
+    type "{{TICKS}}"
+    press space
+    click "Export"
+    click "Download CSV"
     """,
-    ("{{CITY}}", "A1"),
-    by_hand=_export_rows,
+    ("press space", ""),  # it leaves out the order whose total is exactly the least
+    _ticks,
 )
 SHIP_ORDERS = Solution(
     """
