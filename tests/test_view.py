@@ -277,3 +277,17 @@ def test_a_header_that_shows_its_buttons_under_the_mouse_has_a_ref(visit, site):
     assert page.view.count("ref=") == 1
     page.do(f"hover {ref_of(page, 'total')}", 'click "Sort"', "wait")
     assert site.posts == [{"went": "1"}]
+
+
+def test_fill_opens_a_cell_s_editor_and_leaves_enter_to_the_next_step(visit, site):
+    page = visit("""<div role=grid><div role=row><div role=gridcell tabindex=-1>A101</div>
+        <div role=gridcell tabindex=-1 id=cell>319</div>
+        <div role=gridcell tabindex=-1><button onclick="post({deleted: 1})">Delete</button></div></div></div>
+        <script>cell.ondblclick = () => { cell.innerHTML = "<input value=319>"; cell.firstChild.focus() };
+        cell.onkeydown = ({key, target}) => key == "Enter" && post({total: target.value})</script>""")
+    assert "opened no field" in page.refused('fill "A101" "A102"')
+    assert "only a control" in page.refused('fill //button "x"')
+    assert "press enter" in page.do('fill "319" "412"')
+    assert not site.posts
+    page.do("press enter", "wait")
+    assert site.posts == [{"total": "412"}]

@@ -10,12 +10,10 @@ CHANGE_PRICE = Solution(
     """
     fill "Name Filter Input" "{{PRODUCT}}"
     wait "{{SKU}}"
-    doubleclick "{{OLD_PRICE}}"
-    press ctrl+a
-    type "{{PRICE}}\\n"
-    doubleclick "{{OLD_STOCK}}"
-    press ctrl+a
-    type "{{STOCK}}\\n"
+    fill "{{OLD_PRICE}}" "{{PRICE}}"
+    press enter
+    fill "{{OLD_STOCK}}" "{{STOCK}}"
+    press enter
     click "Save changes"
     """,
     ("{{STOCK}}", "{{STOCK}}0"),

@@ -3,7 +3,7 @@
 import { offer } from "./calls.js";
 import { focused } from "./marks.js";
 import { element } from "./pointing.js";
-import { ancestry, parentOf, plain, rootOf } from "./sight.js";
+import { ancestry, parentOf, plain, rootOf, showsIn } from "./sight.js";
 import { register } from "./snapshot.js";
 import { drawsOnlyPart } from "./undrawn.js";
 import { poke, tick } from "./watch.js";
@@ -121,6 +121,13 @@ function fieldAt(id) {
   };
 }
 
+// The field that has opened in a grid's cell, or over it, and has taken the focus.
+function editorOfCell(id) {
+  const [cell, field] = [element(id), focused()];
+  if (!field || !isField(field)) return null;
+  return ancestry(field).includes(cell) || showsIn(field.getBoundingClientRect(), cell.getBoundingClientRect()) ? fieldAt(register(field)) : null;
+}
+
 // A line for each paragraph, which `innerText` does not give.
 export function editorText(editor) {
   const lines = [];
@@ -198,4 +205,4 @@ function aroundCaret() {
   return { text, selected, code, rich: !code && isEditor(field) };
 }
 
-offer({ fieldAt, showsCalendar, dropFocus: () => /** @type {any} */ (focused())?.blur(), paste, copy, aroundCaret });
+offer({ editorOfCell, fieldAt, showsCalendar, dropFocus: () => /** @type {any} */ (focused())?.blur(), paste, copy, aroundCaret });

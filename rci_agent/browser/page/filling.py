@@ -10,7 +10,7 @@ from typing import Any
 from rci_agent.browser.chrome.devtools import DocumentGone
 from rci_agent.browser.chrome.input import SELECT_ALL
 from rci_agent.browser.page.elements import Element
-from rci_agent.browser.page.hand import Hand, part_of
+from rci_agent.browser.page.hand import LATE_ANSWER_S, Hand, for_up_to, part_of
 from rci_agent.browser.page.values import (
     Meant,
     amount,
@@ -33,6 +33,7 @@ PICKER_FORMS = {
     "color": "#ff8800",
 }
 MOST_SLIDER_KEYS = 1000
+_STILL_EDITED = "the cell is still being edited: press enter to keep it"
 Facts = dict[str, Any]  # what `fieldAt` in js/fields.js says about a field
 
 
@@ -64,6 +65,22 @@ class Filler:
         if facts["kind"] == "input":
             return self._fill_line(field, facts, text)
         return self._fill_text(field, facts, text)
+
+    def fill_cell(self, cell: Element, text: str) -> str:
+        """Enter is left to a step of its own, since it may save the value."""
+        controls = [each for each in cell.walk() if each["act"] == "control"]
+        if controls and cell.text.split() == [word for each in controls for word in each.text.split()]:
+            raise ActionError(
+                "that cell holds only a control, which `fill` might set off; click what you mean"
+            )
+        self._input.click(self._hand.aim(cell), times=2)
+        for _ in for_up_to(LATE_ANSWER_S):
+            if facts := self._hand.read(cell, "editorOfCell"):
+                report = self.fill(part_of(cell, facts["id"]), facts, text)
+                return f"{report}; {_STILL_EDITED}" if report else _STILL_EDITED
+        raise ActionError(
+            "a double click opened no field in that cell; it may be read-only, or open on enter"
+        )
 
     def _select_all(self, field: Element) -> None:
         # Keys must not go to some other field: they may be a secret.

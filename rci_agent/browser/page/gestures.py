@@ -116,10 +116,8 @@ class Gestures:
             return self._filler.fill(node, facts, text)
         if node["act"] == "list" or node["role"] in ("combobox", "listbox", "radiogroup"):
             return self._chooser.select(node, text)
-        if any(each["role"] == "gridcell" for each in (node, *node.ancestors())):
-            raise ActionError(
-                "that is a cell of a grid: doubleclick it, fill the field that opens, and press enter"
-            )
+        if cell := next((each for each in (node, *node.ancestors()) if each["role"] == "gridcell"), None):
+            return self._filler.fill_cell(cell, text)
         raise ActionError(
             f"{describe(node)} is not a plain field; in an editor, click it, press ctrl+a and type"
         )
