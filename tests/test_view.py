@@ -284,7 +284,7 @@ def test_fill_opens_a_cell_s_editor_and_leaves_enter_to_the_next_step(visit, sit
         <div role=gridcell tabindex=-1 id=cell>319</div>
         <div role=gridcell tabindex=-1><button onclick="post({deleted: 1})">Delete</button></div></div></div>
         <script>cell.ondblclick = () => { cell.innerHTML = "<input value=319>"; cell.firstChild.focus() };
-        cell.onkeydown = ({key, target}) => key == "Enter" && post({total: target.value})</script>""")
+        cell.onkeydown = ({key, target}) => { if (key == "Enter") post({total: target.value}) }</script>""")
     assert "opened no field" in page.refused('fill "A101" "A102"')
     assert "only a control" in page.refused('fill //button "x"')
     assert "press enter" in page.do('fill "319" "412"')
