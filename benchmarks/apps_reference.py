@@ -68,7 +68,8 @@ def walk(task, browser, seed=SEED, *, approver=None, slip=False):
         operator.begin()
         yield Moment(env, operator.observation.text, seconds=time.monotonic() - started)
         solution, app = solution_of(task), env.assignment.app
-        values, lines = solution.values_for(env.assignment), solution.lines(slip)
+        values = solution.values_for(env.assignment)
+        lines = solution.lines(slip, values.get("EACH", ""))
         for number, line in enumerate(lines, 1):
             before, started = app.digest(), time.monotonic()
             operator.catch_up()

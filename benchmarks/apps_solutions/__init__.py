@@ -10,10 +10,17 @@ class Solution:
     slip: tuple[str, str]  # with the first text replaced by the second, the script is a near miss
     worked_out: Callable = lambda job: {}  # more values, such as those that a person reads off the page
 
-    def lines(self, slip=False):
+    def lines(self, slip=False, each="{{EACH}}"):
+        """A line with `{{EACH}}` holds steps between semicolons, which are taken for every word of `each`."""
         assert self.slip[0] in self.script
         script = self.script.replace(*self.slip) if slip else self.script
-        return [line.strip() for line in script.splitlines() if line.strip()]
+        steps = []
+        for line in script.splitlines():
+            if "{{EACH}}" in line:
+                steps += [step for word in each.split() for step in line.replace("{{EACH}}", word).split(";")]
+            else:
+                steps.append(line)
+        return [step.strip() for step in steps if step.strip()]
 
     def values_for(self, job):
         return {**job.values, **{name: str(value) for name, value in self.worked_out(job).items()}}

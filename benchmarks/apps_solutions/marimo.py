@@ -1,5 +1,3 @@
-import csv
-
 from . import Solution
 
 # Keys that run cells are lost until the kernel has connected, which is when the memory gauge appears.
@@ -8,13 +6,6 @@ from . import Solution
 def _menu(variable):
     """The actions button of the cell that sets this variable."""
     return f'//*[@data-cell-id][contains(., "{variable} =")]//*[@data-testid="cell-actions-button"]'
-
-
-def _ticks(job):
-    """Sorted by total, the wanted rows come first. A space ticks one, and five tabs lead to the next."""
-    orders = csv.DictReader((job.app.folder / "work" / "orders.csv").read_text().splitlines())
-    largest = max((row for row in orders if row["order"] in job.wanted[1]), key=lambda row: int(row["total"]))
-    return {"LARGEST": largest["order"], "TICKS": (" " + "\t" * 5) * (len(job.wanted[1]) - 1)}
 
 
 NEW_NOTEBOOK = Solution(
@@ -79,6 +70,7 @@ MANAGE_FILES = Solution(
     """,
     ("{{NEW_NAME}}", "old-{{NEW_NAME}}"),
 )
+# Without a data frame the table has no filter, so the rows are ticked. Once sorted, they are on one page.
 EXPORT_ROWS = Solution(
     """
     click "orders.py"
@@ -92,15 +84,12 @@ EXPORT_ROWS = Solution(
     hover "total"
     click "Column options"
     click "Desc"
-    click "{{LARGEST}}"
-    press shift+tab
-    type "{{TICKS}}"
-    press space
+    click "{{EACH}}"; press shift+tab; press space
     click "Export"
     click "Download CSV"
     """,
-    ("press space", ""),  # it leaves out the order whose total is exactly the least
-    _ticks,
+    ('click "Export"', 'press space\nclick "Export"'),  # it unticks one order again
+    lambda job: {"EACH": " ".join(job.wanted[1])},
 )
 SHIP_ORDERS = Solution(
     """
