@@ -15,10 +15,10 @@ NEW_NOTEBOOK = Solution(
     click "New notebook"
     wait "Markdown"
     fill //*[@role="textbox"] "{{CODE}}"
-    click "Python"
-    fill (//*[@role="textbox"])[2] "{{OTHER_CODE}}"
     click //input[@role="combobox"]
     type "{{FILE}}\\n"
+    click "Python"
+    fill (//*[@role="textbox"])[2] "{{OTHER_CODE}}"
     press ctrl+s
     """,
     ("{{OTHER_CODE}}", "{{CODE}}"),
