@@ -291,3 +291,15 @@ def test_fill_opens_a_cell_s_editor_and_leaves_enter_to_the_next_step(visit, sit
     assert not site.posts
     page.do("press enter", "wait")
     assert site.posts == [{"total": "412"}]
+
+
+@pytest.mark.parametrize(
+    "opener", ["<a href=/form target=order>", "<a href=# onclick='window.open(`/form`)'>"]
+)
+def test_a_goal_is_verified_in_a_tab_that_the_page_opened(visit, site, opener):
+    site["/form"] = "<button onclick='out.textContent = `Shipment booked`'>Ship</button><p id=out>"
+    page = visit(f"{opener}Open</a>")
+    page.env.expect("Shipment booked")
+    page.do('click "Open"', 'click "Ship"')
+    verdict = page.env.check("")
+    assert verdict.passed and verdict.proven, verdict.evidence

@@ -68,8 +68,12 @@ export function isSeen(piece) {
   return opacity >= 0.05 && ink !== (behind ?? blank) && hasSize(overlap(area, page));
 }
 
-const seeThrough = new CSSStyleSheet();
-seeThrough.replaceSync("* { pointer-events: auto !important }");
+// A sheet belongs to one document, and in a tab that a page opens, this script starts on a blank one.
+function seeThrough() {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync("* { pointer-events: auto !important }");
+  return sheet;
+}
 
 function isOpaque(node) {
   const style = getComputedStyle(node);
@@ -104,7 +108,7 @@ function staysCovered(piece) {
     return isCovered(piece);
   };
   const restyles = !isLarge();
-  if (restyles) document.adoptedStyleSheets.push(seeThrough);
+  if (restyles) document.adoptedStyleSheets.push(seeThrough());
   try {
     return ["nearest", "center", "start", "end"].every(coveredAt);
   } finally {
