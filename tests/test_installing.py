@@ -50,7 +50,9 @@ def test_the_wheel_declares_every_package_that_it_imports(wheel):
 
     with zipfile.ZipFile(wheel) as archive:
         metadata = next(archive.read(n).decode() for n in archive.namelist() if n.endswith("/METADATA"))
-        trees = [ast.parse(archive.read(name)) for name in archive.namelist() if name.endswith(".py")]
+        # The applications' own programs run in the environment that `make apps` installs.
+        ours = [name for name in archive.namelist() if name.endswith(".py") and "/apps/servers/" not in name]
+        trees = [ast.parse(archive.read(name)) for name in ours]
     declared = set(map(canonical, re.findall(r"^Requires-Dist: ([\w.-]+)", metadata, re.MULTILINE)))
     modules = set()
     for node in (node for tree in trees for node in ast.walk(tree)):

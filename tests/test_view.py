@@ -279,6 +279,11 @@ def test_a_header_that_shows_its_buttons_under_the_mouse_has_a_ref(visit, site):
     assert site.posts == [{"went": "1"}]
 
 
+def test_text_does_not_pile_up_in_a_field_that_takes_no_keys(visit):
+    page = visit("<label>Count <input value=0 onkeydown='return false'></label>")
+    assert page.refused('fill "Count" "-10"').endswith('it holds "0"')
+
+
 def test_fill_opens_a_cell_s_editor_and_leaves_enter_to_the_next_step(visit, site):
     page = visit("""<div role=grid><div role=row><div role=gridcell tabindex=-1>A101</div>
         <div role=gridcell tabindex=-1 id=cell>319</div>

@@ -156,7 +156,8 @@ class Filler:
         for put, spellings in ((self._keys, others), (self._input.insert, [text, *others])):
             for spelling in spellings:
                 if not meant.agrees(held):
-                    self._replace(field, self._keys, "")
+                    if self._replace(field, self._keys, "") == held != "":
+                        return meant, held  # it cannot be emptied, so each try would add to what it holds
                     held = self._replace(field, put, spelling) or ""
         return meant, held
 
