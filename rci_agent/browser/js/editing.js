@@ -126,5 +126,10 @@ function valueOfSuccessor() {
   return others.length ? null : (twin?.value ?? null);
 }
 
+function submitsForm(id) {
+  const button = element(id).closest("button, input");
+  return Boolean(button?.form) && ["submit", "image"].includes(button.type);
+}
+
 offer({ setValue, setBeside, optionsOf, choose, selectText, stateOf, toggleState, focusedId, focusOn, valueLeftBehind });
-offer({ valueOfSuccessor, conceal, concealed: (id) => isConcealed(element(id)) });
+offer({ submitsForm, valueOfSuccessor, conceal, concealed: (id) => isConcealed(element(id)) });

@@ -36,7 +36,9 @@ class Gestures:
             case "click":
                 return self._click(node, step)
             case "doubleclick":
-                self.input.click(self.hand.aim(node, step.at), times=2)
+                # A second click would send the form twice, or cancel the first while it is held.
+                times = 1 if self._page.call(node.frame, "submitsForm", node.id) else 2
+                self.input.click(self.hand.aim(node, step.at), times=times)
             case "rightclick":
                 self.input.click(self.hand.aim(node, step.at), button="right")
             case "hover":
