@@ -41,9 +41,9 @@ class Moment:
     last: bool = False  # whether the solution has no further step
 
 
-def jobs(words=(), suite="apps-first"):
-    """The tasks whose names hold one of these words, or all. Held-out jobs must be asked for."""
-    return [task for task in tasks_of([suite]) if not words or any(word in task.name for word in words)]
+def jobs(words=()):
+    """The tasks whose names hold one of these words, or all."""
+    return [task for task in tasks_of(["apps"]) if not words or any(word in task.name for word in words)]
 
 
 def solution_of(task):
@@ -116,7 +116,7 @@ def main():
     parser.add_argument("--slips", action="store_true", help="play the near misses")
     parser.add_argument("--views", metavar="DIR", type=Path, help="keep every page view there")
     options = parser.parse_args()
-    tasks, proven = jobs(options.words, "apps"), 0
+    tasks, proven = jobs(options.words), 0
     with Browser() as browser, tempfile.TemporaryDirectory() as scratch:
         (folder := options.views or Path(scratch)).mkdir(parents=True, exist_ok=True)
         for task in tasks:
