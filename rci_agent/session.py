@@ -159,17 +159,23 @@ class Session:
 
     def jobs_from(self, first: Job, agent: Agent) -> Iterator[tuple[Job, Budget]]:
         """The first job, and then those that the person gives after each has ended."""
-        yield first, agent.budget(first.default_steps)
+        job, budget = first, agent.budget(first.default_steps)
+        yield job, budget
         giver, secrets = self._run.approver, self._run.secrets
         while first.goal and agent.model and self._result and isinstance(giver, GoalGiver):
             if self._result.status == "error" or not (goal := giver.next_goal(self._result)).strip():
                 return
+            # Work that failed its check is still in a shell's layer, and would be applied with the next.
+            check = job.check if self._operator.place == "terminal" and not self._result.solved else ""
             try:
-                job = Job.of(self._operator.place, goal, None, first.variables, None, secrets, True)
+                job = replace(
+                    Job.of(self._operator.place, goal, None, first.variables, None, secrets, True),
+                    check=check,
+                )
             except SetupError as error:  # a slip of the person's must not cost them the open session
                 self._run.record("notice", text=str(error))
             else:
-                yield job, agent.budget()
+                yield job, (budget := agent.budget().after(budget.spent))
 
     def _pursue(
         self,

@@ -8,6 +8,9 @@ from contextlib import contextmanager
 
 from conftest import RCI
 from mock_endpoint import MockEndpoint
+from scripted import ScriptedModel
+
+from rci_agent.api import Agent, Unattended, shell
 
 
 @contextmanager
@@ -54,6 +57,18 @@ def test_a_second_goal_goes_on_in_the_same_shell_and_the_agent_can_ask(tmp_path)
             say("Next goal", "")
     assert (folder / "copy").read_text() == "hi\n"
     assert all(part in endpoint.requests[3].text for part in ["Greet someone.", 'says: "ada"', "Copy it."])
+
+
+def test_a_check_that_failed_also_judges_the_next_goal_and_the_bill_is_whole(tmp_path):
+    class Retrying(Unattended):
+        def next_goal(self, last):
+            return "Try again." if last.goal == "Make right." else ""
+
+    (folder := tmp_path / "folder").mkdir()
+    model = ScriptedModel("fail no", "run touch wrong", *["done"] * 3)
+    agent = Agent(model, method="direct")
+    result = shell("Make right.", folder, agent=agent, approver=Retrying(yes=True), check="test -f right")
+    assert (result.status, result.spent.model_calls, list(folder.iterdir())) == ("failed", 5, [])
 
 
 def test_an_allowed_control_is_not_asked_about_again_but_another_is(site):

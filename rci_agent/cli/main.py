@@ -1,14 +1,18 @@
 """The entry point. Commands import the product only when they run, so that `--help` is instant."""
 
 import io
+import math
 import signal
 import sys
+import time
 from importlib import import_module
+from types import FrameType
 
 import click
 
 from rci_agent.errors import Fault, SetupError
 
+ECHO_S = 0.5
 COMMANDS = ("bench", "report", "browse", "look", "shell", "apply", "undo", "do", "tune", "doctor")
 
 
@@ -26,10 +30,23 @@ def rci() -> None:
     """Operate a browser or a terminal from a sentence: plan, critique, revise, act."""
 
 
+class _Interrupts:
+    """A wrapper such as `timeout` passes Ctrl-C on a second time, which must not cut the saving short."""
+
+    def __init__(self) -> None:
+        self._last = -math.inf
+
+    def __call__(self, number: int, frame: FrameType | None) -> None:
+        if time.monotonic() - self._last > ECHO_S:
+            self._last = time.monotonic()
+            raise KeyboardInterrupt
+
+
 def main() -> None:
     # A polite kill unwinds as Ctrl-C does, in a background job too, so that what is finished is kept.
+    interrupts = _Interrupts()
     for polite in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(polite, signal.default_int_handler)
+        signal.signal(polite, interrupts)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 
 @dataclass
@@ -29,6 +29,11 @@ class Budget:
     spent: Spend = field(default_factory=Spend)
     _clock_start: float = field(default_factory=time.monotonic)
     _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def after(self, spent: Spend) -> "Budget":
+        """The same limits for a further goal. The count goes on, so that the result has the whole bill."""
+        steps, calls = self.max_steps + spent.steps, self.max_calls + spent.model_calls
+        return Budget(steps, calls, self.max_seconds, replace(spent))
 
     def add(self, **amounts: int) -> None:
         with self._lock:

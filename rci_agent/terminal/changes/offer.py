@@ -91,7 +91,7 @@ class Offer:
         if self.pending.obstacle:
             return self._failed(self.pending.obstacle)
         if not decision.apply:
-            return Applied("declined", "applying needs approval or --yes")
+            return Applied("declined", "applying had no approval or --yes")
         return self._write()
 
     def _ask(self) -> Decision:
