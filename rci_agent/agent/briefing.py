@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NotRequired, TypedDict
 
 from rci_agent.agent.memory import EarlierGoal, retold
@@ -129,6 +130,7 @@ def _as_data(view: str) -> str:
     return view.replace("</page>", "<\\/page>")
 
 
+@lru_cache(maxsize=1)  # a message is first priced and then written
 def _changes(before: str, after: str) -> str:
     """The changed lines, or "" where the whole view is about as short and so easier to read."""
     lines = list(difflib.unified_diff(_pieces(before), _pieces(after), n=1, lineterm=""))[3:]

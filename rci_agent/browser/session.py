@@ -96,7 +96,7 @@ class BrowserSession(Session):
         Raises `ActionError` while an alert, confirm or prompt is open, since the page cannot be drawn then.
         """
         with self._call(acting=False):
-            if (picture := self._operator.look(picture=True).picture) is None:
+            if (picture := self._operator.screenshot()) is None:
                 raise ActionError("a dialog is open: accept or dismiss it first")
             return picture
 

@@ -32,8 +32,7 @@ STALE_AFTER_S = 0.05  # after a longer wait for a person or a program, the page 
 @dataclass(frozen=True)
 class Observation:
     text: str = ""
-    picture: bytes | None = None  # a PNG
-    marked: bytes | None = None  # the one that `screenshot` took for a model, with the refs written on it
+    marked: bytes | None = None  # the PNG that `screenshot` took for a model, with the refs written on it
 
 
 @dataclass(frozen=True)
@@ -91,19 +90,23 @@ class Operator:
 
     # Looking
 
-    def look(self, *, picture: bool = False) -> Observation:
+    def look(self) -> Observation:
         if self._task_goal is None:
             view, info = self._env.reset(seed=self._seed)
             self._task_goal = info["goal"]
         else:
             view = self._env.observe()
         self._looked_at, self._resolved = time.monotonic(), None
-        self.observation = Observation(self._env.redact(view), self._env.screenshot() if picture else None)
+        self.observation = Observation(self._env.redact(view))
         return self.observation
 
     def current(self) -> Observation:
         """The last observation if it was made just now, and otherwise a new one."""
         return self.look() if self._is_stale else self.observation
+
+    def screenshot(self) -> bytes | None:
+        self.look()  # secrets are covered where the last look found them
+        return self._env.screenshot()
 
     def output(self) -> str:
         return self._env.output(self.observation.text)
