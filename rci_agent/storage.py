@@ -29,6 +29,23 @@ def write_whole(path: Path, content: str | bytes) -> None:
         draft.write_bytes(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
 
 
+def read_text(path: Path, max_bytes: int) -> str:
+    """A text file as people save it: UTF-8, UTF-16 with its byte order mark, or Windows-1252."""
+    from bs4.dammit import UnicodeDammit  # late, because every command imports this module
+
+    try:
+        with path.open("rb") as file:
+            content = file.read(max_bytes + 1)
+    except OSError as error:
+        raise SetupError(f"cannot read {path}: {error.strerror}") from error
+    if len(content) > max_bytes:
+        raise SetupError(f"{path} is too large: the limit is {max_bytes:,} bytes")
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup if content else ""
+    if text is None or "\0" in text:
+        raise SetupError(f"{path} is not a text file: save it as plain text or CSV, in UTF-8")
+    return text
+
+
 def unused_name(path: Path) -> Path:
     """The path itself if it is free, or else `name (2).ext` and so on."""
     numbered = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
