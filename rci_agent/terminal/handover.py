@@ -1,5 +1,6 @@
 """Takes a layer's changes into the real folder if the approver agrees, and else into the run's folder."""
 
+import os
 import shlex
 from contextlib import suppress
 from dataclasses import replace
@@ -30,6 +31,7 @@ class Handover:
         if not offer.pending.all:
             return Applied("applied")
         self._write_diffs(offer.pending)
+        offer.made_in = os.path.relpath(self._diff_file.parent, self._run.folder)
         whole, applied = offer.pending.whole, offer.make()
         self._applied |= applied.half_done or bool(applied.changed_files)
         if not applied:

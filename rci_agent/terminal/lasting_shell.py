@@ -5,7 +5,7 @@ import re
 import signal
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rci_agent.errors import ActionError, Stop
@@ -16,14 +16,15 @@ from rci_agent.terminal.changes.layer import Layer
 from rci_agent.terminal.effects import FileEffects
 from rci_agent.terminal.keys import key_code
 from rci_agent.terminal.masking import FileSecrets
-from rci_agent.terminal.printout import Printout
+from rci_agent.terminal.printout import MOST_CHARACTERS, Printout
 from rci_agent.terminal.sandbox.bubblewrap import SandboxSpec
-from rci_agent.terminal.sandbox.limits import DiskMeter
+from rci_agent.terminal.sandbox.limits import HOME, DiskMeter
 from rci_agent.terminal.sandbox.outside import Outside
 from rci_agent.terminal.screen import Mask, Screen
 
 WAIT_SECONDS = 5
 INTERRUPT_SECONDS = 2
+DATA = ".rci-data"
 NEW_SHELL = "background jobs have ended, and the next command gets a new shell in the starting folder"
 
 
@@ -36,6 +37,7 @@ class ShellCommand:
     effects: FileEffects = field(default_factory=FileEffects)
     failure: str = ""
     cut_short: bool = False  # by a limit or by the user
+    data: bytes | None = None  # its standard output, if that was asked for
 
 
 class LastingShell:
@@ -122,12 +124,18 @@ class LastingShell:
             self.catch_up()
         return bash
 
-    def send(self, instruction: Instruction) -> tuple[Rest, str]:
-        """How things stand after a step of typing or waiting, and its report."""
+    def send(self, instruction: Instruction, *, as_data: bool = False) -> tuple[Rest, str]:
+        """How things stand after a step of typing or waiting, and its report.
+
+        A command `as_data` writes to a file, so that it makes no columns and its warnings stay out.
+        """
         bash = self.start() if instruction.verb == "wait" else self.clear_screen(instruction.verb != "run")
         earlier, cwd = self.command, bash.sandbox.working_folder()
         if instruction.verb != "wait" and not self.inside_command:
             self.command = ShellCommand(instruction.text or "")
+        if as_data:
+            text = f"{{ {instruction.text}\n}} >| {HOME}/{DATA} && command -p cat {HOME}/{DATA}"
+            instruction = replace(instruction, text=text)
         was_inside, self.inside_command = self.inside_command, True
         try:
             rest = _send(bash, instruction, self.spec.limits.command_seconds)
@@ -143,6 +151,9 @@ class LastingShell:
             self.inside_command = False
             return rest, _joined(self.ending(rest), str(self.effects()))
         self.command.printout = bash.printout
+        if as_data and rest.status == 0:
+            with suppress(OSError):  # the shell has ended
+                self.command.data = FileTree(bash.sandbox.root / HOME.lstrip("/")).read(DATA, MOST_CHARACTERS)
         effects = self.effects()
         try:
             ending = self.ending(rest)

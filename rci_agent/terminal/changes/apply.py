@@ -46,11 +46,17 @@ def sole_mover(run_dir: Path) -> Iterator[None]:
 
 
 def apply(
-    changes: Sequence[Change], files: FileTree, folder: FileTree, run_dir: Path, kept_in: str = ""
+    changes: Sequence[Change],
+    files: FileTree,
+    folder: FileTree,
+    run_dir: Path,
+    kept_in: str = "",
+    made_in: str = "",
 ) -> None:
     """Apply all of the changes, or raise `Conflict` or `OSError` and leave the folder as it was.
 
-    Raises `HalfDone` if even that failed. `kept_in` says which list of kept changes they come from.
+    Raises `HalfDone` if even that failed. `kept_in` says which list of kept changes they come from, and
+    `made_in` which session's folder, both within `run_dir`.
     """
     with sole_mover(run_dir):
         for plan in run_dir.glob(f"undo/*/{PLAN}"):
@@ -63,7 +69,7 @@ def apply(
                 raise Conflict(conflicts)
             if in_use := files_in_use(changes, folder):
                 raise OSError(errno.EBUSY, f"this file {IN_USE}", in_use[0])
-            journal = {"format": FORMAT, "folder": str(folder.root), "kept_in": kept_in}
+            journal = {"format": FORMAT, "folder": str(folder.root), "kept_in": kept_in, "made_in": made_in}
             journal |= {"time": transaction.time, "earlier_times": transaction.stirred}
             journal |= {
                 "changes": [change.as_stored() for change in changes],

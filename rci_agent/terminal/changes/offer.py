@@ -63,6 +63,7 @@ class Offer:
     judge: Callable[[Sequence[Change]], Verdict | None] = lambda changes: None  # runs the check on a part
     can_send_back: bool = False
     kept_in: str = ""  # where in the run's folder the changes were kept, if they were
+    made_in: str = ""  # the session's own folder, within the run's
     note: str = ""  # what else the person should know
     is_whole: bool = True  # all of the changes together give what the check has seen
     _verdict: Verdict | None = None
@@ -169,7 +170,8 @@ class Offer:
         changed = paths_of(pending.wanted, redact)
         try:
             if changed:
-                apply(pending.wanted, pending.files, pending.folder, self.run.folder, self.kept_in)
+                places = self.run.folder, self.kept_in, self.made_in
+                apply(pending.wanted, pending.files, pending.folder, *places)
         except Conflict as conflict:
             return self._failed(f"{preview.some_of(conflict.paths)} {CHANGED_MEANWHILE}")
         except OSError as error:
