@@ -10,6 +10,7 @@ from rci_agent.agent.job import Job
 from rci_agent.approval import Approver
 from rci_agent.browser.chrome.launch import Browser, Launch
 from rci_agent.browser.live_env import LiveEnv
+from rci_agent.browser.policy.home import Home
 from rci_agent.browser.policy.sites import Sites, full_address
 from rci_agent.browser.policy.uploads import Uploads
 from rci_agent.errors import ActionError
@@ -68,7 +69,7 @@ class BrowserSession(Session):
     def __init__(
         self,
         run: Run,
-        url: str,
+        url: str | Home,
         allow: Iterable[str],
         offer: Iterable[Path],
         launch: Launch | None,
