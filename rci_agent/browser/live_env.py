@@ -47,14 +47,14 @@ class LiveEnv(BrowserEnv):
     def __init__(
         self,
         browser: Browser,
-        url: str,
+        url: str | Home,
         downloads: Path,
         *,
         allow: Iterable[str] = (),
         offer: Iterable[Path | str] = (),
     ) -> None:
         super().__init__(browser)
-        self._home, self.expected = Home(url, list(allow)), ""
+        self._home, self.expected = url if isinstance(url, Home) else Home(url, list(allow)), ""
         self.uploads = Uploads(offer)
         self._guard = Guard(browser, self._home.sites, lambda question: self.ask(question))
         self._tabs = Tabs(browser, self._guard.let_through)
