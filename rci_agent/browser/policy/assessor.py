@@ -85,7 +85,7 @@ class Assessor:
             touches=f"{what} at {site}",
             risk=risk,
             question=f"{words}?" if risk else "",
-            takes_secrets=self._home.takes_secrets(step.text or "", addresses),
+            takes_secrets=not step.facts.types or self._home.takes_secrets(step.text or "", addresses),
         )
         question = Question("risk", f"{words}?", f"The step is `{step}`.", action.control)
         return action, Deed(str(step), question, approved=bool(risk))

@@ -26,6 +26,7 @@ class Requests:
         self.traffic = Traffic(browser.devtools, self._heard, self._hold_message)
         self.causes = Causes(self.traffic.arrivals)
         self.outcomes = Outcomes()
+        self.before_write: Callable[[], None] = lambda: None  # hears of a step's write before it leaves
         self._refused: set[int] = set()
         self._turned_down: dict[
             str, Sent
@@ -59,6 +60,8 @@ class Requests:
         deed, writes = self.causes.behind(sent), may_write(sent)
         if writes and not self._consents(sent, deed):
             return False
+        if writes and deed:
+            self.before_write()
         if deed and sent.kind == "WebSocket":
             deed.spoke = True
         if is_watched:
