@@ -61,8 +61,9 @@ class Briefing:
 
     def cost_of_repeating(self, view: str) -> int:
         """How many more characters the whole view takes than the news of it."""
-        view = _as_data(view)
-        return len(view) - (0 if view == self._view_told else len(_changes(self._view_told, view) or view))
+        view = as_page(view)
+        news = "" if view == self._view_told else changed_lines(self._view_told, view) or view
+        return len(view) - len(news)
 
     def forget_view(self) -> None:
         self._view_told = ""
@@ -76,7 +77,7 @@ class Briefing:
         opening: Opening | None,
     ) -> Prompt:
         """With an opening, it is the first message of a conversation."""
-        view, render = _as_data(view), self._templates.render
+        view, render = as_page(view), self._templates.render
         shared = {"goal": self._goal, "place": self._place, "unrun": "", "recall": None, "goes_on": False}
         if opening:
             self._stages_asked.clear()
@@ -112,7 +113,7 @@ class Briefing:
     def _update(self, view: str, steps: Sequence[Event]) -> dict[str, Any]:
         def screen_after(number: int) -> str:
             """Each command starts on an empty screen, so the last does not show what the others printed."""
-            screen, next_screen = (_as_data(step.get("view", "")) for step in steps[number : number + 2])
+            screen, next_screen = (as_page(step.get("view", "")) for step in steps[number : number + 2])
             return screen if self._place == "terminal" and not next_screen.startswith(screen) else ""
 
         screens = [*map(screen_after, range(len(steps) - 1)), ""]
@@ -121,17 +122,17 @@ class Briefing:
             "results": [{**step, "screen": screen} for step, screen in zip(steps, screens, strict=False)],
             "view": view,
             "changed": view != self._view_told,
-            "changes": _changes(self._view_told, view),
+            "changes": changed_lines(self._view_told, view),
         }
 
 
-def _as_data(view: str) -> str:
+def as_page(view: str) -> str:
     """No page or screen can close the tag that marks it as data."""
     return view.replace("</page>", "<\\/page>")
 
 
 @lru_cache(maxsize=1)  # a message is first priced and then written
-def _changes(before: str, after: str) -> str:
+def changed_lines(before: str, after: str) -> str:
     """The changed lines, or "" where the whole view is about as short and so easier to read."""
     lines = list(difflib.unified_diff(_pieces(before), _pieces(after), n=1, lineterm=""))[3:]
     changes = "\n".join("..." if line.startswith("@@") else line for line in lines)

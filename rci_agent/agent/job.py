@@ -8,6 +8,7 @@ from rci_agent.errors import SetupError
 from rci_agent.instructions.placeholders import Values, fill_command, fill_text, names_in
 from rci_agent.instructions.scripts import ScriptLine, read_script
 from rci_agent.instructions.verbs import Place
+from rci_agent.runtime.schema import Schema
 from rci_agent.runtime.secrets import Secrets
 
 DEFAULT_STEPS = 40
@@ -19,6 +20,8 @@ class Job:
     script: Sequence[ScriptLine] = ()
     variables: Values = field(default_factory=dict)
     check: str = ""  # what success is judged by: the text that a page shows, or a command that exits 0
+    schema: Schema | None = None  # what the answer must fit
+    is_question: bool = False  # a script has no answer, so the model gives one after its steps
 
     @property
     def default_steps(self) -> int:

@@ -21,6 +21,7 @@ MAX_BYTES = 5_000_000
 class ScriptLine:
     number: int
     instruction: Instruction
+    is_users: bool = True  # a line that was only learnt from a model still needs approval
 
 
 def read_script(

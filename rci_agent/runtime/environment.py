@@ -14,6 +14,7 @@ from rci_agent.errors import ActionError, TargetGone
 from rci_agent.instructions.grammar import Control
 from rci_agent.instructions.parser import Instruction, parse
 from rci_agent.instructions.verbs import Place, Verb
+from rci_agent.runtime.schema import Schema
 from rci_agent.runtime.secrets import Secrets
 
 VIEW_LIMIT = 12_000
@@ -88,6 +89,7 @@ class Environment(gymnasium.Env[str, str]):
     verbs: tuple[Verb, ...]
     observation_space = action_space = AnyText()
     view_limit = VIEW_LIMIT
+    lost_premise = "the page has changed under it"  # why an instruction is dropped when its `premise` changes
     # The operator puts its own here, so that a secret is hidden before a view is cut to size.
     secrets = Secrets()
     # It does the same with this, for a question that comes up in the middle of a step.
@@ -95,6 +97,12 @@ class Environment(gymnasium.Env[str, str]):
     # It says who gave the step that is being taken, and how long the time budget still lasts.
     acting_for: Source = "caller"
     seconds_left: Callable[[], float] = staticmethod(lambda: math.inf)
+<<<<<<< ours
+    schema: Schema | None = None  # what the answer to the present goal must fit
+=======
+    # And it takes each action that is part of a larger step, such as a click of `collect`.
+    take_part: Callable[[Instruction], Effect] | None = None
+>>>>>>> theirs
 
     @abstractmethod
     def begin(self, seed: int) -> str:
@@ -157,6 +165,10 @@ class Environment(gymnasium.Env[str, str]):
         """
         return ""
 
+    def unread(self, earlier: list[str], seen: str, output: str) -> list[str]:
+        """What the author of several instructions has yet to read, after one more has led to this output."""
+        return [output] if output != seen else []
+
     @contextmanager
     def handed_over(self) -> Iterator[None]:
         """While the person answers a question, they may use the page themselves, for example to log in."""
@@ -191,7 +203,7 @@ class Environment(gymnasium.Env[str, str]):
         try:
             if ends and typed.verb != "fail":
                 answer = self.printed() if typed.verb == "done with output" else typed.text or ""
-                verdict = self.check(answer)
+                verdict = self._misfit(answer) or self.check(answer)
                 ends = verdict is None or verdict.passed
             try:
                 report = "" if typed.facts.ends else action.perform(typed)
@@ -203,6 +215,14 @@ class Environment(gymnasium.Env[str, str]):
         verdict = verdict or self.ended()
         ends = ends or bool(verdict and verdict.reward is not None)
         return Effect(ok, report, replay, verdict, ends, answer)
+
+    def _misfit(self, answer: str) -> Verdict | None:
+        try:
+            if self.schema:
+                self.schema.data_of(self.redact(answer))
+        except ActionError as misfit:
+            return Verdict(False, str(misfit))
+        return None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -18,10 +18,11 @@ from rci_agent.instructions.parser import Instruction
 from rci_agent.instructions.placeholders import fill
 from rci_agent.runtime.album import Album
 from rci_agent.runtime.budget import Budget
-from rci_agent.runtime.environment import Action, Environment, Source, Verdict
+from rci_agent.runtime.environment import Action, Effect, Environment, Source, Verdict
 from rci_agent.runtime.loops import LoopWatch
 from rci_agent.runtime.result import Result
 from rci_agent.runtime.run import Run
+from rci_agent.runtime.schema import Schema
 from rci_agent.runtime.trace import Event
 
 FALSE_CLAIMS_ALLOWED = 2
@@ -74,8 +75,9 @@ class Operator:
         """The environment is opened on first use."""
         self._env, self._seed = env, seed
         self.run, self.place, self.verbs = run, env.place, env.verbs
+        self.unread, self.lost_premise = env.unread, env.lost_premise
         env.secrets, env.ask = run.secrets, self._asked_mid_step
-        env.seconds_left = lambda: self.run.budget.seconds_left
+        env.seconds_left, env.take_part = lambda: self.run.budget.seconds_left, self._take_part
         self.album = Album("none", lambda steps, png: None)
         self.observation = Observation()
         self.events: list[Event] = []  # every `start` and `step` of the trace, less its view
@@ -161,6 +163,10 @@ class Operator:
         del self.events[index:]
         self._ended = [each for each in self._ended if each[0] < index]
 
+    def require(self, schema: Schema | None) -> None:
+        """From now on, an episode is solved only with an answer that fits this."""
+        self._env.schema = schema
+
     def attempt(
         self, work: Callable[[], None], goal: str = "", check: str = "", budget: Budget | None = None
     ) -> Result:
@@ -179,6 +185,7 @@ class Operator:
         with suppress(Fault, ActionError):
             if (
                 stop.status in ("stuck", "over_budget")
+                and not self._env.schema  # or else the answer is still missing
                 and (verdict := self._env.reached())
                 and verdict.proven
             ):
@@ -262,6 +269,12 @@ class Operator:
         if is_step and source == "model" and not repeats:
             self._episode.loops.note(action.lasting, self._env.fingerprint(step.view) + step.report)
         return step
+
+    def _take_part(self, instruction: Instruction) -> Effect:
+        """One action within a step. It needs the same approval as a step, but is not counted or recorded."""
+        self.run.require_time()
+        action = self._env.resolve(instruction)
+        return self._env.take(action if self._acting_for == "script" else self._approved(action), instruction)
 
     def _aside(self, instruction: Instruction, source: Source) -> Step:
         """`note`, `ask` and `screenshot` are the same in every environment, and count as no step."""

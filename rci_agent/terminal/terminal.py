@@ -40,6 +40,7 @@ class Terminal(Environment):
 
     place = "terminal"
     verbs = verbs_of("terminal")
+    lost_premise = "a program has begun or ceased to wait for input, or the shell is a new one"
 
     def __init__(
         self,
@@ -62,6 +63,7 @@ class Terminal(Environment):
         self._steps_seen: set[Instruction] = set()
         self._digests: list[str] = []
         self._digested_at = -1
+        self.data_command: Instruction | None = None  # one whose output a program will read, not a person
 
     # The shell's life
 
@@ -149,13 +151,21 @@ class Terminal(Environment):
         return notes
 
     def printed(self) -> str:
+        exact = self.printed_exactly()
+        return super().printed() if exact is None else self.mask(exact)
+
+    def printed_exactly(self) -> str | None:
+        """With nothing masked, to be passed on as data and never shown. None if there was no command."""
         self._shell.catch_up()
         if self._shell.inside_command:
             raise ActionError("the last command still waits for input")
         command = self._shell.command
         if command.cut_short:
             raise ActionError(f"the last command did not reach its end: {command.failure}")
-        return self.mask(command.printout.text()) if command.printout else super().printed()
+        if not command.printout:
+            return None
+        text = command.printout.text()  # which refuses what is too long, or is not UTF-8
+        return text if command.data is None else command.data.decode(errors="replace")
 
     def output(self, view: str) -> str:
         """As `printed`, less the line feed at its end."""
@@ -174,6 +184,10 @@ class Terminal(Environment):
             return ""
         self._shell.catch_up()
         return f"{'a waiting program' if self._shell.inside_command else 'the prompt'} {self._shell.losses}"
+
+    def unread(self, earlier: list[str], seen: str, output: str) -> list[str]:
+        """A command's output does not replace that of the one before."""
+        return [*earlier, output[: self.view_limit]] if output else earlier
 
     # Acting
 
@@ -197,7 +211,7 @@ class Terminal(Environment):
     def _type(self, instruction: Instruction) -> str:
         shell = self._shell
         is_command, writes = shell.start().at_prompt, shell.writes
-        rest, report = shell.send(instruction)
+        rest, report = shell.send(instruction, as_data=is_command and instruction == self.data_command)
         if instruction.verb != "run" or not rest.status:
             return report
         text = self.redact(instruction.text or "")  # before it is quoted into a line
