@@ -13,10 +13,13 @@ from rci_agent.agent.methods.paper import Switches, paper
 from rci_agent.agent.methods.rci import rci
 from rci_agent.agent.methods.translate import translate, untranslated
 from rci_agent.agent.mind import Method, Mind
+from rci_agent.agent.own_method import MethodCode, check_method, load_method, name_of
 from rci_agent.errors import SetupError
 from rci_agent.models.base import Model
 from rci_agent.models.connect import connect
 from rci_agent.models.decoding import Decoding
+from rci_agent.models.templates import Templates, templates_of
+from rci_agent.models.user_prompts import PromptedModel, PromptSource, check_prompts, read_prompts
 from rci_agent.runtime.budget import Budget
 from rci_agent.tools import Tool, toolbox
 from rci_agent.tools.registry import ToolSource
@@ -31,7 +34,8 @@ class Agent:
         base_url: An OpenAI-compatible endpoint. By default it is OpenAI's, or `OPENAI_BASE_URL`.
         model_timeout: The longest wait for one reply, in seconds.
         adapter: For "embedded": a folder from `rci tune`, or "none" for the untuned model.
-        method: "rci", "paper", "direct", "translate" or "untranslated".
+        method: "rci", "paper", "direct", "translate" or "untranslated". It may also be your own function of
+            a `Pursuit`, or "FILE.py:FUNCTION" (docs/research.md).
         switches: The stages that the method "paper" leaves out.
         max_steps: The steps that one goal may take. By default it is 40, or a benchmark task's own budget.
         max_calls: Its model calls. By default they are five for each step, and ten more.
@@ -41,13 +45,14 @@ class Agent:
         temperature: From 0 to 2. By default the endpoint decides, and the embedded model is greedy.
         reasoning_effort: How long a thinking model may think, such as "none", "low" or "high".
         extra_body: More fields for every request, such as `{"top_p": 0.9}`.
+        prompts: A folder of templates that replace ours of the same name, or their texts by file name.
     """
 
     model: str | Model | None = None
     base_url: str | None = None
     model_timeout: float = 120
     adapter: str | Path | None = None
-    method: str = "rci"
+    method: str | Method = "rci"
     switches: Switches = field(default_factory=Switches)
     max_steps: int | None = None
     max_calls: int | None = None
@@ -57,9 +62,15 @@ class Agent:
     temperature: float | None = None
     reasoning_effort: str | None = None
     extra_body: Mapping[str, Any] | None = field(default=None, repr=False, hash=False)  # it may hold a key
+    prompts: PromptSource | None = field(default=None, hash=False)
 
     def __post_init__(self) -> None:
+        if isinstance(self.method, str) and ".py:" in self.method:
+            object.__setattr__(self, "method", load_method(self.method))
+        if callable(self.method):
+            check_method(self.method)
         self.work()
+        self.prompt_texts()
         self.decoding()
         if self.method != "paper" and self.switches != Switches():
             raise SetupError("the ablation switches belong to --method paper")
@@ -68,16 +79,42 @@ class Agent:
         return Decoding(self.temperature, self.reasoning_effort, self.extra_body)
 
     def work(self) -> Method:
-        methods: dict[str, Method] = {
+        if callable(self.method):
+            return self.method
+        if self.method not in (methods := self._our_methods()):
+            choices = f"{', '.join(methods)} or FILE.py:FUNCTION"
+            raise SetupError(f"there is no method {self.method!r}: choose from {choices}")
+        return methods[self.method]
+
+    @property
+    def method_name(self) -> str:
+        """A function of the user's never passes for one of our methods."""
+        if isinstance(self.method, str):
+            return self.method
+        name = name_of(self.method)
+        return f"own {name}" if name in self._our_methods() else name
+
+    def _our_methods(self) -> dict[str, Method]:
+        return {
             "rci": rci,
             "paper": partial(paper, switches=self.switches),
             "direct": direct,
             "translate": translate,
             "untranslated": untranslated,
         }
-        if self.method not in methods:
-            raise SetupError(f"there is no method {self.method!r}: choose from {', '.join(methods)}")
-        return methods[self.method]
+
+    def prompt_texts(self) -> dict[str, str]:
+        """The user's templates as they are now."""
+        if self.prompts is None:
+            return {}
+        texts = read_prompts(self.prompts)
+        check_prompts(texts, MethodCode(self.method).text if callable(self.method) else None)
+        return texts
+
+    def prompted(self, model: Model) -> Model:
+        """The model, to be spoken to in the user's templates if there are any."""
+        texts = self.prompt_texts()
+        return PromptedModel(model, Templates(templates_of(model).own, texts)) if texts else model
 
     def budget(self, default_steps: int = DEFAULT_STEPS) -> Budget:
         steps = self.max_steps or default_steps
@@ -99,8 +136,8 @@ class Agent:
         if isinstance(self.model, str):
             model = connect(self.model, self.base_url, self.model_timeout, self.adapter, self.decoding())
             with closing(model):
-                yield model
+                yield self.prompted(model)
         elif self.model and (options := self.decoding().options):
             raise SetupError(f"{options[0]} cannot reach a model object: give the model by its name")
         else:
-            yield self.model
+            yield self.model and self.prompted(self.model)

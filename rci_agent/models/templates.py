@@ -22,15 +22,19 @@ _PAGE_WEIGHT = 0.5
 
 
 class Templates:
-    """A template for each stage, and the example plans. `own` files stand in for ours of the same name."""
+    """A template for each stage, and the example plans.
 
-    def __init__(self, own: Mapping[str, str] | None = None) -> None:
+    `own` are those that a model was tuned on, so only a tuned model has any. They stand in for ours of the
+    same name, and the user's stand in for both.
+    """
+
+    def __init__(self, own: Mapping[str, str] | None = None, users: Mapping[str, str] | None = None) -> None:
         self.own = dict(own or {})
-        self._files = _ours() | self.own
-        self._examples = tomllib.loads(self._files[EXAMPLES])
+        self.files = _ours() | self.own | dict(users or {})
+        self._examples = tomllib.loads(self.files[EXAMPLES])
         # In a sandbox, since a template may have come with a stranger's adapter.
         self._jinja = ImmutableSandboxedEnvironment(
-            loader=jinja2.DictLoader(self._files), undefined=jinja2.StrictUndefined, trim_blocks=True
+            loader=jinja2.DictLoader(self.files), undefined=jinja2.StrictUndefined, trim_blocks=True
         )
 
     @classmethod
@@ -40,22 +44,29 @@ class Templates:
 
     @property
     def digest(self) -> str:
-        texts = "".join(f"{name}\0{text}\0" for name, text in sorted(self._files.items()))
+        texts = "".join(f"{name}\0{text}\0" for name, text in sorted(self.files.items()))
         return hashlib.sha256(texts.encode()).hexdigest()[:16]
 
     def render(self, stage: str, /, **values: Any) -> str:
         try:
             return self._jinja.get_template(f"{stage}.md").render(values).strip()
-        except jinja2.TemplateError as error:
+        except jinja2.TemplateNotFound as error:
+            raise SetupError(
+                f"there is no template {error.name}: add it to the folder of --prompts"
+            ) from error
+        except jinja2.UndefinedError as error:
+            given = ", ".join(sorted(values)) or "no variable"
+            raise SetupError(f"in the template {stage}.md, {error}: it is given {given}") from error
+        except Exception as error:  # a template is a program, and the user may have written it
             raise SetupError(f"the template {stage}.md cannot be used: {error}") from error
 
-    def examples_like(self, goal: str, view: str, place: str) -> list[dict[str, str]]:
+    def examples_like(self, goal: str, view: str, place: str) -> list[dict[str, Any]]:
         """The nearest examples, the nearest of all last."""
         examples = self._examples.get(place, [])
         by_goal = _likeness(goal, [example["goal"] for example in examples])
         by_page = _likeness(view, [example["page"] for example in examples])
         ranked = sorted(range(len(examples)), key=lambda i: by_goal[i] + _PAGE_WEIGHT * by_page[i])
-        return [examples[i] for i in ranked[-EXAMPLES_SHOWN:]]
+        return [{"steps": [], **examples[i]} for i in ranked[-EXAMPLES_SHOWN:]]
 
 
 @cache
