@@ -97,12 +97,9 @@ class Environment(gymnasium.Env[str, str]):
     # It says who gave the step that is being taken, and how long the time budget still lasts.
     acting_for: Source = "caller"
     seconds_left: Callable[[], float] = staticmethod(lambda: math.inf)
-<<<<<<< ours
     schema: Schema | None = None  # what the answer to the present goal must fit
-=======
     # And it takes each action that is part of a larger step, such as a click of `collect`.
     take_part: Callable[[Instruction], Effect] | None = None
->>>>>>> theirs
 
     @abstractmethod
     def begin(self, seed: int) -> str:
