@@ -64,6 +64,7 @@ class Traffic:
         self._notes: dict[str, tuple[float, dict[str, Any]]] = {}  # by address
         self._open: dict[str, Sent] = {}
         self._unclaimed: deque[Sent] = deque(maxlen=200)
+        self._recent: deque[Sent] = deque(maxlen=200)
         self._sockets: dict[str, str] = {}  # the session of each open socket
         self._stirred: dict[str, float] = {}  # when each tab last asked for a script
         self._scripts: dict[str, tuple[Sent, float]] = {}  # each with the time at which it had come
@@ -122,6 +123,10 @@ class Traffic:
 
     def reads_since(self, tab: str, since: float) -> bool:
         return any(sent.tab == tab and sent.at > since for sent in list(self._open.values()))
+
+    def sent_since(self, tab: str, since: float) -> list[Sent]:
+        """With those that have ended."""
+        return [sent for sent in list(self._recent) if sent.tab == tab and sent.at > since]
 
     def claim(self, method: str, url: str, since: float) -> Sent | None:
         """The page's own account of a request that was paused at `since`. It can come a moment later.
@@ -208,6 +213,7 @@ class Traffic:
             **(note if time.monotonic() - noted_at < NOTE_LASTS_S else {}),
         )
         self._open[event["requestId"]] = sent
+        self._recent.append(sent)
         self._on_sent(sent)
         with self._change:
             self._unclaimed.append(sent)
