@@ -2,6 +2,7 @@
 
 from rci_agent.agent import Agent
 from rci_agent.agent.methods.paper import Switches
+from rci_agent.agent.pursuit import Pursuit
 from rci_agent.approval import Approver, Question, Respondent, Review, Unattended
 from rci_agent.bench.report import write_report
 from rci_agent.bench.runner import Watcher, bench
@@ -45,6 +46,7 @@ __all__ = [
     "Prices",
     "Proposal",
     "ProposedChange",
+    "Pursuit",
     "Question",
     "Respondent",
     "Result",

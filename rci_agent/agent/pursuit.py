@@ -13,7 +13,7 @@ from rci_agent.agent.replies import reply_grammars
 from rci_agent.approval import Review
 from rci_agent.errors import ActionError, ContextOverflow, SetupError, Stop
 from rci_agent.instructions.extraction import instructions_in
-from rci_agent.instructions.parser import Instruction
+from rci_agent.instructions.parser import Instruction, parse
 from rci_agent.instructions.verbs import help_text
 from rci_agent.models.base import Model
 from rci_agent.models.templates import templates_of
@@ -30,6 +30,15 @@ RECALL_FROM = 6_000
 
 
 class Pursuit:
+    """A model's work on one goal. A method is a function that is given one (docs/research.md).
+
+    Args:
+        operator: What takes the steps. A method is handed its pursuit, and never makes one.
+        model: Who is asked.
+        tools: What the model may call within a reply.
+        notes: Facts from the user's side, which the model is told at the start.
+    """
+
     def __init__(
         self, operator: Operator, model: Model, tools: Mapping[str, Tool], notes: Sequence[str] = ()
     ) -> None:
@@ -61,12 +70,22 @@ class Pursuit:
         self._picture: bytes | None = None
 
     @property
+    def view(self) -> str:
+        """The page or the screen as it was last read."""
+        return self._operator.observation.text
+
+    @property
     def _is_blind(self) -> bool:
         """A model finds this out when its endpoint first refuses a picture."""
         return getattr(self._model, "blind", False)
 
     def ask(self, stage: str, /, **values: Any) -> str:
-        """The model's reply to the template `<stage>.md`, after any news of the page."""
+        """The model's reply to the template `<stage>.md`, after any news of the page.
+
+        Args:
+            stage: The name of one of our templates, or of one in the agent's `prompts`.
+            values: More variables for that template.
+        """
         operator = self._operator
         self._run.require_time()
         if self._renews_pages and not (self._untold or self._chat.is_new):
@@ -117,10 +136,19 @@ class Pursuit:
         return self._chat.ask(stage, prompt, *grammars, made_from, as_written=True)
 
     def adopt(self, plan: str) -> None:
-        """Keep the plan for when the conversation has to start afresh."""
+        """Keep the plan for when the conversation has to start afresh.
+
+        Args:
+            plan: Its text.
+        """
         self._opening["plan"] = plan
 
     def review(self, plan: str) -> Review:
+        """Show a plan to the approver, who may edit it, comment on it or end the episode.
+
+        Args:
+            plan: Its text.
+        """
         review = self._run.review(plan)
         if review.plan != plan:
             self.adopt(review.plan)
@@ -131,6 +159,10 @@ class Pursuit:
         """Take the steps of a reply, as far as they can be taken. Raises `Stop` when the episode is over.
 
         This is agent grounding: a reply goes back, with the reason, until its first step can be taken.
+
+        Args:
+            reply: Text that holds one instruction, or a `Do:` line for each of several.
+            retries: How often it may go back before the episode fails.
         """
         while True:
             before, batch = self._operator.state(), self._take(reply)
@@ -165,7 +197,12 @@ class Pursuit:
         return take_in_turn(self._operator, instructions, "model")
 
     def set_aside(self, reply: str, reason: str) -> None:
-        """The instructions of this reply will not be taken, and the model is told so."""
+        """The instructions of this reply will not be taken, and the model is told so.
+
+        Args:
+            reply: What the model wrote.
+            reason: What it is told.
+        """
         with suppress(ActionError):
             self._leave_unrun(instructions_in(reply, self._operator.verbs), reason)
 
@@ -175,19 +212,35 @@ class Pursuit:
             rest = f", nor the {len(instructions) - 1} after it" if instructions[1:] else ""
             self._unrun = f"`{str(instructions[0])[:200]}` was not run{rest}: {reason}"
 
-    def act(self, instruction: Instruction) -> Step:
-        """Raises `Stop` when the episode is over."""
+    def act(self, instruction: Instruction | str) -> Step:
+        """Take one step, with no call to the model. Raises `Stop` when the episode is over.
+
+        Args:
+            instruction: Such as `click "Save"` or `done`. A malformed one raises `ActionError`.
+        """
+        if isinstance(instruction, str):
+            instruction = parse(instruction, self._operator.verbs)
         self._untold.append(step := self._operator.act(instruction, "model"))
         self._picture = self._operator.observation.marked
         return step
 
     def nearest(self, words: str) -> list[tuple[float, Instruction]]:
-        """What the page admits, the most like these words first."""
+        """What the page admits, the most like these words first.
+
+        Args:
+            words: A step in free words.
+        """
         if self._operator.place != "browser":
             raise SetupError("a terminal admits any command, so --method translate is for the browser only")
         return nearest(words, self.goal, self._operator.controls())
 
     def record(self, kind: str, /, **fields: Any) -> None:
+        """Add an event to the trace. The report shows it too.
+
+        Args:
+            kind: Its `type`.
+            fields: What it holds, as values that JSON can store.
+        """
         self._run.record(kind, **fields)
 
     def _suggestions(self, batch: Batch, reply: str) -> list[str]:

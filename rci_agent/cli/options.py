@@ -45,6 +45,7 @@ MODEL_SETTINGS = (
     "temperature",
     "reasoning_effort",
     "extra_body",
+    "prompts",
 )
 model_options = together(
     click.option(
@@ -58,6 +59,7 @@ model_options = together(
     click.option("--temperature", type=float, help="From 0 to 2. By default the endpoint decides."),
     click.option("--reasoning-effort", metavar="NAME", help="How long to think, such as none, low or high."),
     click.option("--extra-body", metavar="JSON", callback=_json_object, help="More fields for each request."),
+    click.option("--prompts", type=PATH, metavar="DIR", help="A folder of templates that replace ours."),
 )
 output_options = together(
     click.option("--out", type=PATH, help="The run's folder."),
@@ -93,7 +95,9 @@ def agent_options(command: Command) -> Command:
     """Adds the model, method and budget options, and hands them to the command as one `agent`."""
 
     @model_options
-    @click.option("--method", default="rci", help="rci, paper, direct, translate or untranslated.")
+    @click.option(
+        "--method", default="rci", help="rci, paper, direct, translate, untranslated or FILE.py:NAME."
+    )
     @click.option("--critique-rounds", type=click.IntRange(min=0), default=1, help="For `paper`.")
     @click.option("--task-grounding/--no-task-grounding", default=True, help="For `paper`.")
     @click.option("--state-grounding/--no-state-grounding", default=True, help="For `paper`.")
