@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from rci_agent.agent.job import Job
+from rci_agent.agent.methods.direct import direct
 from rci_agent.agent.pursuit import Pursuit
 from rci_agent.errors import SetupError, Stop
 from rci_agent.instructions.parser import Instruction
@@ -37,12 +38,17 @@ class Mind:
         job = job or Job()
 
         def work() -> None:
+            method, can_take_over = self.method, bool(job.goal and self.model)
             if job.script:
-                reason = _replay(operator, job.script)
-                if not (job.goal and self.model):
+                reason = _replay(operator, job.script, leaves_answer=can_take_over and job.is_question)
+                if not can_take_over:
                     raise Stop("failed", reason)
-                operator.run.record("notice", text=f"The script stopped, so the agent takes over ({reason}).")
-            self.method(Pursuit(operator, self.required_model(), self.tools, [*notes, *operator.notes()]))
+                if reason:
+                    text = f"The script stopped, so the agent takes over ({reason})."
+                    operator.run.record("notice", text=text)
+                else:
+                    method = direct  # only the answer is left, and that needs no plan
+            method(Pursuit(operator, self.required_model(), self.tools, [*notes, *operator.notes()]))
 
         return operator.attempt(work, job.goal, job.check, budget)
 
@@ -52,9 +58,11 @@ class Mind:
         return self.model
 
 
-def _replay(operator: Operator, lines: Sequence[ScriptLine]) -> str:
-    """Returns only if the script did not end the episode, with the reason."""
+def _replay(operator: Operator, lines: Sequence[ScriptLine], *, leaves_answer: bool) -> str:
+    """Returns only if the script did not end the episode: with the reason, or "" if it left the answer."""
     for line in lines:
-        if not (step := operator.act(line.instruction, "script")).ok:
+        if leaves_answer and line.instruction == Instruction("done"):
+            break
+        if not (step := operator.act(line.instruction, "script" if line.is_users else "caller")).ok:
             return f"line {line.number}, `{line.instruction}`: {step.report}"
-    return operator.act(Instruction("done"), "script").report
+    return "" if leaves_answer else operator.act(Instruction("done"), "script").report
