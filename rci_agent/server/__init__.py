@@ -1,0 +1,1 @@
+"""`rci mcp`: a browser and a shell for another program's model, over the Model Context Protocol."""
