@@ -12,6 +12,7 @@ from rci_agent.instructions.verbs import verbs_of
 from rci_agent.runtime.environment import Action, Environment, Verdict
 from rci_agent.terminal import survey
 from rci_agent.terminal.bash import Rest
+from rci_agent.terminal.changes.file_tree import remove_tree
 from rci_agent.terminal.changes.layer import Layer, file_clock
 from rci_agent.terminal.checking import CheckRun, run_check
 from rci_agent.terminal.editing import FileEditor
@@ -63,7 +64,11 @@ class Terminal(Environment):
         self._steps_seen: set[Instruction] = set()
         self._digests: list[str] = []
         self._digested_at = -1
+<<<<<<< ours
         self.data_command: Instruction | None = None  # one whose output a program will read, not a person
+=======
+        self._is_used = False
+>>>>>>> theirs
 
     # The shell's life
 
@@ -85,8 +90,17 @@ class Terminal(Environment):
         self._shell.saved_state = state
 
     def begin(self, seed: int) -> str:
-        """A new shell. The layer keeps its files."""
+        """A new shell, on the folder as it is. What an earlier episode wrote to the layer is thrown away."""
         self.close()
+        if self._is_used:
+            layer = self.layer
+            layer.close()
+            remove_tree(layer.home)
+            type(layer).__init__(layer, layer.folder.root, layer.home)  # in place, since the caller holds it
+            self._steps_seen, self._digests, self.saved_state = set(), [], ""
+            self._shell.command = ShellCommand()
+            self.move_to(layer)
+            return ""
         self.saved_state, self._shell.command = "", ShellCommand()
         self._shell.start()
         return ""
@@ -201,6 +215,7 @@ class Terminal(Environment):
         )
 
     def perform(self, instruction: Instruction) -> str:
+        self._is_used = True
         try:
             return self.mask((self._edit if instruction.verb in FILE_VERBS else self._type)(instruction))
         except ActionError as error:
