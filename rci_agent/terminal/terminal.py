@@ -64,11 +64,8 @@ class Terminal(Environment):
         self._steps_seen: set[Instruction] = set()
         self._digests: list[str] = []
         self._digested_at = -1
-<<<<<<< ours
         self.data_command: Instruction | None = None  # one whose output a program will read, not a person
-=======
         self._is_used = False
->>>>>>> theirs
 
     # The shell's life
 
