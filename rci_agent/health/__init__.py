@@ -1,0 +1,1 @@
+"""A private health assistant over an Apple Health export (docs/health.md)."""
