@@ -13,7 +13,7 @@ import click
 from rci_agent.errors import Fault, SetupError
 
 ECHO_S = 0.5
-COMMANDS = ("bench", "report", "browse", "look", "shell", "apply", "undo", "do", "tune", "doctor")
+COMMANDS = ("bench", "report", "browse", "look", "shell", "apply", "undo", "do", "mcp", "tune", "doctor")
 
 
 class Commands(click.Group):
