@@ -13,6 +13,8 @@ from rci_agent.browser.chrome.launch import Launch
 from rci_agent.browser.session import BrowserSession, open_browser
 from rci_agent.errors import ActionError, Fault, SetupError
 from rci_agent.graph.do import do
+from rci_agent.health.assistant import health
+from rci_agent.health.overview import HealthOverview
 from rci_agent.instructions.parser import Instruction
 from rci_agent.instructions.verbs import verbs_of
 from rci_agent.runtime.environment import Environment, Verdict
@@ -40,6 +42,7 @@ __all__ = [
     "Environment",
     "Fault",
     "GoalGiver",
+    "HealthOverview",
     "Instruction",
     "Launch",
     "Limits",
@@ -68,6 +71,7 @@ __all__ = [
     "bench",
     "browse",
     "do",
+    "health",
     "look",
     "make_layer",
     "open_browser",

@@ -13,7 +13,11 @@ import click
 from rci_agent.errors import Fault, SetupError
 
 ECHO_S = 0.5
+<<<<<<< ours
 COMMANDS = ("bench", "report", "browse", "look", "shell", "apply", "undo", "do", "mcp", "tune", "doctor")
+=======
+COMMANDS = ("bench", "report", "browse", "look", "shell", "apply", "undo", "do", "health", "tune", "doctor")
+>>>>>>> theirs
 
 
 class Commands(click.Group):

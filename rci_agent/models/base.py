@@ -52,6 +52,7 @@ class Model(Protocol):
     """Safe to share between threads. One that has `templates` is spoken to in those, and not in ours.
 
     One whose `blind` is true is known not to see pictures. A served model turns so when it refuses one.
+    Its `destination` says where prompts go. It is "" for a model that is known to run on this machine.
     """
 
     def complete(self, request: Request) -> Reply:

@@ -23,6 +23,7 @@ PROMPT_CACHE_MIB = 128  # about 5,800 tokens; finished episodes fill whatever ro
 
 class EmbeddedModel:
     blind = True
+    destination = ""
 
     def __init__(self, adapter: str | Path | None, timeout: float, decoding: Decoding) -> None:
         chosen = choose_adapter(adapter)

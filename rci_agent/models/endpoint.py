@@ -13,6 +13,7 @@ OPENAI_URL = "https://api.openai.com/v1"
 CONNECT_SECONDS = 5
 # Shorter values are placeholders such as "x", and hiding them would garble a message.
 SHORTEST_CREDENTIAL = 4
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _CREDENTIALS = ("OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "RCI_API_KEY")
 # The package reads the last of these back from the request.
 _HARMLESS_HEADERS = ("host", "content-type", "content-length", "accept-encoding", "x-stainless-raw-response")
@@ -34,6 +35,7 @@ class Endpoint:
             source = "--base-url" if base_url else "OPENAI_BASE_URL"
             raise SetupError(f"{source} must be an address such as http://localhost:11434/v1")
 
+        self.is_here = self._origin[1] in _THIS_MACHINE
         is_openai = self._origin == _origin(httpx2.URL(OPENAI_URL))
         self._trusted = is_openai or given.rstrip("/") == configured.rstrip("/")
         self.key_variable = "OPENAI_API_KEY" if self._trusted else "RCI_API_KEY"
@@ -56,7 +58,7 @@ class Endpoint:
             if self._parts.username
             else None,
             event_hooks={"request": [self._guard]},
-            mounts={"all://localhost": None, "all://127.0.0.1": None},  # never through a proxy
+            mounts={f"all://{host}": None for host in ("localhost", "127.0.0.1", "[::1]")},  # never a proxy
         )
         return openai.OpenAI(
             base_url=self.url,
@@ -84,6 +86,9 @@ class Endpoint:
 
     def _guard(self, request: httpx2.Request) -> None:
         """Runs before each hop. The package adds headers from OPENAI_* variables, whatever the address."""
+        if self.is_here and request.url.host not in _THIS_MACHINE:
+            # Whoever chose a server on this machine counts on the prompt staying here.
+            raise httpx2.TooManyRedirects(f"it redirects to {request.url.host}, off this machine")
         at_home = _origin(request.url) == self._origin
         if at_home and self._trusted:
             return

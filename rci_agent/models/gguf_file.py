@@ -23,6 +23,7 @@ _TOKEN_LIKE = re.compile(r"<[^<>\s]{1,60}>|\[/?[A-Za-z_]{1,40}\]")
 
 class GgufModel:
     blind = True
+    destination = ""
 
     def __init__(self, path: Path, timeout: float, decoding: Decoding | None = None) -> None:
         try:

@@ -58,6 +58,18 @@ class RemoteModel:
     def blind(self) -> bool:
         return self._most_pictures == 0
 
+    @cached_property
+    def destination(self) -> str:
+        """Where a prompt goes, or "" if it stays on this machine. Ollama may pass it on to its cloud."""
+        if not self._endpoint.is_here:
+            return f"{self._name} at {self._endpoint.url}"
+        is_cloud = self._name.lower().endswith((":cloud", "-cloud"))
+        with suppress(openai.APIError, ValueError, LookupError, TypeError, AttributeError):
+            tags: Any = self._client.get(f"{self._endpoint.url.removesuffix('/v1')}/api/tags", cast_to=object)
+            passed_on = {model["name"].lower() for model in tags["models"] if model.get("remote_host")}
+            is_cloud |= bool(passed_on & {self._name.lower(), f"{self._name.lower()}:latest"})
+        return f"{self._name}, which {self._endpoint.url} passes on to a cloud" if is_cloud else ""
+
     def complete(self, request: Request) -> Reply:
         started = time.monotonic()
         call = _Call(request, min(count_pictures(request.messages), self._most_pictures))
