@@ -16,6 +16,10 @@ MAX_BYTES = 50_000_000
 PASSAGE_LENGTH = 600
 PASSAGES_SHOWN = 3
 QUERY_WORDS = 50
+# Scripts with no spaces between words. Each character is indexed, and they are searched for in pairs.
+HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
+THAI_AND_KIN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+_UNSPACED = f"[{HAN_AND_KANA}{THAI_AND_KIN}]"
 
 
 class Library:
@@ -28,7 +32,8 @@ class Library:
         self._lock = threading.Lock()
         self._indexed: dict[Path, tuple[int, int]] = {}
         self._index = sqlite3.connect(":memory:", check_same_thread=False)
-        self._index.execute("create virtual table passages using fts5(name, text, tokenize=porter)")
+        columns = "name, text unindexed, words"
+        self._index.execute(f"create virtual table passages using fts5({columns}, tokenize=porter)")
 
     def tool(self) -> Tool:
         description = "The passages of the user's documents that best match some keywords."
@@ -37,15 +42,20 @@ class Library:
     def search(self, query: str) -> str:
         return "\n".join(f"{name}: {text}" for name, text in self.passages(query))
 
-    def passages(self, query: str) -> list[tuple[str, str]]:
-        words = re.findall(r"\w+", query)[:QUERY_WORDS]
+    def all_passages(self) -> list[tuple[str, str]]:
+        with self._lock:
+            self._refresh()
+            return self._index.execute("select name, text from passages order by rowid").fetchall()
+
+    def passages(self, query: str, most: int = PASSAGES_SHOWN) -> list[tuple[str, str]]:
+        words = list(_keywords(query))[:QUERY_WORDS]
         if not words:
             raise ToolError("give some words to search for")
         with self._lock:
             self._refresh()
             found = self._index.execute(
                 "select name, text from passages(?) order by rank limit ?",
-                (" OR ".join(f'"{word}"' for word in words), PASSAGES_SHOWN),
+                (" OR ".join(f'"{word}"' for word in words), most),
             ).fetchall()
         if not found:
             raise ToolError(f"none of the {len(self._indexed)} documents has any of these words")
@@ -61,8 +71,8 @@ class Library:
                     self._index.execute("delete from passages")
                     for path in files:
                         name = os.fsencode(path.relative_to(self._folder)).decode(errors="replace")
-                        rows = ((name, text) for text in _passages(path))
-                        self._index.executemany("insert into passages values (?, ?)", rows)
+                        rows = ((name, text, re.sub(_UNSPACED, r" \g<0> ", text)) for text in _passages(path))
+                        self._index.executemany("insert into passages values (?, ?, ?)", rows)
                 self._indexed = files
         except OSError as error:
             raise ToolError(f"cannot read {error.filename}: {error.strerror}") from error
@@ -73,6 +83,11 @@ class Library:
             for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
                 if path.suffix.lower() in SUFFIXES and path.is_file() and not path.is_symlink():
                     yield path
+
+
+def _keywords(query: str) -> Iterator[str]:
+    for word, run in re.findall(rf"((?:(?!{_UNSPACED})\w)+)|({_UNSPACED}+)", query):
+        yield from [word] if word else (" ".join(run[at : at + 2]) for at in range(max(len(run) - 1, 1)))
 
 
 def _passages(path: Path) -> Iterator[str]:
