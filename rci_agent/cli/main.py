@@ -13,11 +13,7 @@ import click
 from rci_agent.errors import Fault, SetupError
 
 ECHO_S = 0.5
-<<<<<<< ours
-COMMANDS = ("bench", "report", "browse", "look", "shell", "apply", "undo", "do", "mcp", "tune", "doctor")
-=======
-COMMANDS = ("bench", "report", "browse", "look", "shell", "apply", "undo", "do", "health", "tune", "doctor")
->>>>>>> theirs
+COMMANDS = "bench report browse look shell apply undo do health mcp tune doctor".split()  # noqa: SIM905
 
 
 class Commands(click.Group):
