@@ -64,7 +64,8 @@ def test_an_amount_that_changes_on_losing_the_focus_is_not_sent(steps_on, sent):
 
 def test_a_field_that_is_drawn_anew_as_it_is_typed_in_is_read_back(steps_on):
     page = steps_on(
-        """<p id=p oninput="p.innerHTML = `<input name=city value=${event.target.value}>`"><input name=city>"""
+        """<p id=p onkeyup=0 oninput="p.innerHTML = `<input name=city value=${event.target.value}>`">
+        <input name=city>"""
     )
     assert 'it holds "L"' in page.refused('fill "city" "Lima"')
 

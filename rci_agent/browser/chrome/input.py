@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from selenium.common import JavascriptException
 from selenium.webdriver import Keys
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 
@@ -45,6 +46,7 @@ class Input:
 
     def __init__(self, browser: Browser, tab: Callable[[], str]) -> None:
         self._driver, self._devtools, self._tab = browser.driver, browser.devtools, tab
+        self._unbuffered: set[str] = set()  # the tabs that take a move at once
 
     def _actions(self) -> ActionBuilder:
         return ActionBuilder(self._driver, duration=0)
@@ -56,7 +58,17 @@ class Input:
             self._devtools.call_in(self._tab(), "Input.dispatchMouseEvent", **event)
 
     def move(self, point: Point) -> None:
+        """It returns once the page has heard, which may be before it has drawn its answer."""
+        if (tab := self._tab()) not in self._unbuffered:
+            # Chrome keeps a move back until the next frame, unless its inspector's overlay is on.
+            self._unbuffered.add(tab)
+            for domain in ("DOM", "Overlay"):
+                self._devtools.send(f"{domain}.enable", self._devtools.sessions.get(tab))
         self._mouse("Moved", point)
+
+    def _await_frame(self) -> None:
+        with suppress(DocumentGone, JavascriptException):
+            self._devtools.worlds.evaluate(self._tab(), self._tab(), '__rci("nextFrame", [])')
 
     def click(self, point: Point, *, times: int = 1, button: str = "left", adding: bool = False) -> None:
         """With `adding`, the key is held that adds to a selection."""
@@ -75,6 +87,7 @@ class Input:
             for step in range(1, moves + 1):
                 here = round(x + dx * step / moves), round(y + dy * step / moves)
                 self._mouse("Moved", here, button="left", buttons=1)
+                self._await_frame()  # a page follows a drag frame by frame
 
         self._mouse("Pressed", start, button="left", clickCount=1)
         try:

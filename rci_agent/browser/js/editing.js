@@ -6,7 +6,7 @@ import { focused, squeeze } from "./marks.js";
 import { element } from "./pointing.js";
 import { ancestry, isToggle } from "./sight.js";
 import { ids, register, shown } from "./snapshot.js";
-import { poke } from "./watch.js";
+import { poke, unheard } from "./watch.js";
 
 function announce(field) {
   poke();
@@ -114,6 +114,16 @@ function focusOn(id) {
   return ancestry(focused()).includes(lastFocused);
 }
 
+// Only for a field at which no script listens. Unlike setting its value, this obeys its limits as keys do.
+async function enterText(id, text) {
+  await unheard(() => {
+    if (!focusOn(id)) return;
+    lastFocused.select();
+    document.execCommand(text ? "insertText" : "delete", false, text);
+  });
+  return lastFocused.value;
+}
+
 // What the field that was filled last holds, if it has lost the focus.
 const valueLeftBehind = () => (lastFocused?.isConnected && lastFocused !== focused() ? lastFocused.value : null);
 
@@ -132,4 +142,4 @@ function submitsForm(id) {
 }
 
 offer({ setValue, setBeside, optionsOf, choose, selectText, stateOf, toggleState, focusedId, focusOn, valueLeftBehind });
-offer({ submitsForm, valueOfSuccessor, conceal, concealed: (id) => isConcealed(element(id)) });
+offer({ enterText, submitsForm, valueOfSuccessor, conceal, concealed: (id) => isConcealed(element(id)) });

@@ -1,6 +1,7 @@
 // Finds the field behind what a step names, says what kind it is, and reads the text of an editor.
 
 import { offer } from "./calls.js";
+import { heardAt } from "./listening.js";
 import { focused } from "./marks.js";
 import { element } from "./pointing.js";
 import { ancestry, parentOf, plain, rootOf, showsIn } from "./sight.js";
@@ -112,6 +113,7 @@ function fieldAt(id) {
     type: input ? field.type : "",
     hidden: unseen || (field !== target && field.type === "range"),
     drawn: box && drawsOnlyPart(box) ? editorText(box) : null,
+    heard: [...heardAt(field, focused())],
     counts: field.role === "spinbutton",
     readonly: Boolean(field.readOnly || field.disabled) || field.ariaReadOnly === "true",
     boxes: boxesFrom(field).map((box) => ({ id: register(box), width: Math.max(box.maxLength, 0) })),

@@ -1,6 +1,5 @@
 // What one element is to a person: how it can be acted on, its state, its look.
 
-import { across } from "./bridge.js";
 import { isConcealed } from "./editing.js";
 import { isApparent, isToggle, plain, rootOf } from "./sight.js";
 import { isMonospaced } from "./words.js";
@@ -33,9 +32,6 @@ export function focused() {
   while (element && rootOf(element)?.activeElement) element = rootOf(element).activeElement;
   return element;
 }
-
-// The mouse events that the page listens for on an element.
-export const eventsOf = (element) => across("eventsOf", element)?.split(" ") ?? [];
 
 // "field", "list", "file", "control", or, for what only scripts and styles make active, "grab", "click", "hover".
 export function actOf(element, style, rect, outer, events) {

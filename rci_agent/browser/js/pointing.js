@@ -1,6 +1,7 @@
 // Finds where to put the mouse, and scrolls there.
 
 import { Refusal, offer } from "./calls.js";
+import { heardAt } from "./listening.js";
 import { scrollMark } from "./marks.js";
 import { ancestry, centreOf, extentOf, isClear, isToggle, overlap, parentOf, plain, showsIn, standIn, topmostAt, viewport } from "./sight.js";
 import { active, ids, register, shown } from "./snapshot.js";
@@ -92,8 +93,10 @@ export function pointOn(id, at, mustReach) {
   const around = standIn(named);
   for (const target of new Set([named, ...(isToggle(named) ? named.labels : []), around ?? named])) {
     for (const block of ["nearest", "center"]) {
+      const before = extentOf(target).getBoundingClientRect();
       bringIntoView(target, block);
       const rect = extentOf(target).getBoundingClientRect();
+      if (rect.x !== before.x || rect.y !== before.y) poke();
       const [x, y] = at ?? [rect.width / 2, rect.height / 2];
       const exact = [Math.round(rect.x + x), Math.round(rect.y + y)];
       if (!mustReach) return exact;
@@ -121,6 +124,14 @@ export function pointOn(id, at, mustReach) {
     throw new Refusal("the page has switched that part off for now, as it does during a dialog or a drag; `press escape` may end that");
   }
   throw coveredBy(hit);
+}
+
+let left, entered; // what was under the mouse before its last move, and after
+addEventListener("pointermove", (event) => ([left, entered] = [entered, topmostAt(event.clientX, event.clientY)]), true);
+
+// A script that has heard the mouse move may answer in the next frame.
+async function answerToMove() {
+  if (!entered || heardAt(left, entered).has("hover")) await tick();
 }
 
 // A point of a frame's document, as a point of this one.
@@ -163,4 +174,4 @@ export function reveal(id) {
   else if (!id) scrollTo({ top: 0, behavior: "instant" });
 }
 
-offer({ element, elementAt, controlBoxes, pointOn, pointThrough, scrollArea, reveal });
+offer({ answerToMove, element, elementAt, controlBoxes, pointOn, pointThrough, scrollArea, reveal });

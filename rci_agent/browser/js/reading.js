@@ -1,6 +1,5 @@
 // Reads as much of a document as Python asks for.
 
-import { across } from "./bridge.js";
 import { Refusal, offer } from "./calls.js";
 import { Bookmark, Extent, earlier, isShorter, unitOf } from "./extent.js";
 import { DIALOGS, Layer } from "./layers.js";
@@ -90,7 +89,6 @@ export function snapshot({ view, seek, firstRef, leaveOut, heedsLayers }) {
     shown.clear();
     active.clear();
   }
-  across("startReading");
   const tree = treeOf(extent, { layer, fresh, live: heedsLayers, skipped: new Set(leaveOut ? document.querySelectorAll(leaveOut) : []) });
   if (view) lastStamp = stamp();
   return { ...about, ...told, tree: JSON.stringify(tree), nextRef: refCounter.next, layer: ids.get(layer?.element) };

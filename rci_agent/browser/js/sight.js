@@ -78,9 +78,11 @@ export const showsIn = (rect, clip) =>
 
 export const centreOf = ({ left, top, right, bottom }) => [(left + right) / 2, (top + bottom) / 2];
 
-// The area in which an element's content can come into view.
+export const liesWithin = (rect, clip) => rect.left >= clip.left && rect.top >= clip.top && rect.right <= clip.right && rect.bottom <= clip.bottom;
+
+// The area in which the content of an element with a box of its own can come into view.
 export function clipWithin(element, style, rect, clip) {
-  if (style.overflow === "visible" || style.display === "inline" || style.display === "contents") return clip;
+  if (style.overflow === "visible") return clip;
   if (element === document.body || element === document.documentElement) return clip;
   const inner = overlap(rect, clip);
   if (!showsIn(rect, clip)) return inner;
@@ -92,8 +94,8 @@ export function clipWithin(element, style, rect, clip) {
   return inner;
 }
 
-export function isMasked(style, rect) {
-  const { position, clipPath } = style;
+export function isMasked(style, rect, position = style.position) {
+  const { clipPath } = style;
   const positioned = position === "absolute" || position === "fixed";
   return (
     style.opacity < 0.05 ||

@@ -1,16 +1,18 @@
 // Writes what a person could see, by scrolling alone, as a tree of marked elements.
 
 import { isShorter } from "./extent.js";
+import { mouseEvents } from "./listening.js";
 import {
-  ICON_PX, SHAPES, actOf, boxText, eventsOf, isCodeEditor, isScenery, lookMarks, scrollMark, shapeMarks, stateMarks,
+  ICON_PX, SHAPES, actOf, boxText, isCodeEditor, isScenery, lookMarks, scrollMark, shapeMarks, stateMarks,
   valueMarks,
 } from "./marks.js";
-import { MOST_SHAPES, childrenOf, clipWithin, extentOf, isClear, isMasked, isToggle, plain, showsIn, sorted, standIn, viewport } from "./sight.js";
+import { MOST_SHAPES, childrenOf, clipWithin, extentOf, isClear, isMasked, isToggle, liesWithin, plain, rootOf, showsIn, sorted, standIn, viewport } from "./sight.js";
 import { Columns, hidesButtons, isCell, isRow, namesColumns } from "./tables.js";
 import { drawsOnlyPart } from "./undrawn.js";
 import { cleaned, fallbackOf, formatOf, generatedText, isMonospaced, itemNumber, ligatureOf, textOf } from "./words.js";
 
 const UNSEEN_TAGS = new Set("script style noscript template head defs title desc datalist".split(" "));
+const WORD_TAGS = new Set("span code em strong b i u var kbd samp cite small sub sup".split(" "));
 const GROUP_ROLES = new Set(["radiogroup", "listbox", "group", "progressbar", "meter"]);
 const ORNAMENT = /^[\s»«›‹<>|/·•●▪▸▾◂▴►▼]+$/; // what styles put between or after words, only for the look
 const UNDRAWN = "[this holds more lines than are drawn: scroll it, or find TEXT]";
@@ -59,6 +61,21 @@ function written(marks, inside = []) {
   return node;
 }
 
+const standsApart = (style) => parseFloat(style.marginLeft) >= GAP_PX || parseFloat(style.marginRight) >= GAP_PX;
+
+// Whether no text of its own can lie outside the area in which it could be seen.
+function keepsTextInSight(element, style, display, isClipped) {
+  if (display === "inline") return true;
+  if (style.textIndent !== "0px") return false;
+  if (!isClipped || style.overflow === "auto") return true;
+  return element.scrollWidth <= element.clientWidth && element.scrollHeight <= element.clientHeight && display !== "contents";
+}
+
+function pseudoOf(node, which) {
+  const style = getComputedStyle(node, which);
+  return style.content !== "none" && style;
+}
+
 const hasContent = (parts) => parts.some((part) => typeof part !== "string" || part.trim());
 const hasWords = (parts) => parts.some((part) => (typeof part === "string" ? part.trim() : part.inside && hasWords(part.inside)));
 
@@ -85,6 +102,7 @@ function inReadingOrder(node, { exact, columns }) {
 
 export function treeOf(extent, { layer, fresh, live, skipped }) {
   const screen = viewport();
+  const eventsOf = mouseEvents();
   let shapes = 0;
   let cuts = 0;
   let unsaid = 0; // how many elements were passed over that only a screen reader is told of
@@ -121,22 +139,52 @@ export function treeOf(extent, { layer, fresh, live, skipped }) {
   // One odd element must not cost the page, nor vanish in silence.
   function guarded(node, outer, out) {
     try {
-      visit(node, outer, out);
+      if (!readAsWords(node, outer, out)) visit(node, outer, out);
     } catch (error) {
       out.push(written({ t: "div", block: true }, [cleaned(`[an element could not be read: ${error.message}]`)]));
     }
   }
 
+  // Most elements of a long page only colour a few words. Those need a third of the questions that `visit` asks.
+  // Returns false, having written nothing, for any element that may be more than that.
+  function readAsWords(node, outer, out) {
+    const { localName: tag, firstChild: text } = node;
+    if (!live || !outer.inPlainSight || !WORD_TAGS.has(tag) || !text || text.nextSibling) return false;
+    if (outer.editor || outer.inSvg || outer.itemsAct || outer.covered || extent.ahead(node) !== undefined || outer.depth > DEEPEST) return false;
+    if (node.getAttributeNames().some((name) => name !== "class") || eventsOf(node).length || rootOf(node)) return false;
+    const style = getComputedStyle(node);
+    const { color, visibility, backgroundColor: paint } = style;
+    if (style.display !== "inline" || style.position !== "static" || visibility !== "visible" || isMasked(style, null, "static")) return false;
+    if (style.cursor !== (outer.cursor ??= outer.style.cursor) || style.marginLeft[0] === "-" || style.backgroundImage !== "none") return false;
+    if (pseudoOf(node, "::before") || pseudoOf(node, "::after")) return false;
+    const code = outer.code || (outer.exact && tag !== "code" && isMonospaced(style));
+    const painted = !isClear(paint);
+    const inner = { style, color, visibility, code, cursor: outer.cursor, exact: outer.exact, depth: outer.depth + 1, inPlainSight: true, background: painted ? paint : outer.background };
+    const inside = [];
+    if (text instanceof Text) {
+      const words = ligatureOf(node, style) ? "" : textOf(text, inner);
+      if (!(inner.exact ? words : words.trim())) return false;
+      if (words.length > 1) extent.spend(words.length);
+      inside.push(words);
+    } else if (!readAsWords(text, inner, inside)) return false;
+    const marks = { t: tag, n: String(register(node)), inside };
+    if (!outer.exact && (node.nextSibling || node.previousSibling) && standsApart(style)) marks.gap = "1";
+    if (fresh.has(node)) marks.fresh = "1";
+    if (!code && painted && paint !== outer.background) marks.paint = paint;
+    if (!code && color !== outer.color) marks.ink = color;
+    out.push(marks);
+    return true;
+  }
+
   // How it lies in the text, and in its table.
-  function layoutMarks(element, tag, role, style, rect, outer, hasStandIn) {
-    const { display } = style;
+  function layoutMarks(element, tag, role, style, display, rect, outer, hasStandIn) {
     const [row, cell] = [isRow(tag, role), (isCell(role, display) && !(live && outer.control && !outer.row)) || (outer.row && (tag === "td" || tag === "th"))];
     const inline = cell || display.startsWith("inline") || display === "contents" || style.float !== "none";
     const block = outer.inSvg ? SHAPES.has(tag) : row || (!inline && !outer.inRow && !hasStandIn) || (tag === "li" && outer.width > 0 && rect.width > 0.9 * outer.width);
     /** @type {Marks} */
     const marks = { t: tag, block, gap: !block && (cell || (display !== "inline" && display !== "contents")), cell, row, role };
     if (live && display === "inline" && !outer.exact && (element.nextSibling || element.previousSibling)) {
-      marks.gap ||= parseFloat(style.marginLeft) >= GAP_PX || parseFloat(style.marginRight) >= GAP_PX;
+      marks.gap ||= standsApart(style);
     }
     if (row) outer.columns?.startRow(element);
     if (row) marks.header = Boolean(namesColumns(element));
@@ -156,12 +204,13 @@ export function treeOf(extent, { layer, fresh, live, skipped }) {
     const tag = element.localName;
     if (UNSEEN_TAGS.has(tag) || skipped.has(node)) return;
     const style = getComputedStyle(node);
-    const { position, display } = style;
+    const { position, display, visibility, color } = style;
+    const flows = display === "inline" || display === "contents"; // it has no box that could clip, scroll or indent
     const hasStandIn = tag === "input" && (element.type === "file" || Boolean(standIn(element)));
     if (display === "none" && !hasStandIn) return;
     if (tag === "br") return void out.push("\n");
-    const rect = extentOf(node, style).getBoundingClientRect();
-    if (isMasked(style, rect) && !hasStandIn && !isToggle(element) && tag !== "select") {
+    const rect = (display === "contents" ? extentOf(node) : element).getBoundingClientRect();
+    if (isMasked(style, rect, position) && !hasStandIn && !isToggle(element) && tag !== "select") {
       unsaid += Number(style.opacity === "1");
       // An input may be hidden by a wrapper of its own.
       const input = element.childElementCount === 1 && element.firstElementChild;
@@ -173,10 +222,10 @@ export function treeOf(extent, { layer, fresh, live, skipped }) {
     const clip = position === "fixed" && !outer.transformed ? screen : outOfFlow ? outer.anchorClip : outer.clip;
     const shape = outer.inSvg && SHAPES.has(tag);
     const area = shape ? new DOMRect(rect.x - 1, rect.y - 1, rect.width + 2, rect.height + 2) : rect;
-    const seen = hasStandIn || (style.visibility === "visible" && showsIn(area, clip));
+    const seen = hasStandIn || (visibility === "visible" && showsIn(area, clip));
     const isToast = () => element.ariaModal === "false" || (live && !layer && !element.ariaModal && element.querySelectorAll("button").length < 2);
     const role = element.role === "alertdialog" && isToast() ? "alert" : element.role;
-    const marks = layoutMarks(element, tag, role, style, rect, outer, hasStandIn);
+    const marks = layoutMarks(element, tag, role, style, display, rect, outer, hasStandIn);
     marks.covered = coverOf(node, style, outer);
     marks.start = marks.block && seen && !outer.unbroken && !(marks.row && outer.columns?.continued);
     if (marks.start && extent.endsHere()) {
@@ -186,7 +235,7 @@ export function treeOf(extent, { layer, fresh, live, skipped }) {
     marks.start ||= extent.beginsAt(node);
 
     const events = eventsOf(node);
-    const scroll = seen && tag !== "select" && scrollMark(element, style);
+    const scroll = seen && tag !== "select" && (!flows || outer.inSvg) && scrollMark(element, style);
     const drawing = tag === "svg" && Math.max(rect.width, rect.height) > ICON_PX;
     const ownAct = actOf(element, style, rect, outer, events);
     if (isScenery(element, style, rect, outer, ownAct)) return;
@@ -209,7 +258,7 @@ export function treeOf(extent, { layer, fresh, live, skipped }) {
     marks.exact = startsExact;
     if (!code) {
       if (seen && painted && paint !== outer.background) marks.paint = paint;
-      if (outer.style && style.color !== (outer.ink ??= outer.style.color)) marks.ink = style.color;
+      if (outer.style && color !== outer.color) marks.ink = color;
       if (outer.editor) marks.format = formatOf(element, style, outer.style);
     }
     if (act) {
@@ -222,14 +271,16 @@ export function treeOf(extent, { layer, fresh, live, skipped }) {
     }
     if (marks.cell) extent.spend(3);
 
-    const generates = !outer.inSvg && tag !== "input" && style.visibility === "visible";
-    const pseudos = generates ? [getComputedStyle(node, "::before"), getComputedStyle(node, "::after")].map((each) => each.content !== "none" && each) : [];
+    const generates = !outer.inSvg && tag !== "input" && visibility === "visible";
+    const pseudos = generates ? [pseudoOf(node, "::before"), pseudoOf(node, "::after")] : [];
     const transformed = style.transform !== "none";
-    let innerClip = clipWithin(element, style, rect, clip);
-    if (code && seen) innerClip = { ...innerClip, left: -Infinity, right: Infinity }; // editors scroll long lines by script
+    let innerClip = flows ? clip : clipWithin(element, style, rect, clip);
+    if (code && seen && innerClip.left > -Infinity) innerClip = { ...innerClip, left: -Infinity, right: Infinity }; // editors scroll long lines by script
     const paintedBehind = pseudos.some((each) => each && each.position === "absolute" && (!isClear(each.backgroundColor) || each.backgroundImage !== "none"));
     const inner = {
       style,
+      color,
+      visibility,
       clip: innerClip,
       anchorClip: position !== "static" || transformed ? innerClip : outer.anchorClip,
       transformed: outer.transformed || transformed,
@@ -237,8 +288,8 @@ export function treeOf(extent, { layer, fresh, live, skipped }) {
       background: drawing || paintedBehind || style.backgroundImage !== "none" ? "" : painted ? paint : outOfFlow ? "" : outer.background,
       inSvg: outer.inSvg ? tag !== "foreignObject" : drawing,
       inRow: display === "contents" ? outer.inRow : display.endsWith("flex") && style.flexDirection.startsWith("row"),
-      // Nothing clips it and nothing pushes its text away, so that need not be measured.
-      inPlainSight: seen && innerClip === page && rect.left >= page.left && rect.top >= page.top && style.textIndent === "0px",
+      // Then its text need not be measured.
+      inPlainSight: seen && liesWithin(rect, clip) && keepsTextInSight(element, style, display, innerClip !== page),
       width: rect.width,
       itemsAct: (ownAct === "grab" || ownAct === "click") && holdsItems(element) ? ownAct : "",
       dx: outer.dx + (innerClip === clip ? 0 : element.scrollLeft),
@@ -290,7 +341,7 @@ export function treeOf(extent, { layer, fresh, live, skipped }) {
       shown.delete(marks.n);
       // An empty cell keeps its column, and an empty line of an editor its place.
       if (marks.cell && outer.row) out.push(written({ t: tag, cell: true, passed: marks.passed, covered: marks.covered }));
-      else if (inner.exact && inside.length && style.visibility === "visible") out.push(written({ t: tag, block: marks.block }, inside));
+      else if (inner.exact && inside.length && visibility === "visible") out.push(written({ t: tag, block: marks.block }, inside));
       else if (marks.block && tag !== "span") out.push(written({ t: tag, block: true }));
       return;
     }

@@ -110,7 +110,8 @@ addEventListener(
 );
 
 // A tab in the background gets no frames.
-export const tick = () => new Promise((done) => (requestAnimationFrame(() => setTimeout(done)), setTimeout(done, 100)));
+export const nextFrame = () => new Promise((done) => (requestAnimationFrame(done), setTimeout(done, 100)));
+export const tick = () => nextFrame().then(() => new Promise((done) => setTimeout(done)));
 
 function busy() {
   const moving = (animation) =>
@@ -118,12 +119,15 @@ function busy() {
   return document.readyState !== "complete" || downloads || across("pending") || document.getAnimations().some(moving);
 }
 
+// Whatever answers a load after its first frame is a script, or a refresh.
+const loadsInOneFrame = () => watched.settled !== document && !document.querySelector("script, iframe, [onload], [onerror], meta[http-equiv=refresh i]");
+
 // Resolves once the page has been still for two frames, or has had `limitMs` since the last input.
 export async function settle(limitMs) {
   watchDocument();
   const since = busySince; // a page that redraws what is under the mouse would push a moving start on for ever
   const patient = () => now() - since < (document.readyState === "loading" ? 10 * limitMs : limitMs);
-  for (let still = 0; !quiet && still < 2 && patient(); ) {
+  for (let still = 0; !quiet && still < (still && loadsInOneFrame() ? 1 : 2) && patient(); ) {
     const before = changes;
     await tick();
     still = changes === before && !busy() ? still + 1 : 0;
@@ -135,10 +139,19 @@ export async function settle(limitMs) {
   return refused;
 }
 
+// For an input that no script can hear. If it has set nothing off, the page need not be watched again.
+export async function unheard(act) {
+  const [wasQuiet, before] = [quiet, changes];
+  act();
+  await null; // for the observer
+  quiet = wasQuiet && changes === before && !busy();
+  if (quiet) across("waited");
+}
+
 export async function awaitChange(limitMs) {
   const [before, started] = [changes, now()];
   while (changes === before && now() - started < limitMs) await tick();
   poke();
 }
 
-offer({ settle, awaitChange, nextPaint: () => tick().then(tick), pixelRatio: () => devicePixelRatio, windowSize: () => [innerWidth, innerHeight] });
+offer({ settle, awaitChange, nextFrame, nextPaint: () => tick().then(tick), pixelRatio: () => devicePixelRatio, windowSize: () => [innerWidth, innerHeight] });

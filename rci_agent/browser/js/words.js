@@ -10,9 +10,9 @@ const range = document.createRange();
 export const cleaned = (text) => text.toWellFormed().replace(/[\0-\x08\x0b\x0e-\x1f]/g, "");
 export const isMonospaced = (style) => /mono|courier|consolas|menlo/i.test(style.fontFamily);
 
-function isLegible(style, { background, inSvg }) {
-  const ink = inSvg ? style.fill : style.color;
-  if (style.visibility !== "visible" || parseFloat(style.fontSize) < 3) return false;
+function isLegible({ style, background, inSvg, color = style.color, visibility = style.visibility }) {
+  const ink = inSvg ? style.fill : color;
+  if (visibility !== "visible" || parseFloat(style.fontSize) < 3) return false;
   return isClear(ink) ? style.backgroundClip === "text" : ink !== background;
 }
 
@@ -24,7 +24,7 @@ export function textOf(node, around) {
   const keepsSpaces = (around.keepsSpaces ??= style.whiteSpaceCollapse !== "collapse");
   if (blank && !keepsSpaces) return " ";
   if (!blank) {
-    if (!(around.legible ??= isLegible(style, around))) return "";
+    if (!(around.legible ??= isLegible(around))) return "";
     if (!around.inPlainSight) {
       range.selectNodeContents(node);
       if (!showsIn(range.getBoundingClientRect(), around.clip)) return "";
@@ -52,7 +52,7 @@ export function generatedText(style, around) {
   if (!words.trim() || style.display === "none" || style.opacity < 0.05 || style.height === "0px") return "";
   const behind = isClear(style.backgroundColor) ? around : { background: style.backgroundColor, inSvg: false };
   const offScreen = parseFloat(style.textIndent) < -99 || style.clip.startsWith("rect") || style.transform.startsWith("matrix(0, 0");
-  return isLegible(style, behind) && !offScreen && !ICON_FONT.test(style.fontFamily.split(",")[0]) ? cleaned(words.replace(/\s+/g, " ")) : "";
+  return isLegible({ style, background: behind.background, inSvg: behind.inSvg }) && !offScreen && !ICON_FONT.test(style.fontFamily.split(",")[0]) ? cleaned(words.replace(/\s+/g, " ")) : "";
 }
 
 // The number that the browser draws before an item of a numbered list.

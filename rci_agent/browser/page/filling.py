@@ -33,6 +33,7 @@ PICKER_FORMS = {
     "color": "#ff8800",
 }
 MOST_SLIDER_KEYS = 1000
+_PLAIN_TYPES = ("text", "email", "password", "search", "tel", "url", "number")
 _STILL_EDITED = "the cell is still being edited: press enter to keep it"
 Facts = dict[str, Any]  # what `fieldAt` in js/fields.js says about a field
 
@@ -49,6 +50,8 @@ class Filler:
             "[\r\n]", text
         ):  # Chrome takes it for Enter
             raise ActionError(f"{describe(node)} holds one line, and the text has a line break")
+        if self._enter_unheard(field, facts, text):
+            return ""
         point = self._hand.aim(node if facts["hidden"] else field)
         if facts["type"] == "range":
             return self._set_range(field, text)
@@ -65,6 +68,14 @@ class Filler:
         if facts["kind"] == "input":
             return self._fill_line(field, facts, text)
         return self._fill_text(field, facts, text)
+
+    def _enter_unheard(self, field: Element, facts: Facts, text: str) -> bool:
+        """Where no script listens, the mouse and the keys would only cost time. False if they are needed."""
+        plain = facts["type"] in _PLAIN_TYPES or facts["kind"] == "textarea"
+        if not plain or facts["heard"] or facts["boxes"] or self._hand.left_field:
+            return False
+        self._page.point(field)  # it must be within a person's reach all the same
+        return bool(self._page.call(field.frame, "enterText", field.id, text) == text)
 
     def fill_cell(self, cell: Element, text: str) -> str:
         """Enter is left to a step of its own, since it may save the value."""
@@ -116,7 +127,9 @@ class Filler:
     # One line
 
     def _fill_line(self, field: Element, facts: Facts, text: str) -> str:
-        held = self._replace(field, self._keys, text)
+        # A page that hears no keys must cope with a paste, but a mask may still want one figure at a time.
+        at_once = text and "keys" not in facts["heard"] and not re.search(r"\d", text) and not facts["boxes"]
+        held = self._replace(field, self._input.insert if at_once else self._keys, text)
         if held is None:
             return ""
         if facts["counts"] and text.isdigit() and amount(held) == int(text):

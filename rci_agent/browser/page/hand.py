@@ -32,11 +32,13 @@ class Hand:
     def aim(self, node: Element, at: Point | None = None) -> Point:
         """Move there and look again: the move may close a hover menu, and so shift the page."""
         self.input.move(first := self.page.point(node, at))
+        self.page.call(node.frame, "answerToMove")
         if node["picture"]:
             # An icon that changes under the mouse has no size until its new picture has loaded.
             self.settle(node)
         if (point := self.page.point(node, at)) != first:
             self.input.move(point)
+            self.page.call(node.frame, "answerToMove")
         return point
 
     def click(self, point: Point) -> None:

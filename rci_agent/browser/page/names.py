@@ -151,17 +151,19 @@ def _as_label(item: Element | str) -> str | None:
     return item.text if re.fullmatch(r"h\d|label", item["t"]) else ""
 
 
-def _reading_order(node: Element) -> Iterator[Element | str]:
-    if node["ref"] and not node.holds_controls:
-        yield node
-        return
-    if node["cut"]:
-        yield ""  # what was not read lies between its neighbours
-    for child in node.children:
-        if isinstance(child, Element):
-            yield from _reading_order(child)
-        elif child.strip(" \n:*"):
-            yield " ".join(child.split())
+def _reading_order(root: Element) -> Iterator[Element | str]:
+    ahead: list[Element | str] = [root]
+    while ahead:
+        item = ahead.pop()
+        if isinstance(item, str):
+            if item.strip(" \n:*"):
+                yield " ".join(item.split())
+        elif "ref" in item.marks and not item.holds_controls:
+            yield item
+        elif "cut" in item.marks:
+            yield ""  # what was not read lies between its neighbours
+        else:
+            ahead += reversed(item.children)
 
 
 def _innermost(nodes: Iterable[Element]) -> list[Element]:

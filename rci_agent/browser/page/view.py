@@ -22,6 +22,7 @@ LONGEST_ROW = 300  # unless it has several columns to keep
 _PASSED = {"<": "", "^": "^"}
 # Without one of these, an element adds nothing to the view but its text.
 _TELLING_MARKS = frozenset(("ref", "box", "ink", "paint", "role"))
+_SILENT_TAGS = ("span", "code")  # the commonest of those, which with no mark but an id need no thought
 _MANNER_MARKS = frozenset(("exact", "fresh", "line"))
 
 
@@ -105,6 +106,9 @@ class _Writer:
 
     def write(self, node: Element, manner: _Manner) -> None:
         marks = node.marks
+        if len(marks) == 2 and marks.get("t") in _SILENT_TAGS and "n" in marks:
+            self._write_content(node, manner)
+            return
         if marks.get("covered") == "hidden":
             for child in node.elements:  # a dialog may lie anywhere within what it covers
                 self.write(child, manner)

@@ -16,6 +16,7 @@
   const LONGEST_DEBOUNCE_MS = 5000;
   const LONGEST_OWED_MS = 10_000;
   const MICROTASKS = 12; // libraries pass a request through a few promises before they send it
+  const OURS = { capture: true, rci: true }; // so `main/listeners.js` does not take a listener for the page's
   const { apply } = Reflect;
   const { stringify } = JSON;
   const { URL, Set, Map, Proxy, WebSocket, ArrayBuffer, Uint8Array, queueMicrotask: soon } = scope;
@@ -27,7 +28,7 @@
 
   const wrap = (owner, name, around) => owner?.[name] && (owner[name] = new Proxy(owner[name], { apply: around }));
   for (const type of INPUTS) {
-    addEventListener(type, () => (input = { at: now(), edits: EDITS.includes(type) }), true);
+    addEventListener(type, () => (input = { at: now(), edits: EDITS.includes(type) }), OURS);
   }
 
   const chainNow = () => running ?? { since: now(), rounds: -1, afterInput: now() - input.at, edits: input.edits };

@@ -15,10 +15,29 @@ const heard = new WeakMap();
 const [heardBy, hear] = [heard.get.bind(heard), heard.set.bind(heard)];
 let delegated = new Map();
 
+// No mouse or key sets these off before a form is sent. Any other event counts as one that a person may cause.
+const IMPERSONAL =
+  /^(load|DOMContentLoaded|readystatechange|submit|formdata|error|unhandledrejection|page(show|hide)|unload|popstate|hashchange|message|storage|o(n|ff)line|visibilitychange|resize)$/;
+const kindOf = (type) =>
+  /^(key|beforeinput|textInput)/.test(type) ? "keys" : /^(mouse|pointer)(over|out|enter|leave|move)/.test(type) ? "hover" : IMPERSONAL.test(type) ? "" : "other";
+const listened = new WeakMap(); // every type of event, for each element, root, document and window
+const [listenedBy, listen] = [listened.get.bind(listened), listened.set.bind(listened)];
+const walkerOf = document.createTreeWalker.bind(document);
+const { keys } = Object;
+let handlers; // the names of all handler properties
+let drawsFrames = false; // then it may look at a field in each, and needs no event
+
 wrap(EventTarget.prototype, "addEventListener", (add, target, args) => {
-  if (typeof args[0] === "string" && BITS[args[0]] && target instanceof Element) hear(target, heardBy(target) | BITS[args[0]]);
-  return apply(add, target, args);
+  const added = apply(add, target, args);
+  const [type, owner] = [args[0], target ?? window];
+  if (typeof type !== "string" || args[2]?.rci) return added;
+  if (BITS[type] && target instanceof Element) hear(target, heardBy(target) | BITS[type]);
+  if (!listenedBy(owner)) listen(owner, { __proto__: null });
+  listenedBy(owner)[type] = true;
+  return added;
 });
+
+wrap(window, "requestAnimationFrame", (request, _, args) => ((drawsFrames = true), apply(request, window, args)));
 
 wrap(Element.prototype, "attachShadow", (attach, host, args) => {
   const root = apply(attach, host, args);
@@ -31,11 +50,11 @@ wrap(Element.prototype, "attachShadow", (attach, host, args) => {
 function delegate(container) {
   let passedOn = 0;
   try {
-    const handlers = window.jQuery?._data?.(container, "events");
-    for (const type in handlers) {
+    const events = window.jQuery?._data?.(container, "events");
+    for (const type in events) {
       if (!BITS[type]) continue;
-      if (handlers[type].every((handler) => handler.selector)) passedOn |= BITS[type];
-      for (const { selector } of handlers[type]) {
+      if (events[type].every((handler) => handler.selector)) passedOn |= BITS[type];
+      for (const { selector } of events[type]) {
         if (selector) for (const child of window.jQuery(container).find(selector).get()) delegated.set(child, delegated.get(child) | BITS[type]);
       }
     }
@@ -51,12 +70,31 @@ answer("startReading", () => {
   delegate(document);
 });
 
-answer("eventsOf", (element) => {
+function eventsOf(element) {
   const own = heardBy(element);
   const bits = (own && own & ~delegate(element)) | delegated.get(element);
   let types = "";
   for (let index = 0; index < TYPES.length; index++) {
-    if (bits & (1 << index) || element[HANDLERS[index]]) types += TYPES[index] + " ";
+    if (bits & (1 << index) || element[HANDLERS[index]]) types += (types && " ") + TYPES[index];
   }
-  return types || undefined;
+  return types;
+}
+
+// For so many elements, from this one on in the order of the document.
+answer("eventsFrom", (element, count) => {
+  const walker = walkerOf(document, 1);
+  walker.currentNode = element;
+  let all = eventsOf(element);
+  try {
+    while (--count && walker.nextNode()) all += "," + eventsOf(walker.currentNode);
+  } catch {
+    // An odd element is asked about again, by itself.
+  }
+  return all;
+});
+
+answer("kindsHeard", (target) => {
+  handlers ??= [...keys(HTMLElement.prototype), "onbeforeunload"].filter((name) => name.startsWith("on"));
+  const types = [...keys(listenedBy(target) ?? {}), ...handlers.filter((name) => target[name]).map((name) => name.slice(2))];
+  return types.map(kindOf).join(" ") + (drawsFrames ? " other" : "");
 });
