@@ -11,13 +11,14 @@ class Question:
     Attributes:
         kind: `step` is an ordinary step, `risk` one that may be hard to take back, `site` a site that was not
             allowed, `apply` a set of changes to a folder, and `time` another slice of the time budget.
+            `send` is health information for a model on another machine, with all of its text as the detail.
         summary: The instruction, or the question in one line.
         detail: What the step would touch and why it is risky, the address, or the preview of the changes.
         control: For a step, a text that is the same for every use of its control, or "". An approver can keep
             it, to allow that control for the rest of the run.
     """
 
-    kind: Literal["step", "risk", "site", "apply", "time"]
+    kind: Literal["step", "risk", "site", "apply", "time", "send"]
     summary: str
     detail: str = ""
     control: str = ""
