@@ -10,7 +10,8 @@ class Question:
 
     Attributes:
         kind: `step` is an ordinary step, `risk` one that may be hard to take back, `site` a site that was not
-            allowed, `apply` a set of changes to a folder, and `time` another slice of the time budget.
+            allowed, `apply` a set of changes to a folder, `time` another slice of the time budget, and
+            `rows` the rest of the rows of `each`, which may then do what the first was allowed to.
             `send` is health information for a model on another machine, with all of its text as the detail.
         summary: The instruction, or the question in one line.
         detail: What the step would touch and why it is risky, the address, or the preview of the changes.
@@ -18,7 +19,7 @@ class Question:
             it, to allow that control for the rest of the run.
     """
 
-    kind: Literal["step", "risk", "site", "apply", "time", "send"]
+    kind: Literal["step", "risk", "site", "apply", "time", "rows", "send"]
     summary: str
     detail: str = ""
     control: str = ""
@@ -79,7 +80,7 @@ class Unattended:
     yes: bool = False
 
     def allow(self, question: Question) -> bool:
-        return question.kind == "step" or (self.yes and question.kind in ("risk", "apply"))
+        return question.kind in ("step", "rows") or (self.yes and question.kind in ("risk", "apply"))
 
     def review(self, plan: str) -> Review | None:
         return Review(plan)
