@@ -30,6 +30,7 @@ from rci_agent.terminal.probe import make_layer
 from rci_agent.terminal.sandbox.limits import Limits
 from rci_agent.terminal.session import ShellSession, open_shell
 from rci_agent.terminal.terminal import Terminal
+from rci_agent.writing.write import write
 
 __all__ = [
     "ActionError",
@@ -79,5 +80,6 @@ __all__ = [
     "shell",
     "undo",
     "verbs_of",
+    "write",
     "write_report",
 ]

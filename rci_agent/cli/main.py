@@ -13,7 +13,7 @@ import click
 from rci_agent.errors import Fault, SetupError
 
 ECHO_S = 0.5
-COMMANDS = "bench report browse look shell apply undo do health mcp tune doctor".split()  # noqa: SIM905
+COMMANDS = "bench report browse look shell apply undo do write health mcp tune doctor".split()  # noqa: SIM905
 
 
 class Commands(click.Group):
