@@ -73,6 +73,8 @@ class Guard:
                 self._release(paused, True)
         elif not is_document and self._stand_in:
             self._supply(paused)
+        elif self._admits and frame != tab and self._is_foreign_file(request["url"]):
+            self._release(paused, False)  # a local page could show any of the user's files in a frame
         elif (is_document and frame == tab and not self.sites.allows(request["url"])) or (
             self._admits and needs_a_look(request["method"], request["url"])
         ):
@@ -81,6 +83,9 @@ class Guard:
             self.turns.decide(partial(self._lets_go, sent), partial(self._release, paused))
         else:
             self._release(paused, True)
+
+    def _is_foreign_file(self, url: str) -> bool:
+        return url.startswith("file:") and not self.sites.allows(url)
 
     def _lets_go(self, sent: Sent) -> bool:
         if sent.kind == "Document" and sent.frame == sent.tab and (refusal := self.site_refusal(sent.url)):
