@@ -22,8 +22,17 @@ def as_text(cell: str) -> str:
 
 def write_sheet(path: Path, rows: Iterable[Iterable[object]]) -> None:
     """Replaces the file in one step. The first row is the header, and None is an empty cell."""
-    sheet = io.StringIO()
-    csv.writer(sheet).writerows(["" if cell is None else as_text(str(cell)) for cell in row] for row in rows)
-    text = sheet.getvalue()
+    text = _as_csv(rows)
     # Excel garbles UTF-8 that has no byte order mark. Plain ASCII needs none.
     write_whole(path, text if text.isascii() else f"\ufeff{text}")
+
+
+def add_to_sheet(path: Path, row: Iterable[object]) -> None:
+    with path.open("a", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        file.write(_as_csv([row]))
+
+
+def _as_csv(rows: Iterable[Iterable[object]]) -> str:
+    sheet = io.StringIO()
+    csv.writer(sheet).writerows(["" if cell is None else as_text(str(cell)) for cell in row] for row in rows)
+    return sheet.getvalue()

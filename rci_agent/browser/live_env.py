@@ -101,6 +101,24 @@ class LiveEnv(BrowserEnv):
         self._home.started_at(self._here if self._document else "")
         return ""
 
+    def start_over(self, url: str) -> None:
+        """Load a page afresh in the first tab, whatever the last one holds. Raises `ActionError`."""
+        self.requests.causes.forget()  # so that no warning of unsaved work keeps the old page
+        with self.driving():
+            if others := self._tabs.open[1:]:
+                for tab in others:
+                    self._tabs.close(tab)
+                self._tabs.switch(1)
+            self.clear_tab()
+            address, before = self._home.address(url, self._home.url), self._document
+            if "#" in address:  # or else the document would stay
+                self._open("about:blank")
+            self._open(address)
+            self._steps.news = self.aftermath()
+            self._just_read = True
+        if self._document == before:
+            raise ActionError(f"{url} did not open as a page")
+
     def notes(self) -> list[str]:
         news, self._steps.news = self._steps.news, []
         return [f"Note: {each}." for each in news]
