@@ -44,6 +44,7 @@ class Sent:
     status: int = 0
     error: str = ""
     ended: bool = False
+    arriving: bool = False  # it has been answered, and the answer's body is still on its way
 
     @property
     def pending(self) -> bool:
@@ -64,6 +65,7 @@ class Traffic:
         self._notes: dict[str, tuple[float, dict[str, Any]]] = {}  # by address
         self._open: dict[str, Sent] = {}
         self._unclaimed: deque[Sent] = deque(maxlen=200)
+        self._arriving: dict[str, Sent] = {}
         self._recent: deque[Sent] = deque(maxlen=200)
         self._sockets: dict[str, str] = {}  # the session of each open socket
         self._stirred: dict[str, float] = {}  # when each tab last asked for a script
@@ -221,9 +223,12 @@ class Traffic:
 
     def _answered(self, event: Params, session: str) -> None:
         if sent := self._open.pop(event["requestId"], None):
-            sent.status, sent.ended = event["response"]["status"], True
+            sent.status, sent.ended, sent.arriving = event["response"]["status"], True, True
+            self._arriving[event["requestId"]] = sent
 
     def _finished(self, event: Params, session: str) -> None:
+        if sent := self._arriving.pop(event["requestId"], None):
+            sent.arriving = False
         if script := self._scripts.get(event["requestId"]):
             self._scripts[event["requestId"]] = script[0], time.monotonic()
 
@@ -231,8 +236,9 @@ class Traffic:
         self._loaded[self._devtools.tab_of(session)] = time.monotonic()
 
     def _failed(self, event: Params, session: str) -> None:
+        cut_off = self._arriving.get(event["requestId"])
         self._finished(event, session)
-        if sent := self._open.pop(event["requestId"], None):
+        if sent := self._open.pop(event["requestId"], cut_off):
             sent.error, sent.ended = "" if event.get("canceled") else event["errorText"], True
 
     def _socket_opened(self, event: Params, session: str) -> None:
