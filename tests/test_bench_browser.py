@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -108,7 +109,7 @@ def test_a_seed_gives_the_same_goal_however_the_work_is_split(tmp_path):
 
 
 def test_a_browser_is_replaced_when_it_crashes_and_when_it_is_old(tmp_path, monkeypatch):
-    monkeypatch.setattr("rci_agent.bench.worker.EPISODES_A_BROWSER", 3)
+    monkeypatch.setattr("rci_agent.bench.workshop.EPISODES_A_BROWSER", 3)
     [task] = tasks_of(["click-test"])
     browsers = []
 
@@ -161,3 +162,28 @@ def test_a_users_page_runs_by_its_path_and_an_edit_is_noticed(tmp_path):
     page.write_text(page.read_text().replace("twice", "double"))
     with pytest.raises(SetupError, match="my page's page"):
         bench(page, solver, out=out)
+
+
+def test_a_page_that_throws_is_an_error_for_that_task_alone(tmp_path):
+    page = tmp_path / "broken.html"
+    page.write_text(EXAMPLE_PAGE.read_text().replace("core.randi", "core.missing"))
+    summary = bench([page, "click-test"], agent(CLICK), episodes=2, out=tmp_path / "run")
+
+    assert (summary.tasks["broken"].errors, summary.tasks["click-test"].episodes) == (2, 2)
+    assert "core.missing is not a function" in lines(tmp_path / "run")[0]["reason"]
+
+
+def test_a_killed_run_leaves_no_temporary_folder(tmp_path):
+    program = (
+        "import os; from rci_agent.bench.workshop import scratch_folder\n"
+        "with scratch_folder() as folder:\n"
+        "    (folder / 'work').touch(); print(folder, flush=True); os.killpg(0, 9)"
+    )
+    killed = run(
+        [sys.executable, "-c", program], env=os.environ | {"TMPDIR": tmp_path}, start_new_session=True
+    )
+    assert Path(killed.stdout.strip()).parent == tmp_path
+    deadline = time.monotonic() + PATIENCE
+    while any(tmp_path.iterdir()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)

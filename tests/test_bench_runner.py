@@ -295,3 +295,29 @@ def test_impossible_sizes_are_refused(options):
     with pytest.raises(SetupError):
         bench(task(), agent(WIN), **options)
     assert not Path("runs").exists()
+
+
+def test_tasks_that_cannot_start_never_stop_the_rest():
+    broken = [Task(f"broken-{n}", 5, lambda place: 1 / 0) for n in range(ERRORS_IN_A_ROW + 1)]
+    summary = bench([*broken, task()], agent(WIN), out="run")
+    assert (summary.errors, summary.episodes, summary.stopped) == (len(broken), 1, "")
+
+
+def test_a_set_up_fault_lets_the_episodes_in_flight_end():
+    asked, threads = threading.Event(), []
+
+    def missing(place):
+        threads.append(threading.current_thread())
+        assert asked.wait(60)
+        raise SetupError("install it")
+
+    def outlast(request):
+        asked.set()
+        while not threads:
+            asked.wait()
+        threads[0].join(60)
+        return "type hm"
+
+    with pytest.raises(SetupError, match="install it"):
+        bench([task(), Task("missing", 5, missing)], agent(outlast, WIN), episodes=3, workers=2, out="run")
+    assert [(line["task"], line["strict"]) for line in lines()] == [("pay", True)]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from bench_tasks import PayMe, agent, task
+from mock_endpoint import MockEndpoint
 
 from rci_agent.agent.job import Job
 from rci_agent.approval import Unattended
@@ -152,3 +153,48 @@ def test_a_task_graph_is_drawn_and_unknown_events_are_shown(driver, tmp_path):
     assert len(driver.find_elements("css selector", ".graph path")) == 3
     assert "Tool\nname: calculator\ninput: 6 * 7" in shown(driver, "[id='node:0']")
     assert not driver.find_elements("css selector", ".leak, script")
+
+
+def test_any_number_of_runs_share_one_table_and_are_named_by_what_differs(driver, tmp_path):
+    players = {
+        "a": agent("type 1"),
+        "b": agent("type 1", "type -1", max_steps=3),
+        "c": agent("type -1", prompts={"direct.md": "Go."}),
+        "d": agent("type 1"),
+    }
+    for name, player in players.items():
+        bench(task(), player, episodes=6 + (name == "d"), out=tmp_path / name)
+    driver.get(write_report(*(tmp_path / name for name in players)).path.as_uri())
+
+    assert shown(driver, "h1") == "4 runs that differ in max steps and own prompts"
+    rows = [row.text.split("\n") for row in driver.find_elements("css selector", ".lineup tbody tr")]
+    assert [row[0] for row in rows] == [
+        "1. direct (baseline) in a",
+        "2. max steps 3",
+        "3. own direct.md",
+        "4. direct (baseline) in d",
+    ]
+    assert rows[2][-1].startswith("0% 0% 0 6 0.0312 6 660")
+    widths = [bar.rect["width"] for bar in driver.find_elements("css selector", ".lineup .strict")]
+    assert widths == pytest.approx([widths[0], widths[0] / 2, 0, widths[0]], abs=1)
+    assert "leaves out 1 scored episode" in shown(driver, "#runs")
+
+
+def test_one_command_plays_the_papers_ablations_within_one_cap(rci, tmp_path):
+    def answer(request):
+        return "1. click //button" if "plan" in request.last.split("\n")[-1] else "click //button"
+
+    with MockEndpoint(answer) as endpoint:
+        command = ["bench", "click-test", "--ablations", "--model", "mock", "--base-url", endpoint.url]
+        capped = rci(*command, "--out", "all", "--max-tokens", 1, "--json")
+        assert (list(capped.json), len(endpoint.requests)) == (["1-whole"], 1)
+        done = rci(*command, "--out", "all")
+
+    assert done.returncode == 0, done.stderr
+    page = (tmp_path / "all" / "report.html").read_text()
+    assert (
+        "5 runs that differ in critique rounds, task grounding, state grounding and agent grounding" in page
+    )
+    assert "no state grounding" in done.stdout
+    title = "<h1>mock · paper · no task grounding</h1>"
+    assert title in write_report(tmp_path / "all" / "3-no-task-grounding").path.read_text()

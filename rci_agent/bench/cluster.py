@@ -5,18 +5,18 @@ import os
 import queue
 import socket
 import sys
-import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, redirect_stdout
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from rci_agent.agent import Agent
+from rci_agent.agent.own_method import MethodCode
 from rci_agent.bench.conditions import code_versions, differences
 from rci_agent.bench.task import Task
 from rci_agent.bench.worker import Gated, LocalWorker, Played
+from rci_agent.bench.workshop import scratch_folder
 from rci_agent.errors import Fault, SetupError
 from rci_agent.models.base import Model
 from rci_agent.runtime.album import Screenshots
@@ -56,10 +56,8 @@ class RemoteWorker:
             try:
                 self._model = self._model or self._opened.enter_context(self._agent.connected())
                 assert self._model
-                with tempfile.TemporaryDirectory(prefix="rci-trace-") as folder:
-                    return self._worker.play(
-                        task, seed, self._model, Trace(Path(folder, "trace"), events.put)
-                    )
+                with scratch_folder() as folder:
+                    return self._worker.play(task, seed, self._model, Trace(folder / "trace", events.put))
             except (SetupError, Fault) as error:
                 return error  # Ray would wrap a raised one in its traceback
             finally:
@@ -131,6 +129,10 @@ def ray_workers(
             )  # Ray prints its own news, which would spoil --json
             _connect(address)
             stack.callback(ray.shutdown)
+        # The user's code travels with the agent: a node may lack its files, or have older ones.
+        for name in MethodCode(agent.method).modules - {"__main__"} if callable(agent.method) else ():
+            ray.cloudpickle.register_pickle_by_value(sys.modules[name])
+            stack.callback(ray.cloudpickle.unregister_pickle_by_value, sys.modules[name])
         # A worker holds one CPU until the run ends, so any more would wait for ever with an episode in hand.
         room = max(1, int(ray.cluster_resources().get("CPU", 1)))
         yield [RayWorker(agent, screenshots) for _ in range(min(count, room))]

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from rci_agent.agent import Agent
+from rci_agent.agent.own_method import MethodCode
 from rci_agent.models.base import Model
 from rci_agent.models.templates import default_templates, templates_of
 
@@ -24,6 +25,13 @@ def conditions_of(agent: Agent, model: Model | None, view: str, label: str) -> C
         value = getattr(agent, field.name)
         if field.name == "model":
             settings["model"] = value if isinstance(value, str | None) else type(value).__name__
+        elif field.name == "method":
+            settings["method"] = agent.method_name
+            if callable(value):
+                settings["method_code"] = _digest_of(MethodCode(value).text)
+        elif field.name == "prompts":
+            if texts := agent.prompt_texts():
+                settings["own_prompts"] = {name: _digest_of(text) for name, text in sorted(texts.items())}
         elif field.name == "extra_body":
             settings["extra_body"] = agent.decoding().storable_extra()
         elif is_dataclass(value) and not isinstance(value, type):
@@ -65,6 +73,10 @@ def _stable(value: Any) -> Any:
 def digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def _digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:12]
 
 
 def code_versions() -> dict[str, str]:

@@ -52,7 +52,7 @@ class RunFolder:
         log = path / "episodes.jsonl"
         for line in log.read_bytes().splitlines() if log.exists() else ():
             try:
-                episode = Episode.from_json(json.loads(line))
+                episode = Episode.from_json(self.player | json.loads(line))
             except (ValueError, KeyError, TypeError):
                 continue  # torn by a kill, so the episode counts as unfinished
             self.episodes[episode.key] = episode
@@ -67,6 +67,11 @@ class RunFolder:
             raise SetupError(f"{path / 'run.json'} was not written by `rci bench`") from error
         manifest.settings = as_stored_today(manifest.settings)
         return cls(path, manifest)
+
+    @property
+    def player(self) -> dict[str, Any]:
+        """What each episode's line says of who played it. Older lines lack it."""
+        return {name: self.manifest.settings[name] for name in ("model", "method", "label")}
 
     def trace(self, key: Key) -> Path:
         return self.path / "traces" / key[0] / f"{key[1]}.jsonl"
@@ -111,6 +116,11 @@ class RunFolder:
         scored = {self.trace(key) for key, episode in self.episodes.items() if episode.scored}
         paths = [*self.path.glob("traces/*/*.jsonl"), *self.path.glob("discarded/*/*.jsonl")]
         return total(spend_of(event) for path in paths if path not in scored for event in read_trace(path))
+
+    def tokens_spent(self) -> int:
+        """Over the folder's whole life."""
+        spent = total([self.unscored(), *(e.spent for e in self.episodes.values() if e.scored)])
+        return spent.prompt_tokens + spent.completion_tokens
 
     @property
     def prices(self) -> Prices | None:

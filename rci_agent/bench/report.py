@@ -12,8 +12,8 @@ from typing import Any
 import jinja2
 
 from rci_agent.bench import wording
-from rci_agent.bench.conditions import differences
 from rci_agent.bench.folder import RunFolder, read_json
+from rci_agent.bench.lineup import Entrant, Lineup, lineup_of, title_of
 from rci_agent.bench.scores import Comparison, Episode, Summary, by_task, compare
 from rci_agent.bench.story import Row, as_text, graph_places, story
 from rci_agent.bench.suites import published
@@ -34,23 +34,26 @@ class Rival:
 @dataclass(frozen=True)
 class Report:
     path: Path
-    summary: Summary | None = None  # of a benchmark run
-    rival: Rival | None = None
+    summary: Summary | None = None  # of a benchmark run, or of the first of several
+    rival: Rival | None = None  # if there are just two
+    lineup: Lineup | None = None  # if there are two or more
 
 
-def write_report(run_dir: Path | str, other: Path | str | None = None) -> Report:
-    """Write `report.html` into a run's folder, and return it as `path`. This is `rci report`.
+def write_report(run_dir: Path | str, other: Path | str | None = None, *more: Path | str) -> Report:
+    """Write `report.html` into the first folder, and return it as `path`. This is `rci report`.
 
     Args:
-        run_dir: The folder of any run.
+        run_dir: The folder of any run, or a folder of benchmark runs.
         other: A second benchmark run, to be compared with the first seed by seed.
+        more: Any number of further ones.
     """
-    path = Path(run_dir).resolve()
-    if other is None and (path / "trace.jsonl").is_file():
+    path, *others = (Path(each).resolve() for each in (run_dir, other, *more) if each is not None)
+    if not others and (path / "trace.jsonl").is_file():
         return Report(_single_run(path))
-    folder = RunFolder.read(path)
-    summary = folder.summary()
-    rival = _rival(folder, RunFolder.read(Path(other).resolve())) if other else None
+    folders = [RunFolder.read(run) for each in (path, *others) for run in _runs_in(each)]
+    folder, summary = folders[0], folders[0].summary()
+    lineup = lineup_of(folders) if folders[1:] else None
+    rival = _rival(*lineup.entrants) if lineup and len(folders) == 2 else None
     page = _render(
         path,
         "bench.html",
@@ -60,28 +63,24 @@ def write_report(run_dir: Path | str, other: Path | str | None = None) -> Report
         published=published(),
         shared=_beside_published(summary),
         errors=Counter(e.reason for e in folder.episodes.values() if not e.scored).most_common(5),
+        lineup=lineup,
         rival=rival,
-        changed=differences(folder.manifest.settings, rival.folder.manifest.settings) if rival else {},
         disputed={*rival.comparison.won, *rival.comparison.lost} if rival else (),
         story_of=_story_of,
+        title_of=title_of,
     )
-    return Report(page, summary, rival)
+    return Report(page, summary, rival, lineup)
 
 
-def _rival(folder: RunFolder, other: RunFolder) -> Rival:
-    comparison = compare(folder.episodes, other.episodes)
-    if not comparison.tasks:
-        raise SetupError(
-            "the two runs have no scored seed in common: run the same tasks with the same --seed"
-        )
-    for task in comparison.tasks:
-        if folder.manifest.tasks[task].get("page") != other.manifest.tasks[task].get("page"):
-            raise SetupError(
-                f"the page of {task} was edited between the two runs, so their seeds do not pair"
-            )
-    first = folder.prices.of(comparison.first.spent) if folder.prices else None
-    second = other.prices.of(comparison.second.spent) if other.prices else None
-    return Rival(other, comparison, (first, second))
+def _runs_in(path: Path) -> list[Path]:
+    inner = [] if (path / "run.json").exists() else sorted(path.glob("*/run.json"))
+    return [manifest.parent for manifest in inner] or [path]
+
+
+def _rival(first: Entrant, other: Entrant) -> Rival:
+    return Rival(
+        other.folder, compare(first.folder.episodes, other.folder.episodes), (first.cost, other.cost)
+    )
 
 
 def _beside_published(summary: Summary) -> dict[str, Any] | None:

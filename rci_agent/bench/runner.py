@@ -14,7 +14,7 @@ from typing import Literal
 from rci_agent.agent import Agent
 from rci_agent.bench.conditions import conditions_of
 from rci_agent.bench.folder import Manifest, RunFolder, default_folder, open_folder, spend_of
-from rci_agent.bench.scores import Episode, Key, Prices, Summary, total
+from rci_agent.bench.scores import Episode, Key, Prices, Summary
 from rci_agent.bench.suites import Selection, definition, tasks_of
 from rci_agent.bench.task import Task
 from rci_agent.bench.worker import Gated, Halted, LocalWorker, Played, Worker
@@ -110,6 +110,8 @@ def bench(
         raise SetupError("--ray cannot be used with --headed or model_for")
     agent = agent or Agent()
     agent = replace(agent, model=None if model_for else agent.model or "embedded")
+    # Read once, so that every worker is given what the folder records, whatever is edited meanwhile.
+    agent = replace(agent, prompts=agent.prompt_texts() or None)
 
     with ExitStack() as stack:
         model = stack.enter_context(agent.connected())
@@ -130,13 +132,21 @@ def bench(
             team = stack.enter_context(ray_workers(ray, count, agent, screenshots))
         else:
             team = [LocalWorker(agent, screenshots, headed) for _ in range(count)]
-        dispatch = _Dispatch(folder, tasks, model_for or _always(model), watcher or Watcher(), max_tokens)
+        dispatch = _Dispatch(
+            folder, tasks, _models(agent, model, model_for), watcher or Watcher(), max_tokens
+        )
         return dispatch.complete(team)
 
 
-def _always(model: Model | None) -> ModelFor:
-    assert model is not None
-    return lambda task, seed, trace: (model, None)
+def _models(agent: Agent, model: Model | None, stand_ins: ModelFor | None) -> ModelFor:
+    def model_for(task: str, seed: int, trace: Trace) -> tuple[Model, Listener | None]:
+        if stand_ins:
+            stand_in, listener = stand_ins(task, seed, trace)
+            return agent.prompted(stand_in), listener
+        assert model is not None
+        return model, None
+
+    return model_for
 
 
 class _Dispatch:
@@ -154,9 +164,9 @@ class _Dispatch:
         self._stopped = ""  # once set, no further episode starts
         self._abandoned = False  # once set, nothing further is recorded
         self._errors_in_a_row = 0
+        self._begun: set[Key] = set()
         self._cap = cap
-        spent = total([folder.unscored(), *(e.spent for e in folder.episodes.values() if e.scored)])
-        self._tokens = spent.prompt_tokens + spent.completion_tokens
+        self._tokens = folder.tokens_spent()
         self._uncounted = False
 
     def complete(self, team: Sequence[Worker]) -> Summary:
@@ -167,9 +177,14 @@ class _Dispatch:
         for thread in threads:
             thread.start()
         try:
+            errors = []
             for _ in threads:
                 if error := endings.get():
-                    raise error
+                    if not isinstance(error, Exception):
+                        raise error
+                    errors.append(error)  # the episodes in flight are paid for, so they are finished first
+            if errors:
+                raise errors[0]
         except BaseException as error:
             self._stopped = str(error) or "interrupted"
             raise
@@ -191,6 +206,7 @@ class _Dispatch:
         except Halted:
             endings.put(None)
         except BaseException as error:
+            self._stopped = self._stopped or str(error) or "interrupted"
             endings.put(error)
         else:
             endings.put(None)
@@ -239,6 +255,8 @@ class _Dispatch:
         with self._lock:
             if self._abandoned:
                 raise Halted
+            if event["type"] == "start":
+                self._begun.add(key)
             spent = spend_of(event)
             self._tokens += spent.prompt_tokens + spent.completion_tokens
             self._uncounted |= spent.uncounted_calls > 0
@@ -249,13 +267,16 @@ class _Dispatch:
         reward = float(result.raw_reward or 0), result.raw_reward is not None
         cost = result.seconds, result.spent
         episode = Episode(*key, result.goal, result.status, *reward, result.reason, *cost, played.unjudged)
+        episode = replace(episode, **self._folder.player)
         with self._lock:
             if self._abandoned:
                 raise Halted
             self._folder.add(episode, played.screens)
             if played.browser_version:
                 self._folder.note_version("browser", played.browser_version)
-            self._errors_in_a_row = 0 if episode.scored else self._errors_in_a_row + 1
+            # A task that cannot even start has cost nothing, and says nothing of the others.
+            is_sign = key in self._begun or played.crashed
+            self._errors_in_a_row = 0 if episode.scored else self._errors_in_a_row + is_sign
             if result.lasting_fault:
                 self._stopped = self._stopped or result.reason
             elif self._errors_in_a_row >= ERRORS_IN_A_ROW and self._pending:

@@ -32,6 +32,9 @@ class Episode:
     seconds: float
     spent: Spend
     unjudged: str = ""  # the status that a user would have been given, where the task keeps that
+    model: str | None = None
+    method: str = ""
+    label: str = ""  # who played, if it was not the agent
 
     @property
     def key(self) -> Key:
@@ -63,7 +66,7 @@ class Episode:
     def to_json(self) -> dict[str, Any]:
         line = asdict(self)
         spent = line.pop("spent")
-        return {**line, **spent, "format": FORMAT}
+        return {**line, "strict": self.strict, "lenient": self.lenient, **spent, "format": FORMAT}
 
     @classmethod
     def from_json(cls, line: Mapping[str, Any]) -> "Episode":

@@ -84,6 +84,11 @@ def _expand(target: Selection, raw_view: bool) -> list[Task]:
     raise SetupError(f"there is no task or suite {target!r}: {hint}")
 
 
+def is_repeatable(name: str) -> bool:
+    """Whether a seed always gives the same views. Those of a served site show its port, for one."""
+    return name.partition("-")[0] not in ("web", "apps") and name not in _catalogue()["moving"]
+
+
 def solving_reward(name: str) -> float:
     """The least raw reward at which a MiniWoB task counts as solved."""
     catalogue = _catalogue()

@@ -1,18 +1,16 @@
-"""Plays one episode after another, with one browser that is replaced when it dies."""
+"""Plays one episode after another, and turns whatever breaks in one into that episode's error."""
 
-import tempfile
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Protocol
 
 from rci_agent.agent import Agent
 from rci_agent.agent.mind import Mind
 from rci_agent.approval import Unattended
-from rci_agent.bench.task import DoublyChecked, Task, Workplace
-from rci_agent.browser.chrome.launch import Browser
+from rci_agent.bench.task import DoublyChecked, Task
+from rci_agent.bench.workshop import Workshop
 from rci_agent.errors import Fault, LastingFault, SetupError
 from rci_agent.models.base import Model, Reply, Request
 from rci_agent.models.templates import Templates, templates_of
@@ -23,9 +21,6 @@ from rci_agent.runtime.result import Result
 from rci_agent.runtime.run import Run
 from rci_agent.runtime.trace import Trace
 from rci_agent.tools import Tool
-
-# Chromium grows as it works. A new one now and then bounds that, for about a second each time.
-EPISODES_A_BROWSER = 200
 
 
 class Halted(Exception):
@@ -72,18 +67,13 @@ class Worker(Protocol):
 
 class LocalWorker:
     def __init__(self, agent: Agent, screenshots: Screenshots, headed: bool = False) -> None:
-        self._agent, self._screenshots, self._headed = agent, screenshots, headed
-        self._browser: Browser | None = None
-        self._played = 0
+        self._agent, self._screenshots, self._workshop = agent, screenshots, Workshop(headed)
 
     def play(self, task: Task, seed: int, model: Model, trace: Trace) -> Played:
         screens: dict[int, bytes] = {}
         unjudged = ""
         try:
-            with (
-                tempfile.TemporaryDirectory(prefix="rci-episode-", ignore_cleanup_errors=True) as folder,
-                task.open(Workplace(Path(folder), self._live_browser)) as env,
-            ):
+            with self._workshop.open(task) as env:
                 result = self._attempt(env, task, seed, model, trace, screens)
                 unjudged = env.unjudged if isinstance(env, DoublyChecked) else ""
         except (Halted, SetupError):
@@ -92,27 +82,17 @@ class LocalWorker:
             reason = str(error) if isinstance(error, Fault) else f"{type(error).__name__}: {error}"
             result = Result("error", reason, lasting_fault=isinstance(error, LastingFault))
             trace.write("end", **result.to_json(), traceback=traceback.format_exc())
-        browser = self._browser
-        crashed = result.status == "error" and browser is not None and not browser.alive
-        self._played += 1
-        if crashed or self._played % EPISODES_A_BROWSER == 0:
-            self.close()
-        return Played(result, screens, crashed, browser.version if browser else "", unjudged)
+        version = self._workshop.browser_version
+        crashed = result.status == "error" and self._workshop.drop_dead_browser()
+        return Played(result, screens, crashed, version, unjudged)
 
     def close(self) -> None:
-        browser, self._browser = self._browser, None
-        if browser:
-            browser.close()
+        self._workshop.close()
 
     @cached_property
     def _tools(self) -> dict[str, Tool]:
         # No expert models: a score must not depend on which extras happen to be installed.
         return self._agent.toolbox(with_experts=False)
-
-    def _live_browser(self) -> Browser:
-        if self._browser is None:
-            self._browser = Browser(headed=self._headed)
-        return self._browser
 
     def _attempt(
         self, env: Environment, task: Task, seed: int, model: Model, trace: Trace, screens: dict[int, bytes]

@@ -23,7 +23,7 @@ from rci_agent.browser.js import episode_script
 from rci_agent.browser.page.colours import colour_name
 from rci_agent.browser.policy.guard import Guard
 from rci_agent.browser.policy.sites import Sites
-from rci_agent.errors import Fault, SetupError
+from rci_agent.errors import Fault
 from rci_agent.instructions.arguments import Point
 from rci_agent.runtime.environment import Verdict
 
@@ -100,8 +100,7 @@ class MiniWoBEnv(BrowserEnv):
                 goal, colours, icons = self._run(episode_script(seed))
                 self._await_change(0)
             except (JavascriptException, DocumentGone) as error:
-                kind = SetupError if self._stand_in else Fault
-                raise kind(f"{self._url} does not run as a MiniWoB page: {first_line(error)}") from error
+                raise Fault(f"{self._url} does not run as a MiniWoB page: {first_line(error)}") from error
         pictured = [
             f"(The colour shown is {name}.)" for name in map(colour_name, colours) if name not in goal
         ]

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from rci_agent.cli.options import POSITIVE, agent_options, output_options
 
@@ -39,6 +40,7 @@ PRICE = click.FloatRange(min=0, max=1e6)
 @click.option("--headed", is_flag=True, help="Show the browser's window.")
 @click.option("--narrate/--no-narrate", default=None, help="Show each step. By default, in a short run.")
 @click.option("--ray", metavar="ADDRESS", help="Run the workers on this Ray cluster.")
+@click.option("--ablations", is_flag=True, help="Compare `paper` with itself less each stage: five runs.")
 @click.option("--list", "only_list", is_flag=True, help="Print the targets' tasks, and run nothing.")
 def command(
     targets: tuple[str, ...],
@@ -47,6 +49,7 @@ def command(
     price_out: float | None,
     price_cached: float | None,
     price_cache_write: float | None,
+    ablations: bool,
     only_list: bool,
     **options: Any,
 ) -> int:
@@ -68,4 +71,13 @@ def command(
         prices = Prices(price_in, price_out, price_cached, price_cache_write)
     elif {price_in, price_out, price_cached, price_cache_write} != {None}:
         raise click.UsageError("a cost needs both --price-in and --price-out")
+    if ablations:
+        from rci_agent.cli.ablations import run_ablations
+
+        switches = agent.switches
+        whole = switches.task_grounding and switches.state_grounding and switches.agent_grounding
+        chosen = click.get_current_context().get_parameter_source("method") is ParameterSource.COMMANDLINE
+        if (chosen and agent.method != "paper") or not (whole and switches.critique_rounds):
+            raise click.UsageError("--ablations chooses the method and the stages that are left out")
+        return run_ablations(targets, agent, prices=prices, **options)
     return run_and_show(targets, agent, prices=prices, **options)

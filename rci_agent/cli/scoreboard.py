@@ -5,6 +5,7 @@ import shlex
 import time
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -16,6 +17,7 @@ from rich.table import Table
 
 from rci_agent.agent import Agent
 from rci_agent.bench.folder import RunFolder
+from rci_agent.bench.lineup import Lineup
 from rci_agent.bench.runner import Watcher, bench
 from rci_agent.bench.scores import Comparison, Episode, Key, Score, Summary
 from rci_agent.bench.suites import Selection
@@ -100,25 +102,30 @@ class Display(Watcher):
         self._console.print(plain(text, style), soft_wrap=True)
 
 
-def run_and_show(
-    targets: Sequence[Selection], agent: Agent, *, as_json: bool, narrate: bool | None = None, **options: Any
-) -> int:
+def watched_bench(
+    targets: Sequence[Selection], agent: Agent, *, narrate: bool | None = None, **options: Any
+) -> Summary:
+    with closing(Display(progress_console(), narrate)) as display:
+        return bench(targets, agent, watcher=display, **options)
+
+
+def run_and_show(targets: Sequence[Selection], agent: Agent, *, as_json: bool, **options: Any) -> int:
     """`bench` with these options, as the command line shows it. Returns the exit code."""
-    console = progress_console()
-    display = Display(console, narrate)
-    try:
-        summary = bench(targets, agent, watcher=display, **options)
-    finally:
-        display.close()
+    summary = watched_bench(targets, agent, **options)
     if as_json:
         click.echo(json.dumps(summary.to_json()))
     elif summary.episodes:
         show_summary(summary)
         _say(f"See every step with: rci report {shlex.quote(summary.run_dir)}", "dim")
+    return exit_code(summary)
+
+
+def exit_code(summary: Summary) -> int:
+    """It also says why a run is incomplete."""
     if summary.stopped or summary.errors:
         why = f"stopped: {summary.stopped}" if summary.stopped else _errors(summary)
         line = f"rci: {' '.join(why.split())} (the same command resumes {summary.run_dir})"
-        console.print(plain(line), soft_wrap=True)
+        progress_console().print(plain(line), soft_wrap=True)
     return 3 if summary.errors else 0
 
 
@@ -168,9 +175,22 @@ def show_comparison(comparison: Comparison, costs: Sequence[float | None], label
         _say(f"{who}{played}: {spending(score.spent)}{_price(cost)}")
 
 
-def _table(*headers: str) -> Table:
+def show_lineup(lineup: Lineup) -> None:
+    table = _table("Strict", "95% interval", "Won", "Lost", "p", "Calls", first="Run")
+    for number, entrant in enumerate(lineup.entrants):
+        pair, score = entrant.against_first, entrant.against_first.first
+        versus = [str(len(pair.won)), str(len(pair.lost)), f"{pair.p_value:.3g}"] if number else [""] * 3
+        rates = percent(score.success_rate), span(score.interval)
+        table.add_row(plain(entrant.name), *rates, *versus, f"{score.spent.model_calls:,}")
+    _say(f"{lineup.title}, on the {counted(score.episodes, 'seed')} that all of them scored", "bold")
+    Console(highlight=False).print(table)
+    for label in sorted({entrant.folder.manifest.settings["label"] for entrant in lineup.entrants} - {""}):
+        _say(f"What {label} played is not the agent's score.", "bold yellow")
+
+
+def _table(*headers: str, first: str = "Task") -> Table:
     table = Table(box=box.HORIZONTALS)
-    table.add_column("Task", overflow="fold")
+    table.add_column(first, overflow="fold")
     for header in headers:
         table.add_column(header, justify="right")
     return table
