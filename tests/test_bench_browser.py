@@ -109,7 +109,7 @@ def test_a_seed_gives_the_same_goal_however_the_work_is_split(tmp_path):
 
 
 def test_a_browser_is_replaced_when_it_crashes_and_when_it_is_old(tmp_path, monkeypatch):
-    monkeypatch.setattr("rci_agent.bench.workshop.EPISODES_A_BROWSER", 3)
+    monkeypatch.setattr("rci_agent.bench.workshop.EPISODES_A_BROWSER", 2)
     [task] = tasks_of(["click-test"])
     browsers = []
 

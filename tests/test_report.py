@@ -118,7 +118,7 @@ def test_runs_that_cannot_be_read_or_paired_are_refused(tmp_path):
     with pytest.raises(SetupError, match="no scored seed in common"):
         write_report(tmp_path / "0", tmp_path / "1")
     with pytest.raises(SetupError, match="not the folder of a benchmark run"):
-        write_report(tmp_path)
+        write_report(tmp_path / "0" / "traces")
     for text, message in [('{"format": 99}', "newer"), ("{", "damaged"), ('{"format": 1}', "not written by")]:
         (tmp_path / "0" / "run.json").write_text(text)
         with pytest.raises(SetupError, match=message):
