@@ -17,6 +17,7 @@ from mock_endpoint import MockEndpoint, error
 
 from rci_agent.bench.runner import bench
 from rci_agent.bench.suites import tasks_of
+from rci_agent.browser.miniwob_env import HTML_DIR, MiniWoBEnv
 from rci_agent.errors import SetupError
 
 RCI = Path(sys.executable).with_name("rci")
@@ -187,3 +188,12 @@ def test_a_killed_run_leaves_no_temporary_folder(tmp_path):
     while any(tmp_path.iterdir()):
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+def test_a_served_page_reads_as_its_file_does(browser):
+    served, file = (
+        MiniWoBEnv(browser, page) for page in ("unicode-test", HTML_DIR / "miniwob/unicode-test.html")
+    )
+    view, info = served.reset(seed=1001)
+    assert "确定" in view
+    assert (view, info) == file.reset(seed=1001)

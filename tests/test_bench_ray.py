@@ -65,9 +65,15 @@ def test_a_cluster_gives_the_same_files_although_a_worker_is_killed(cluster, tmp
             os.kill(worker, signal.SIGKILL)
         return answer(request)
 
+    # In files that the nodes cannot import.
+    (tmp_path / "stages.py").write_text("def stage():\n    return 'mine'\n")
+    (tmp_path / "method.py").write_text(
+        "import stages\ndef mine(pursuit):\n    while True:\n        pursuit.follow(pursuit.ask(stages.stage()))\n"
+    )
+    own_parts = {"method": f"{tmp_path}/method.py:mine", "prompts": {"mine.md": "Your move."}}
     monkeypatch.setenv("RCI_API_KEY", "set-after-the-cluster-started")
     with MockEndpoint(note_processes, kill_workers, answer) as endpoint:
-        run = partial(bench, ["click-test", "enter-text"], Agent("mock", endpoint.url, method="direct"))
+        run = partial(bench, ["click-test", "enter-text"], Agent("mock", endpoint.url, **own_parts))
         capped = run(episodes=2, out=tmp_path / "ray", ray=cluster.address, max_tokens=1)
         summary = run(episodes=2, out=tmp_path / "ray", ray=cluster.address, workers=3)
         run(episodes=2, out=tmp_path / "here")
@@ -77,6 +83,7 @@ def test_a_cluster_gives_the_same_files_although_a_worker_is_killed(cluster, tmp
     assert len(list(tmp_path.glob("ray/discarded/*/*"))) == 2
     assert contents(tmp_path / "ray") == contents(tmp_path / "here")
     assert {r.headers["authorization"] for r in endpoint.requests} == {"Bearer set-after-the-cluster-started"}
+    assert all(request.last.endswith("Your move.") for request in endpoint.requests)
     assert "raylet" not in capsys.readouterr().out
     assert started
     assert not [pid for pid in started if megabytes(pid)], "a browser outlived its worker"

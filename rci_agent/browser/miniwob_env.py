@@ -5,6 +5,7 @@ import re
 import threading
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from os import PathLike
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -42,10 +43,19 @@ class _QuietFiles(SimpleHTTPRequestHandler):
     def log_message(self, format: str, *args: object) -> None:
         pass
 
+    def guess_type(self, path: str | PathLike[str]) -> str:
+        # These pages do not name their encoding, and Chrome works it out only for a file.
+        return "text/html; charset=utf-8" if Path(path).parent.name == "miniwob" else super().guess_type(path)
+
+    def end_headers(self) -> None:
+        # Chrome then keeps the compiled scripts too, which it never does for a file: address.
+        self.send_header("Cache-Control", "max-age=86400, immutable")
+        super().end_headers()
+
 
 @cache
 def _served_pages() -> str:
-    """The flight sites need HTTP for their frames. The package's own server logs every request."""
+    """Pages load faster so, and the flight sites need HTTP for their frames. The package's server logs every request."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_QuietFiles, directory=str(HTML_DIR)))
     server.handle_error = lambda request, client_address: None  # type: ignore[method-assign]
     threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -83,7 +93,7 @@ class MiniWoBEnv(BrowserEnv):
             self._size = FLIGHT_TASK_WIDTH, FLIGHT_TASK_HEIGHT
             self.picture_scale = 2
         else:
-            self._url = (HTML_DIR / "miniwob" / f"{page}.html").as_uri()
+            self._url = f"{_served_pages()}miniwob/{page}.html"
 
     def _run(self, script: str) -> Any:
         return self.browser.devtools.worlds.evaluate(self.tab, self.tab, script, main=True)
