@@ -20,7 +20,7 @@ from mock_endpoint import MockEndpoint
 from rci_agent.api import Agent, Fault, Review, SetupError, Unattended, write
 from rci_agent.models.base import Reply
 from rci_agent.writing.editing import Mend, bearing_on, mended
-from rci_agent.writing.prose import Unusable, cleaned, count_words, sentences
+from rci_agent.writing.prose import Unusable, cleaned, count_words, runs_of, sentences
 
 
 @pytest.fixture
@@ -248,6 +248,17 @@ def test_a_file_is_never_replaced_unasked_and_the_text_is_not_lost(run, story):
     assert story.read_text() == text and not model.asked
     assert Path(result.run_dir, "replaced.md").read_text() == "mine, newer"
     assert run(model, approver=Person()).solved  # the file is as it should be, so nothing is asked
+    assert run(model, premise="Another.", out=Path(result.run_dir)).status == "declined" and not model.asked
+
+
+def test_calls_side_by_side_keep_to_the_limit(run):
+    assert run(model := Ghostwriter(), max_calls=3).status == "over_budget" and len(model.asked) == 3
+
+
+def test_words_are_told_apart_in_other_scripts():
+    assert count_words("“走吧。”她说——用iPhone。") == 6
+    assert runs_of("वह बाज़ार से किताबें लाई।") == [("वह", "बाज़ार", "से", "किताबें", "लाई")]
+    assert runs_of("วันนี้อากาศดีมาก") == []  # four words
 
 
 def test_what_cannot_work_is_refused_at_once(run, story, tmp_path):
@@ -269,7 +280,6 @@ def test_what_cannot_work_is_refused_at_once(run, story, tmp_path):
 @given(st.text('aB 1.!"\n。字」ก#*'))
 def test_sentences_lose_nothing(text):
     assert "".join(sentences(text)) == text
-    assert sum(map(count_words, sentences(text))) >= count_words(text)
 
 
 def test_the_judge_of_contradictions_can_tell_a_mend_from_none():

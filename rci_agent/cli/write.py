@@ -59,7 +59,8 @@ def lines_of(event: "Event") -> list[tuple[str, str, str]]:
         case {"type": "call", "stage": "write_plan"}:
             return [("Plan", "drafted; now looking for its problems", "dim")]
         case {"type": "call", "stage": "write_critique", "reply": reply}:
-            return [("Critique", problems, "")] if (problems := reply.partition("<plan>")[0].strip()) else []
+            problems = reply.partition("<plan>")[0].strip()
+            return [("Critique", problems, "")] if problems else []
         case {"type": "outline"}:
             return [("Plan", event["plan"], "")]
         case {"type": "passage"}:

@@ -10,13 +10,12 @@ from pydantic import BaseModel, Field
 
 from rci_agent.writing.editing import unsourced_numbers
 from rci_agent.writing.prose import Unusable, cleaned, count_words, runs_of, sentences, tagged
-from rci_agent.writing.scribe import GaveUp, Scribe, filled, side_by_side
+from rci_agent.writing.scribe import GaveUp, Scribe, filled
 
-LONGEST_PASSAGE = 2500  # in words
+LONGEST_PASSAGE = 4000  # in words
 SHORTEST_PASSAGE = 30
 ROUNDS = 2  # of drafts, before one that is too long is trimmed
 LOWEST_YIELD, HIGHEST_YIELD = 0.2, 5.0
-REPEATED_RUN = 5
 MOST_REPEATED = 0.6
 # In points of the ratings: for a text that is all repetition, and for each number that no document has.
 REPEAT_PENALTY, NUMBER_PENALTY = 20, 0.5
@@ -46,7 +45,7 @@ class Drafter:
     _written: set[tuple[str, ...]] = field(default_factory=set)
 
     def note(self, passage: str) -> None:
-        self._written.update(runs_of(passage, REPEATED_RUN))
+        self._written.update(runs_of(passage))
 
     def best_first(self, brief: Mapping[str, Any], target: float, fewest: int, most: int) -> list[str]:
         """Candidates with between `fewest` and `most` words, or else the nearest that could be had."""
@@ -82,7 +81,7 @@ class Drafter:
             except GaveUp as failure:
                 return failure
 
-        outcomes = side_by_side(draft, takes)
+        outcomes = self.scribe.side_by_side(draft, takes)
         if not (drafts := [each for each in outcomes if isinstance(each, str)]):
             raise GaveUp(str(outcomes[0]))
         self.yields = min(max(median(map(count_words, drafts)) / asked, LOWEST_YIELD), HIGHEST_YIELD)
@@ -111,11 +110,16 @@ class Drafter:
             return text
         values = {"sentences": [part.strip() for part in parts], "excess": count_words(text) - most}
         for number in self.scribe.ask("write_trim", lambda reply: filled(Cuts, reply).remove, **values):
-            if 1 < number < len(parts) and count_words("".join(parts)) > most:
+            can_go = 1 < number < len(parts) and _has_whole_quotes(parts[number - 1])
+            if can_go and count_words("".join(parts)) > most:
                 parts[number - 1] = "\n" * parts[number - 1].count("\n")
         return re.sub(r"\n{3,}", "\n\n", re.sub(r" +\n", "\n", "".join(parts)))
 
     def _repeated(self, text: str) -> float:
         """The share of its runs of words that came before, in it or in the text so far."""
-        runs = runs_of(text, REPEATED_RUN)
+        runs = runs_of(text)
         return 1 - len(set(runs) - self._written) / len(runs) if runs else 0
+
+
+def _has_whole_quotes(sentence: str) -> bool:
+    return sum(map(sentence.count, '"“”„«»「」')) % 2 == 0

@@ -6,13 +6,13 @@ from functools import partial
 
 from rci_agent.storage import write_whole
 from rci_agent.writing.prose import Unusable, tagged
-from rci_agent.writing.scribe import GaveUp, Scribe, side_by_side
+from rci_agent.writing.scribe import GaveUp, Scribe
 from rci_agent.writing.sources import Sources
 
 PASSAGE_WORDS = 500
 FEWEST_POINTS, MOST_POINTS = 3, 12  # a longer text has each point broken down further
 LONGEST_SETTING, LONGEST_LINE = 2000, 600  # in characters
-_HEADING = re.compile(r"(?im)^[#* ]*(setting|facts|outline)[* ]*(?::[* ]*|$)")
+_HEADING = re.compile(r"(?im)^[#* ]*(setting|facts|outline)[* ]*(?:[:\uff1a][* ]*|$)")
 _BULLET = re.compile(r"(?m)^\s*(?:[-*•]\s|\d+[.)](?!\d)|\d+、)")
 
 
@@ -91,7 +91,7 @@ def broken_down(scribe: Scribe, premise: str, words: int, plan: TextPlan, source
     if parts < 2:
         return plan.points
     distinct = list(dict.fromkeys(plan.points))
-    splits = dict(zip(distinct, side_by_side(split, distinct), strict=True))
+    splits = dict(zip(distinct, scribe.side_by_side(split, distinct), strict=True))
     return [part for point in plan.points for part in splits[point]]
 
 

@@ -5,10 +5,13 @@ import unicodedata
 
 from rci_agent.tools.search import HAN_AND_KANA, THAI_AND_KIN
 
+_UNSPACED = HAN_AND_KANA + THAI_AND_KIN
 # A character of Chinese or Japanese is a word, as word processors count. In Thai and its kin, about five are.
-_UNSPACED = f"[{HAN_AND_KANA}]|[{THAI_AND_KIN}]{{1,5}}"
-_WORD = re.compile(rf"{_UNSPACED}|[^\s{HAN_AND_KANA}{THAI_AND_KIN}\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f]+")
-_TERM = re.compile(rf"[{HAN_AND_KANA}{THAI_AND_KIN}]|[^\W_{HAN_AND_KANA}{THAI_AND_KIN}]+")
+_WORD = re.compile(rf"[^\w\s]*[{HAN_AND_KANA}][^\w\s]*|[{THAI_AND_KIN}]{{1,5}}|[^\s{_UNSPACED}]+")
+# Not \W, which also matches the vowel signs of Indian scripts.
+_PUNCTUATION = r"!-/:-@\[-`{-~¡«»¿\u060c\u061f\u0964\u2010-\u205e\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f"
+_TERM = re.compile(rf"[{_UNSPACED}]|[^\s{_PUNCTUATION}{_UNSPACED}]+")
+_RUN_TERMS = {THAI_AND_KIN: 25, HAN_AND_KANA: 10}  # which say about as much as five words
 _STOPS = ".!?…\u061f\u06d4\u0964\u0965\u0589\u1362\u104b\u17d4\u0f0d"
 _WIDE_STOPS = "。\uff01\uff1f」』"
 _CLOSERS = r"""(?:["'\u2019\u2018”“)\]*_」』\uff09«]|\s?»)*"""
@@ -51,8 +54,10 @@ def terms(text: str) -> list[str]:
     return _TERM.findall(text.casefold())
 
 
-def runs_of(text: str, length: int) -> list[tuple[str, ...]]:
+def runs_of(text: str) -> list[tuple[str, ...]]:
+    """Every run of five words."""
     found = terms(text)
+    length = next((n for script, n in _RUN_TERMS.items() if re.search(f"[{script}]", text)), 5)
     return [tuple(found[at : at + length]) for at in range(len(found) - length + 1)]
 
 

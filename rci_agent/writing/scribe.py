@@ -54,6 +54,13 @@ class Scribe:
             f"Its last reply began {reply[:150]!r}"
         )
 
+    def side_by_side(self, work: Callable[[Item], Read], items: Iterable[Item]) -> list[Read]:
+        # A call is counted once it is answered, so near the limit they go one at a time.
+        calls_left = self.run.budget.max_calls - self.run.budget.spent.model_calls
+        # Unlike an executor's threads, these do not keep Ctrl-C waiting for a slow reply.
+        with ThreadPool(CALLS_AT_ONCE if calls_left > CALLS_AT_ONCE * TRIES else 1) as pool:
+            return pool.map(work, items, chunksize=1)
+
     def settle(self) -> None:
         """The replies so far have led to something that stays."""
         self._unsettled.clear()
@@ -74,12 +81,6 @@ class Scribe:
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:20]
-
-
-def side_by_side(work: Callable[[Item], Read], items: Iterable[Item]) -> list[Read]:
-    # Unlike an executor's threads, these do not keep Ctrl-C waiting for a slow reply.
-    with ThreadPool(CALLS_AT_ONCE) as pool:
-        return pool.map(work, items, chunksize=1)
 
 
 def filled(form: type[Form], reply: str) -> Form:

@@ -4,7 +4,7 @@ import os
 import shutil
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ from pathlib import Path
 from rci_agent.agent import Agent
 from rci_agent.approval import Approver, Question
 from rci_agent.errors import Fault, SetupError, Stop
+from rci_agent.runtime.budget import Budget
 from rci_agent.runtime.result import Result, save_result
 from rci_agent.runtime.run import Run, new_run, private_folder, runs_home
 from rci_agent.runtime.trace import Listener
@@ -56,9 +57,7 @@ def write(
     with ExitStack() as stack:
         stack.enter_context(sole_writer(run.folder / "lock"))
         model = stack.enter_context(agent.ready()).required_model()
-        work = partial(
-            compose, premise, words, run=run, model=model, documents=agent.documents, candidates=candidates
-        )
+        work = partial(compose, premise, words, model=model, documents=agent.documents, candidates=candidates)
         try:
             result = _deliver(work, target, run)
         except Stop as stop:
@@ -71,19 +70,23 @@ def write(
         return save_result(result, run.folder)
 
 
-def _deliver(work: Callable[[], Composition], target: Path, run: Run) -> Result:
+def _deliver(work: Callable[..., Composition], target: Path, run: Run) -> Result:
     kept, question = run.folder / "text.md", Question("apply", f"{target} exists. Replace it?")
-    agreed = None
-    # A file that this very run wrote may need no change, so the question can wait until that is known.
-    if _content(target) not in (None, _content(kept)):
-        agreed = _content(target)
-        if not run.allows(question):
+    composition, before = None, _content(target)
+    if before is not None and before == _content(kept):
+        # If the kept replies give this very file again, it is finished and there is nothing to ask.
+        with suppress(Stop):
+            composition = work(run=replace(run, budget=Budget(max_calls=0)))
+    if composition is None or composition.text.encode() != before:
+        if before is not None and not run.allows(question):
             raise Stop("declined", f"{target} exists: choose another --to, or replace it with --yes")
-    composition = work()
+        composition = work(run=run)
+    if _content(kept) not in (None, composition.text.encode()):
+        kept.rename(unused_name(kept))
     write_whole(kept, composition.text)
     details = {"words": composition.words, "file": str(kept)}
     try:
-        if _content(target) not in (None, agreed, _content(kept)) and not run.allows(question):
+        if _content(target) not in (None, before, _content(kept)) and not run.allows(question):
             return Result("declined", f"{target} was left as it is. The text is in {kept}", details=details)
         _put(kept, target)
     except OSError as error:
