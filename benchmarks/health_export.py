@@ -11,7 +11,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 LAST_DAY = date(2026, 12, 27)
-BYTES_A_DAY = 405_000
+BYTES_A_DAY = 412_000
 HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE HealthData [
 <!-- HealthKit Export Version: 14 -->
@@ -21,6 +21,7 @@ HEAD = """<?xml version="1.0" encoding="UTF-8"?>
  <ExportDate value="2026-12-28 09:00:00 -0500"/>
  <Me HKCharacteristicTypeIdentifierDateOfBirth="1988-04-12"/>
 """
+QUANTITY = "HKQuantityTypeIdentifier"
 APP = 'sourceName="Eat &amp; Drink" sourceVersion="4.1"'
 Truth = dict[str, dict[str, float]]
 
@@ -52,7 +53,7 @@ class Diary:
         return f'creationDate="{end}" startDate="{begin}" endDate="{end}"'
 
     def record(self, type: str, source: str, unit: str, times: str, value: object, inner: str = "") -> str:
-        kind = f'HKQuantityTypeIdentifier{type}" unit="{unit}' if unit else f"HKCategoryTypeIdentifier{type}"
+        kind = f'{QUANTITY}{type}" unit="{unit}' if unit else f"HKCategoryTypeIdentifier{type}"
         end = f">\n{inner} </Record>\n" if inner else "/>\n"
         return f' <Record type="{kind}" {source} {times} value="{value}"{end}'
 
@@ -128,7 +129,9 @@ class Diary:
             meal = self.record(
                 "DietaryEnergyConsumed", APP, "Cal", times, kcal, metadata("HKFoodType", "Mac &amp; cheese")
             )
-            yield f'{meal} <Correlation type="HKCorrelationTypeIdentifierFood" {APP} {times}>\n{meal} </Correlation>\n'
+            yield meal
+            yield f' <Correlation type="HKCorrelationTypeIdentifierFood" {APP} {times}>\n'
+            yield f"{meal} </Correlation>\n"
         pounds = round(150 + (LAST_DAY - day).days % 400 / 40 + self.random.random(), 1)
         yield self.record("BodyMass", 'sourceName="Scale"', "lb", self.times(day, 25000, 0), pounds)
 
@@ -145,7 +148,7 @@ class Diary:
                 f'durationUnit="min" {self.device("Watch")} {self.times(day, 64800, minutes * 60)}>\n'
                 + metadata("HKIndoorWorkout", 0)
                 + "".join(
-                    f'  <WorkoutStatistics type="HKQuantityTypeIdentifier{type}" sum="{total}" unit="{unit}"/>\n'
+                    f'  <WorkoutStatistics type="{QUANTITY}{type}" sum="{total}" unit="{unit}"/>\n'
                     for type, total, unit in totals
                 )
                 + " </Workout>\n"

@@ -116,10 +116,10 @@ def _show(person: "HealthOverview", logged: int) -> None:
         for row in rows:
             table.add_row(*row)
         console.print(plain(title, "bold"), table)
-    lines = [
-        f"Logged {FIGURES[entry['figure']].label.lower()}, {FIGURES[entry['figure']].shown(entry['amount'])} on "
-        f"{entry['day']}. To take it back: --unlog {entry['id']}"
-        for entry in person.entries[len(person.entries) - logged :]
-    ]
+    lines = []
+    for entry in person.entries[len(person.entries) - logged :]:
+        figure = FIGURES[entry["figure"]]
+        what = f"{figure.label.lower()}, {figure.shown(entry['amount'])} on {entry['day']}"
+        lines.append(f"Logged {what}. To take it back: --unlog {entry['id']}")
     for line in (*lines, *person.goal_lines(), f"The report is {person.report}"):
         console.print(plain(line), soft_wrap=True)

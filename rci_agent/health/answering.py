@@ -21,10 +21,11 @@ _MONTH = (
 )
 _DAYS = r"\d\d?(?:st|nd|rd|th)?(?: ?(?:-|\u2013|to|and) ?\d\d?(?:st|nd|rd|th)?)?\b(?![.,]\d)"
 _YEAR = r"(?:,? (?:19|20)\d\d\b)"
-# Dates, the numbers of a list's items, and digits within a name are no amounts.
+# Dates, periods, the numbers of a list's items and digits within a name are no amounts.
 _NO_AMOUNT = re.compile(
     rf"\d{{4}}-\d\d-\d\d|{_MONTH}{_YEAR}|{_MONTH} {_DAYS}{_YEAR}?|(?<![\d.,]){_DAYS} {_MONTH}{_YEAR}?"
-    r"|^[ *#-]*(?:\d\d?[.)] |Day [1-7]\b)|\b(?:VO|SpO|vo)2",
+    r"|^[ *#-]*(?:\d\d?[.)] |Day [1-7]\b)|\b(?:VO|SpO|vo)2"
+    r"|\b(?:last|past|previous|next) \d+ (?:day|night|week|month|year)s\b|\b7-day\b",
     re.MULTILINE,
 )
 _NUMBER = re.compile(r"(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(\.\d+)?(k\b)?")

@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import Any
@@ -16,7 +16,6 @@ _SLEEP_PREFIX = "HKCategoryValueSleepAnalysis"
 _WATCH = re.compile(r"(?<![a-z])(?:apple)?watch(?![a-z])", re.IGNORECASE)
 _SAMPLES = """
 SELECT start, stop, shift, rank, value * worth AS amount FROM wanted CROSS JOIN records USING (series)
-WHERE value >= 0
 """
 # SQLite divides towards zero, so the days are counted from long before 1970.
 _DAY = f"((start + stop) / 2 + shift + {100_000 * DAY}) / {DAY} - 100000"
@@ -73,15 +72,14 @@ def _ranks(db: sqlite3.Connection) -> dict[int, int]:
 
 def _of_records(db: sqlite3.Connection, figure: Figure, ranks: dict[int, int]) -> dict[int, float]:
     db.execute("DELETE FROM wanted")
+    unknown: Counter[str] = Counter()
     for id, unit in db.execute("SELECT id, unit FROM series WHERE type = ?", [figure.type]).fetchall():
         if unit in figure.units:
             db.execute("INSERT INTO wanted VALUES (?, ?, ?)", (id, ranks[id], figure.units[unit]))
-    counts = "SELECT unit, count(*) FROM typed WHERE series IN (SELECT id FROM series WHERE type = ?) AND"
-    for unit, count in db.execute(
-        f"{counts} (value < 0 OR series NOT IN (SELECT series FROM wanted)) GROUP BY unit", [figure.type]
-    ).fetchall():
-        why = "that are below zero" if unit in figure.units else f"in the unknown unit {unit!r}"
-        _note(db, f"Left out records of {figure.type} {why}: {count:,}.")
+        else:
+            unknown[unit] += db.execute("SELECT count(*) FROM records WHERE series = ?", [id]).fetchone()[0]
+    for unit, count in (+unknown).items():
+        _note(db, f"Left out records of {figure.type} in the unknown unit {unit!r}: {count:,}.")
     if figure.rule == "moved":
         return by_day(merged(db.execute(f"{_SAMPLES} ORDER BY start")))
     if figure.rule == "taken":  # a meal belongs to the day on which it began

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Literal
 
 # `moved` is a sum in which devices overlap, and `taken` one in which every entry counts.
@@ -40,6 +41,10 @@ class Figure:
     @property
     def adds_up(self) -> bool:
         return self.rule in ("moved", "taken", "slept", "trained")
+
+    def of_week(self, values: list[float]) -> float:
+        """A day with no workout is a day of rest, so workouts are added up. All else is a daily mean."""
+        return sum(values) if self.rule == "trained" else fmean(values)
 
     def rounded(self, value: float) -> float:
         return round(value, self.digits) if self.digits else round(value)

@@ -1,18 +1,17 @@
 """Streams an export's records and workouts into an empty database."""
 
-import math
 import re
 import sqlite3
 from collections import Counter
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 from pathlib import Path
 from xml.parsers import expat
 
 from rci_agent.errors import SetupError
 from rci_agent.health.export import pieces
-from rci_agent.health.figures import KCAL, KM, MINUTES, Units
+from rci_agent.health.figures import FIGURES, KCAL, KM, MINUTES, Units
 
 # Times are in seconds since 1970, and `shift` makes them local. A record's `value` is in its series' unit.
 SCHEMA = """
@@ -31,13 +30,16 @@ _ADD_NESTED = """
 INSERT INTO records SELECT nested.* FROM nested JOIN series ON series = id
 WHERE (type, source, start, value) NOT IN (
     SELECT type, source, start, value FROM typed
-    WHERE series IN (SELECT id FROM series WHERE type IN (SELECT type FROM nested JOIN series ON series = id)))
+    WHERE series IN (
+        SELECT id FROM series WHERE type IN (SELECT type FROM nested JOIN series ON series = id)))
 """
 # No export comes near these. They bound the memory that a hostile file can take.
 DEEPEST, LONGEST_TAG, MOST_SERIES, LONGEST_NAME = 20, 8 << 20, 50_000, 200
-LONGEST_RECORD = 32 * 86_400
+LONGEST_RECORD, LARGEST_VALUE = 32 * 86_400, 1e12
+_IN_FIGURES = {figure.type for figure in FIGURES.values()}
 _PREFIX = re.compile(r"HK(?:\w+?TypeIdentifier|WorkoutActivityType)")
-_DEVICE = re.compile(r"\b(?:model|hardware):(Watch|iPhone)")
+_HOURS = {f"{hour:02}:": 3600 * hour for hour in range(24)}
+_SECONDS = {f"{second // 60:02}:{second % 60:02}": second for second in range(3600)}
 
 Attributes = dict[str, str]
 Row = tuple[int, int, int, int, float | str]
@@ -100,7 +102,7 @@ class _ExportReader:
             self.facts["born"] = given.get("HKCharacteristicTypeIdentifierDateOfBirth", "")
         elif tag == "ExportDate":
             try:
-                self.facts["exported"] = _moment(given["value"])[0]
+                self.facts["exported"] = _span({"startDate": given["value"], "endDate": given["value"]})[0]
             except (KeyError, ValueError):
                 self.left_out["export dates that cannot be read"] += 1
 
@@ -118,8 +120,15 @@ class _ExportReader:
             rows.clear()
 
     def _record(self, given: Attributes) -> Row:
-        value = _amount(given["value"]) if "Quantity" in given["type"] else given.get("value", "")
-        return self._series_of(given["type"], given), *_span(given), value
+        type = given["type"]
+        value: float | str = given.get("value", "")
+        # Only some that are in no figure, such as a temperature, can be below zero.
+        if "Quantity" in type:
+            value = float(value)
+            if not -LARGEST_VALUE < value < LARGEST_VALUE or (value < 0 and _short(type) in _IN_FIGURES):
+                raise ValueError(value)
+        start, stop, shift = _span(given)
+        return self._series_of(type, given), start, stop, shift, value
 
     def _add_workout(self, given: Attributes) -> None:
         start, stop, shift = _span(given)
@@ -147,15 +156,17 @@ class _ExportReader:
 
     def _series_of(self, type: str, given: Attributes) -> int:
         # The rest of `device` holds a memory address, and so tells nothing.
-        device = _DEVICE.search(given.get("device", ""))
-        key = (type, given.get("sourceName", ""), given.get("unit", ""), device[1] if device else "")
-        if key not in self._series:
-            if len(self._series) >= MOST_SERIES or max(map(len, key)) > 10 * LONGEST_NAME:
-                raise OverflowError("it has too many or too long names of types and sources")
-            self._series[key] = len(self._series) + 1
-            row = (self._series[key], _short(type), *(text[:LONGEST_NAME] for text in key[1:]))
-            self._db.execute("INSERT INTO series VALUES (?, ?, ?, ?, ?)", row)
-        return self._series[key]
+        device = given.get("device", "")
+        device = device and ("Watch" if ":Watch" in device else "iPhone" if ":iPhone" in device else "")
+        key = (type, given.get("sourceName", ""), given.get("unit", ""), device)
+        if known := self._series.get(key):
+            return known
+        if len(self._series) >= MOST_SERIES or max(map(len, key)) > 10 * LONGEST_NAME:
+            raise OverflowError("it has too many or too long names of types and sources")
+        self._series[key] = id = len(self._series) + 1
+        row = (id, _short(type), *(text[:LONGEST_NAME] for text in key[1:]))
+        self._db.execute("INSERT INTO series VALUES (?, ?, ?, ?, ?)", row)
+        return id
 
 
 def _short(type: str) -> str:
@@ -163,34 +174,33 @@ def _short(type: str) -> str:
 
 
 def _amount(text: str) -> float:
-    if not math.isfinite(amount := float(text)) or abs(amount) > 1e12:
+    if not 0 <= (amount := float(text)) < LARGEST_VALUE:
         raise ValueError(text)
     return amount
 
 
 def _span(given: Attributes) -> tuple[int, int, int]:
-    (start, shift), (stop, _) = _moment(given["startDate"]), _moment(given["endDate"])
+    """The start, the stop and the offset, from dates such as `2024-10-25 07:04:44 -0500`."""
+    first, last = given["startDate"], given["endDate"]
+    try:  # millions of dates share a few thousand days, so looking their parts up is twice as fast
+        midnight, shift = _midnight(first[:11], first[19:])
+        start = stop = midnight + _HOURS[first[11:14]] + _SECONDS[first[14:19]]
+        if last != first:
+            stop = _midnight(last[:11], last[19:])[0] + _HOURS[last[11:14]] + _SECONDS[last[14:19]]
+    except (KeyError, ValueError):  # a phone that is set to a 12-hour clock can write `7:04:44 PM`
+        (start, shift), (stop, _) = (_moment(text, "%I:%M:%S %p") for text in (first, last))
     if not 0 <= stop - start <= LONGEST_RECORD:
         raise ValueError("it ends before it starts, or lasts for months")
     return start, stop, shift
 
 
-def _moment(text: str) -> tuple[int, int]:
-    """Seconds since 1970 and the offset, from `2024-10-25 07:04:44 -0500`. Both parts recur, so are cached."""
-    midnight, shift = _midnight(text[:10], text[-5:])
-    return midnight + _clock(text[11:-6]), shift
-
-
 @lru_cache(20_000)
 def _midnight(day: str, offset: str) -> tuple[int, int]:
-    moment = datetime.strptime(day + offset, "%Y-%m-%d%z")
+    return _moment(day + offset, "")
+
+
+def _moment(text: str, clock: str) -> tuple[int, int]:
+    moment = datetime.strptime(text, f"%Y-%m-%d {clock} %z")
     if not 1900 <= moment.year < 3000:
-        raise ValueError(day)
-    return int(moment.timestamp()), int(moment.utcoffset().total_seconds())  # type: ignore[union-attr]
-
-
-@lru_cache(200_000)
-def _clock(text: str) -> int:
-    """A phone that is set to a 12-hour clock can write `7:04:44 PM`."""
-    time = datetime.strptime(text, "%I:%M:%S %p" if text.upper().endswith("M") else "%H:%M:%S")
-    return time.hour * 3600 + time.minute * 60 + time.second
+        raise ValueError(text)
+    return int(moment.timestamp()), int((moment.utcoffset() or timedelta()).total_seconds())

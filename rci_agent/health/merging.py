@@ -46,12 +46,14 @@ def merged(samples: Iterable[Sample]) -> Iterator[Sample]:
     """What each sample adds to those of better sources. They must come in the order of their starts."""
     overlapping: list[Sample] = []
     reach = 0
-    for start, stop, shift, rank, value in samples:
-        if overlapping and start >= reach:
+    for sample in samples:
+        start, stop = sample[0], sample[1] + (sample[0] == sample[1])  # an instant stands for its second
+        if start >= reach or not overlapping:
             yield from _shares(overlapping) if len(overlapping) > 1 else overlapping
-            overlapping = []
-        reach = max(reach, stop, start + 1) if overlapping else max(stop, start + 1)
-        overlapping.append((start, stop, shift, rank, value))
+            overlapping, reach = [sample], stop
+        else:
+            overlapping.append(sample)
+            reach = max(reach, stop)
     yield from _shares(overlapping)
 
 
@@ -94,7 +96,7 @@ def by_day(samples: Iterable[Sample]) -> dict[int, float]:
 
 
 def sleep_by_day(spells: Iterable[Spell]) -> Iterator[tuple[int, str, float]]:
-    """The day, the figure and the hours of each night or nap. Spells must come in the order of their starts."""
+    """The day, the figure and the hours of each night or nap, from spells in the order of their starts."""
     spells = [spell for spell in spells if spell[1] > spell[0]]
     # Time in bed holds a broken night together, unless an app left it running all day.
     for night in _nights(spell for spell in spells if spell[4] != "InBed" or spell[1] - spell[0] < 16 * HOUR):

@@ -103,8 +103,9 @@ class HealthOverview:
         for name, goal in self.progress().items():
             figure, state = FIGURES[name], "nothing is recorded yet"
             if goal["day"]:
+                percent = int(100 * goal["value"] / goal["goal"])
                 state = (
-                    f"{figure.shown(goal['value'])} on {goal['day']} ({int(100 * goal['value'] / goal['goal'])}%), "
+                    f"{figure.shown(goal['value'])} on {goal['day']} ({percent}%), "
                     f"met on {goal['days_met']} of {goal['days']} recorded days in the 7 up to then"
                 )
             lines.append(f"{figure.label} goal of {figure.shown(goal['goal'])} a day: {state}.")
@@ -121,13 +122,16 @@ class HealthOverview:
             return [day, *("-" if value is None else FIGURES[name].shown(value) for name, value in cells)]
 
         by_day = [row(day, map(self.days[day].get, names)) for day in list(self.days)[-days:]]
+        groups = {name: grouped(self.series(name), monday) for name in names}
         by_week = [
-            row(day, (week[name] and week[name]["mean"] for name in names))
-            for day, week in list(self.weeks().items())[-weeks:]
+            row(
+                str(week), (FIGURES[n].of_week(groups[n][week]) if week in groups[n] else None for n in names)
+            )
+            for week in sorted({week for group in groups.values() for week in group})[-weeks:]
         ]
         return {
             "The last days": [["Day", *header], *by_day],
-            "The last weeks, as the mean of their recorded days": [["Week from", *header], *by_week],
+            "The last weeks (daily means, and the total of workouts)": [["Week from", *header], *by_week],
         }
 
     def to_json(self) -> dict[str, Any]:

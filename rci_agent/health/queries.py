@@ -68,7 +68,8 @@ def _said(figure: Figure, value: float) -> str:
 
 def _mean(figure: Figure, values: list[float]) -> str:
     total = f", total {_said(figure, sum(values))}" if figure.adds_up else ""
-    return f"daily mean {_said(figure, fmean(values))}{total}, {len(values)} recorded days"
+    days = "days with a workout" if figure.rule == "trained" else "recorded days"
+    return f"mean {_said(figure, fmean(values))} over {len(values)} {days}{total}"
 
 
 def _summary(figure: Figure, series: Series, goal: float | None) -> str:
@@ -109,7 +110,7 @@ def _change(figure: Figure, first: Series, second: Series) -> str:
 
 def _target(figure: Figure, series: Series, percent: int) -> str:
     if not figure.adds_up or abs(percent) > BOLDEST_TARGET:
-        return "error: a target is for activity, sleep or nutrition, and differs from the mean by a fifth at most"
+        return "error: a target is for activity, sleep or nutrition, and within a fifth of the mean"
     mean = fmean(series.values())
     return (
         f"daily mean {_said(figure, mean)}; {percent:+}% is {_said(figure, mean * (1 + percent / 100))} a day"

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from datetime import date, timedelta
-from statistics import fmean
 
 import jinja2
 
@@ -69,15 +68,16 @@ def report_of(person: HealthOverview) -> str:
 def _card(figure: Figure, series: Series) -> tuple[str, str, str]:
     last = max(series)
     week, before = ([v for day, v in series.items() if (last - day).days // 7 == ago] for ago in (0, 1))
-    earlier = f"; {figure.shown(fmean(before))} in the 7 before" if before else ""
-    return figure.label, figure.shown(fmean(week)), f"mean of {len(week)} of the 7 days to {last}{earlier}"
+    what = "in" if figure.rule == "trained" else f"mean of {len(week)} of"
+    earlier = f"; {figure.shown(figure.of_week(before))} in the 7 before" if before else ""
+    return figure.label, figure.shown(figure.of_week(week)), f"{what} the 7 days to {last}{earlier}"
 
 
 def _charts(figure: Figure, series: Series, goal: float | None) -> tuple[TrendChart, TrendChart]:
     last = max(series)
     first = max(last - timedelta(RECENT_DAYS - 1), min(*series, last - timedelta(13)))
     days = {day: value for day, value in series.items() if day >= first}
-    weeks = {week: fmean(values) for week, values in grouped(series, monday).items()}
+    weeks = {week: figure.of_week(values) for week, values in grouped(series, monday).items()}
     return (
         TrendChart(figure, days, first, last, 1, _ticks(figure, days, goal)),
         TrendChart(

@@ -199,7 +199,9 @@ def _keep_if_days_go(db: sqlite3.Connection, earlier: Path) -> str:
         return ""
     kept = unused_name(earlier.with_name("before.sqlite"))
     os.link(earlier, kept)
-    return f"This export lacks figures that the one before had, on {gone:,} of its days. They are kept in {kept}."
+    return (
+        f"On {gone:,} of its days, the export before had figures that this one lacks. It is kept as {kept}."
+    )
 
 
 def _span(db: sqlite3.Connection, side: str) -> tuple[int, int] | None:
