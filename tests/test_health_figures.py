@@ -20,7 +20,8 @@ def column(person, name):
 
 
 @pytest.mark.parametrize(
-    ("watch", "model"), [(WATCH, ""), ("安的Apple Watch", ""), ("Zeitmesser", "Watch"), (PHONE, "Watch")]
+    ("watch", "model"),
+    [(WATCH, ""), ("安的Apple Watch", ""), ("Montre de Zoé", ""), ("Zeitmesser", "Watch"), (PHONE, "Watch")],
 )
 def test_the_watch_comes_first_and_the_phone_adds_what_it_alone_saw(read, watch, model):
     person = read(

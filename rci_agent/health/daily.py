@@ -12,8 +12,13 @@ from rci_agent.health.merging import DAY, SLEEP_STATES, Coverage, by_day, merged
 
 SLOT = 600  # seconds
 _SLEEP_PREFIX = "HKCategoryValueSleepAnalysis"
-# "Apple Watch" is not translated, but the words around it are, and some languages put no space between.
-_WATCH = re.compile(r"(?<![a-z])(?:apple)?watch(?![a-z])", re.IGNORECASE)
+# For records that name no device. The words around "Apple Watch" are translated, in some languages with no
+# space between, and a person may call it by their own language's word.
+_WATCH = re.compile(
+    r"(?<![a-z])(?:(?:apple)?watch|montre|uhr|reloj|rel[oó]gio|orologio|horloge|klocka|klokke|часы)(?![a-z])"
+    r"|手[表錶]|時計|ウォッチ|워치",
+    re.IGNORECASE,
+)
 _SAMPLES = """
 SELECT start, stop, shift, rank, value * worth AS amount FROM wanted CROSS JOIN records USING (series)
 """
@@ -53,17 +58,17 @@ def compute_days(db: sqlite3.Connection) -> None:
 def _ranks(db: sqlite3.Connection) -> dict[int, int]:
     """Of each series: the watch, then whatever else takes a pulse, then the phone, then other apps."""
     series = db.execute("SELECT id, type, source, device FROM series").fetchall()
-    devices = defaultdict(set)
+    devices: dict[str, set[str]] = defaultdict(set)
     for _, _, source, device in series:
         devices[source] |= {device} - {""}
     worn = {source for _, type, source, _ in series if type == "HeartRate"}
 
-    def standing(source: str, device: str) -> tuple[int, bool, str]:
+    def standing(source: str, device: str) -> tuple[int, bool, bool, str]:
         # Sleep records name no device, but the other records of their source do, whatever it is called.
         named = "iPhone" if "iphone" in source.lower() else "Watch" if _WATCH.search(source) else ""
         device = device or min(devices[source], key=len, default=named)
         kind = 0 if device == "Watch" else 2 if device == "iPhone" else 1 if source in worn else 3
-        return kind, not named, source
+        return kind, not named, source not in worn, source
 
     standings = {id: standing(source, device) for id, _, source, device in series}
     order = {each: rank for rank, each in enumerate(sorted(set(standings.values())))}
@@ -83,7 +88,7 @@ def _of_records(db: sqlite3.Connection, figure: Figure, ranks: dict[int, int]) -
     if figure.rule == "moved":
         return by_day(merged(db.execute(f"{_SAMPLES} ORDER BY start")))
     if figure.rule == "taken":  # a meal belongs to the day on which it began
-        return by_day((start, start, *rest) for start, _, *rest in db.execute(_SAMPLES))  # type: ignore[misc]
+        return by_day((start, start, *rest) for start, _, *rest in db.execute(_SAMPLES))
     return dict(db.execute(_READINGS[figure.rule]))
 
 

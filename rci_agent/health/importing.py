@@ -72,6 +72,7 @@ def read_export(file: Path, db: sqlite3.Connection, progress: Callable[[float], 
     db.executemany("INSERT INTO facts VALUES (?, ?)", reader.facts.items())
     for what, count in reader.left_out.most_common():
         db.execute("INSERT INTO notes VALUES (?)", [f"Left out {what}: {count:,}."])
+    db.commit()
 
 
 class _ExportReader:

@@ -29,7 +29,7 @@ class JournalEntry(BaseModel):
     amount: float
 
 
-class HealthJournal(BaseModel):
+class HealthJournal(BaseModel, extra="allow"):
     format: int = FORMAT
     goals: dict[str, float] = {}
     entries: list[JournalEntry] = []

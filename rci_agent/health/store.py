@@ -23,6 +23,7 @@ from rci_agent.storage import refuse_newer, replacing, unused_name
 FORMAT = 1
 DATABASE, REPORT = "health.sqlite", "report.html"
 COMPARED = 14 * DAY
+_OLDER = "A later export was imported too. Its figures hold, and this one adds only the time before them."
 _TIMES = "(SELECT start FROM {0}.records UNION ALL SELECT start FROM {0}.workouts)"
 _WORKOUTS = """
 SELECT date(start + shift, 'unixepoch') AS day, type AS activity,
@@ -47,7 +48,7 @@ def store_for(export: Path, out: Path | None, progress: Callable[[float], None])
     status = file.stat()
     stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
     home = out or runs_home().with_name("health")
-    if out and (out / REPORT).exists() and not (out / DATABASE).exists() and not (out / ".lock").exists():
+    if out and (out / REPORT).exists() and b"<title>Health " not in (out / REPORT).read_bytes():
         raise SetupError(f"{out} already holds another {REPORT}: choose another --out")
     with locked(home):
         stores = sorted(home.glob(DATABASE if out else f"*/{DATABASE}"))
@@ -107,7 +108,7 @@ def write_private(path: Path, text: str) -> None:
     """For its owner alone, also in a folder that others can read."""
     with replacing(path) as draft:
         draft.touch(0o600)
-        draft.write_text(text, encoding="utf-8")
+        draft.write_text(text, encoding="utf-8", errors="replace")
 
 
 @contextmanager
@@ -127,7 +128,7 @@ def _drafting(draft: Path) -> Iterator[tuple[sqlite3.Connection, Path]]:
     draft.unlink(missing_ok=True)  # what a kill left
     draft.touch(0o600)
     try:
-        with closing(sqlite3.connect(draft, isolation_level=None)) as db:
+        with closing(sqlite3.connect(draft)) as db:
             # A draft that is not finished is thrown away, so it needs no journal.
             db.executescript(
                 f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA user_version = {FORMAT}"
@@ -156,7 +157,8 @@ def _attach_if_same_person(db: sqlite3.Connection, store: Path) -> bool:
     elif new and old:
         same = 2 * len(new & old) >= min(len(new), len(old))
     else:  # no time in common, as after a fresh start on a new phone
-        same = all(births)
+        shared = "SELECT source FROM main.series INTERSECT SELECT source FROM old.series"
+        same = all(births) and bool(db.execute(shared).fetchall())
     if not same:
         db.execute("DETACH old")
     return same
@@ -180,15 +182,12 @@ def _take_over(db: sqlite3.Connection) -> str:
     db.execute(
         "DELETE FROM series WHERE id NOT IN (SELECT series FROM records UNION SELECT series FROM workouts)"
     )
-    db.execute("INSERT OR IGNORE INTO imports SELECT stamp, ? FROM old.imports", [_OLDER])
+    is_newer = ages["main"] > ages["old"]
+    db.execute("INSERT INTO imports SELECT stamp, iif(?, ?, note) FROM old.imports", (is_newer, _OLDER))
     if is_older:
-        db.execute("REPLACE INTO imports SELECT * FROM old.imports")
         db.execute("REPLACE INTO facts SELECT * FROM old.facts")
         db.execute("INSERT INTO notes SELECT * FROM old.notes")
     return _OLDER if is_older else ""
-
-
-_OLDER = "A later export was imported too. Its figures hold, and this one adds only the time before them."
 
 
 def _keep_if_days_go(db: sqlite3.Connection, earlier: Path) -> str:
