@@ -65,8 +65,8 @@ def test_an_invented_number_or_a_diagnosis_goes_back_and_is_never_shown(path, ba
     [
         ("About 8,100 or 8.1k steps and 7.5 h from 2031-03-01 to March 9th, 2031, in the last 7 days.", []),
         ("1. Walk 8123 steps.\nDay 2: rest, as on 3 March.", []),
-        ("It was 8,124 steps, 10 days, 7.6 h and 2031 kcal.", ["8,124", "10", "7.6", "2031"]),
-        ("On March 3 you slept 9 hours. In May 12,000 steps.", ["9", "12,000"]),
+        ("It was 8,124 steps, 10 days, 7.6 h and 2031 kcal.", ["8,124", "10", "7.6 h", "2031 kcal"]),
+        ("On March 3 you slept 14 hours. In May 12,000 steps.", ["14 hours", "12,000"]),
     ],
 )
 def test_a_number_may_be_rounded_but_not_changed(answer, unfounded):

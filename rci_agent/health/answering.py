@@ -28,7 +28,15 @@ _NO_AMOUNT = re.compile(
     r"|\b(?:last|past|previous|next) \d+ (?:day|night|week|month|year)s\b|\b7-day\b",
     re.MULTILINE,
 )
-_NUMBER = re.compile(r"(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(\.\d+)?(k\b)?")
+_UNITS = {
+    **{"h": "h|hrs?|hours?", "min": "mins?|minutes?", "percent": "%|per ?cent", "bpm": "bpm|beats"},
+    **{"km": "km|kilomet(?:er|re)s?", "mi": "mi|miles?", "kg": "kg|kilo(?:gram)?s?", "lb": "lbs?|pounds?"},
+    **{"ml": "ml", "l": "l|lit(?:er|re)s?", "kcal": "kcal|(?:kilo)?calories"},
+}
+_UNIT = "|".join(f"(?P<{unit}>{words})" for unit, words in _UNITS.items())
+_NUMBER = re.compile(
+    rf"(\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+)(\.\d+)?(k\b)?(?:[ -]?(?:{_UNIT})(?![a-z]))?", re.IGNORECASE
+)
 _IN_WORDS = re.compile(
     r"\b(?:hundred|thousand|million|(?:four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|\w+ty)"
     r"(?= (?:and a half )?(?:hours|minutes|steps|kilo|miles|pounds|lit|beats|per ?cent)))\w*",
@@ -87,7 +95,7 @@ class Inquiry:
             if not numbers and not words:
                 return reply
             reason = (
-                f"no query returned {', '.join(numbers)}" if numbers else "it named an illness or a treatment"
+                "it held a number that no query returned" if numbers else "it named an illness or a treatment"
             )
             run.record("rejected", reason=f"The answer was not shown, as {reason}.")
             if (corrections := corrections + 1) > CORRECTIONS:
@@ -117,8 +125,8 @@ class Inquiry:
 
 
 def unfounded_numbers(answer: str, known: str, years: range = range(0)) -> list[str]:
-    """Those that are not in the known text, neither as they stand nor rounded."""
-    values = [_value(found) for found in _NUMBER.finditer(_NO_AMOUNT.sub(" ", known))]
+    """Those that are not in the known text with the same unit, neither as they stand nor rounded."""
+    values = [(_value(found), found.lastgroup) for found in _NUMBER.finditer(_NO_AMOUNT.sub(" ", known))]
 
     def is_known(found: re.Match[str]) -> bool:
         number, last_place = _value(found), 10.0 ** -len((found[2] or ".")[1:]) * (1000 if found[3] else 1)
@@ -126,7 +134,7 @@ def unfounded_numbers(answer: str, known: str, years: range = range(0)) -> list[
             last_place *= 10 ** (len(digits := found[1].replace(",", "")) - len(digits.rstrip("0")))
         # 8,123 may be given as 8,100 or as 8,000, but 14 not as 10.
         slack = min(last_place / 2, number * 0.03) + 1e-9
-        return any(abs(number - value) <= slack for value in values)
+        return any(abs(number - value) <= slack and found.lastgroup in (None, unit) for value, unit in values)
 
     text = re.sub(
         r"\b(?:in|of|since|during) (\d{4})\b", lambda m: " " if int(m[1]) in years else m[0], answer

@@ -20,6 +20,7 @@ from rci_agent.runtime.result import Result, save_result
 from rci_agent.runtime.run import Run, new_run
 from rci_agent.runtime.trace import Listener
 
+CHECKED = "its numbers were checked against the queries; this is not medical advice"
 NEEDS_MODEL = "a question needs a model: name one with --model, or leave the question out to see the figures"
 
 
@@ -99,7 +100,7 @@ def _ask(inquiry: Inquiry, run: Run, model: Model) -> Result:
     started = time.monotonic()
     run.record("start", goal=inquiry.question)
     try:
-        result = Result("claimed", "each number in the answer is from a query", inquiry.answer(run, model))
+        result = Result("claimed", CHECKED, inquiry.answer(run, model))
     except Stop as stop:
         result = Result(stop.status, stop.reason)
     except Fault as fault:
