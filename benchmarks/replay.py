@@ -23,7 +23,8 @@ from rci_agent.bench.suites import CODED_SUITES, tasks_of
 from rci_agent.bench.task import Workplace
 from rci_agent.browser.chrome.launch import Browser
 from rci_agent.errors import Fault, SetupError
-from rci_agent.instructions.scripts import read_script, script_of
+from rci_agent.instructions.recording import script_of
+from rci_agent.instructions.scripts import read_script
 from rci_agent.runtime.operator import Operator
 from rci_agent.runtime.run import Run
 from rci_agent.runtime.trace import Trace, read_trace

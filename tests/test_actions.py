@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rci_agent.errors import ActionError
-from rci_agent.instructions.arguments import Target
+from rci_agent.instructions.arguments import ROLES, Clue, Target
 from rci_agent.instructions.grammar import Control, grammar
 from rci_agent.instructions.parser import Instruction, parse
 from rci_agent.instructions.verbs import VERBS, help_text, verbs_of
@@ -16,7 +16,15 @@ points = st.tuples(st.integers(-9999, 9999), st.integers(-9999, 9999))
 xpaths = st.sampled_from(
     ["//a", "//*[@id='a b']/td[2]", '(//button[contains(., "x] at 1,2")])[last()]', "//a | //b", ".//p"]
 ).map(lambda xpath: Target("xpath", xpath))
+words = st.text(min_size=1)
+dots = {"more_before": st.booleans(), "more_after": st.booleans()}
+clues = st.builds(Clue, st.text(), st.sampled_from(["", "exactly", "as title"]), **dots) | st.builds(
+    Clue, st.text(), st.just("under"), words, **dots
+)
+records = st.lists(clues, max_size=2).map(tuple)
 targets = st.one_of(
+    st.builds(Target, st.just("name"), st.text(), st.sampled_from(["", *ROLES]), st.text(), records),
+    st.builds(Target, st.just("role"), st.just(""), st.sampled_from(ROLES), st.text(), records),
     st.integers(0, 99999).map(lambda ref: Target("ref", str(ref))),
     st.builds(Target, st.just("name"), st.text()),
     xpaths,
@@ -24,6 +32,7 @@ targets = st.one_of(
 VALUES = {
     "target": targets,
     "onto": targets,
+    "about": clues,
     **dict.fromkeys(["at", "onto_at", "by"], points),
     "path": st.lists(points, min_size=2, max_size=5).map(tuple),
     "key": st.sampled_from(["enter", "ctrl+a", "shift+tab", "5", "+"]),

@@ -14,8 +14,9 @@ from lxml import etree
 from rci_agent.browser.policy.sites import Sites
 from rci_agent.errors import SetupError
 from rci_agent.instructions.parser import parse
-from rci_agent.instructions.placeholders import fill, fill_command, unfill
-from rci_agent.instructions.scripts import read_script, script_of
+from rci_agent.instructions.placeholders import fill, fill_command
+from rci_agent.instructions.recording import script_of
+from rci_agent.instructions.scripts import read_script
 from rci_agent.runtime.secrets import Secrets
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
@@ -40,12 +41,6 @@ def test_a_value_stays_text_in_an_xpath(value):
     etree.SubElement(root, "a", name="other")
     wanted = etree.SubElement(root, "a", name=f"-{value}")
     assert root.xpath(fill(parse("click //a[@name='-{{V}}']"), {"V": value}).target.value) == [wanted]
-
-
-def test_only_whole_words_become_placeholders():
-    values = {"N": "12", "G": "*.txt"}
-    assert str(unfill(parse('fill "Row 12" "12 of 120"'), values)) == 'fill "Row {{N}}" "{{N}} of 120"'
-    assert unfill(parse("run rm *.txt"), values).text == "rm *.txt"  # quoted, it would mean something else
 
 
 @seeded

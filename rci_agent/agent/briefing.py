@@ -8,6 +8,8 @@ from functools import lru_cache
 from typing import Any, NotRequired, TypedDict
 
 from rci_agent.agent.memory import EarlierGoal, retold
+from rci_agent.instructions.arguments import quote
+from rci_agent.instructions.placeholders import braced
 from rci_agent.models.templates import Templates
 from rci_agent.runtime.trace import Event
 
@@ -19,7 +21,7 @@ VIEW_DROPPED = "(no longer shown)"
 class Opening(TypedDict):
     """What a conversation starts from, besides the goal, the steps so far and the page.
 
-    Stored adapters' templates use these fields, so they keep their meaning. Older traces lack the last four.
+    Stored adapters' templates use these fields, so they keep their meaning. Older traces lack the last five.
     """
 
     verbs: str  # the help for the instructions that every model is offered
@@ -30,6 +32,7 @@ class Opening(TypedDict):
     advanced_verbs: NotRequired[str]
     useful_tools: NotRequired[list[str]]  # the names of those that may help with this goal
     earlier: NotRequired[list[EarlierGoal]]
+    variables: NotRequired[dict[str, str]]
     facts: NotRequired[list[str]]  # the model's notes, and the person's answers
 
 
@@ -103,6 +106,10 @@ class Briefing:
             "examples": self._templates.examples_like(self._goal, view, self._place),
             "with_plans": stage != "direct",
             "notes": [*opening["notes"], *secrets],
+            "variables": [
+                f"{braced(name)} = {quote(value[:LONG_LINE])}" + "..." * (len(value) > LONG_LINE)
+                for name, value in opening.get("variables", {}).items()
+            ],
             "plan": opening["plan"],
             "earlier": opening.get("earlier", []),
             "facts": opening.get("facts", []),

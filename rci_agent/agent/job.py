@@ -1,14 +1,15 @@
 """What the user asks for: a goal, a script or both, checked before any work."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from rci_agent.errors import SetupError
-from rci_agent.instructions.placeholders import Values, fill_command, fill_text, names_in
-from rci_agent.instructions.scripts import ScriptLine, read_script
+from rci_agent.errors import ActionError, SetupError
+from rci_agent.instructions.placeholders import Values, braced, fill_command, fill_text, names_in
+from rci_agent.instructions.purpose import Purpose
+from rci_agent.instructions.scripts import ParsedScript, ScriptLine
 from rci_agent.instructions.verbs import Place
-from rci_agent.runtime.schema import Schema
+from rci_agent.runtime.schema import Schema, SchemaSource
 from rci_agent.runtime.secrets import Secrets
 
 DEFAULT_STEPS = 40
@@ -22,17 +23,39 @@ class Job:
     check: str = ""  # what success is judged by: the text that a page shows, or a command that exits 0
     schema: Schema | None = None  # what the answer must fit
     is_question: bool = False  # a script has no answer, so the model gives one after its steps
+    wording: str = ""  # the goal, before its variables were filled in
+    fixed: Values = field(default_factory=dict)  # the values that its script is only good for
+    unused: frozenset[str] = frozenset()  # the variables that neither the goal, the script nor the check uses
+
+    @property
+    def purpose(self) -> Purpose:
+        return Purpose.of(self.wording or self.goal, self.variables, self.fixed)
+
+    def refuse_unused(self, among: Iterable[str] | None = None) -> None:
+        """Without this, a job could be done for the value that its script spells out, and count as solved."""
+        if unused := sorted(self.unused if among is None else self.unused & set(among)):
+            raise SetupError(
+                f"nothing uses the variable {unused[0]}: write {braced(unused[0])} in the goal or the "
+                "script, or leave the variable out"
+            )
 
     @property
     def default_steps(self) -> int:
         return DEFAULT_STEPS + len(self.script)
+
+    def fitting(self, schema: SchemaSource | Schema | None) -> "Job":
+        """The same job, with an answer that must fit the schema, if there is one."""
+        if schema is None:
+            return self
+        schema = schema if isinstance(schema, Schema) else Schema(schema)
+        return replace(self, schema=schema, is_question=True)
 
     @classmethod
     def of(
         cls,
         place: Place,
         goal: str,
-        script: Path | str | None,
+        script: ParsedScript | Path | str | None,
         variables: Values,
         check: str | None,
         secrets: Secrets,
@@ -45,16 +68,28 @@ class Job:
         check_variables(variables, secrets)
         if missing := sorted(names_in(goal) - {*variables, *secrets.values}):
             raise SetupError(f"the goal's {{{{{missing[0]}}}}} has no value: give it with --var or --secret")
-        lines = read_script(Path(script), place, variables, secrets.values) if script else ()
+        if isinstance(script, Path | str):
+            script = ParsedScript.read(Path(script), place)
+        parsed = script or ParsedScript("", "", [], {}, {})
+        used = names_in(f"{Purpose.of(goal, variables).wording} {check or ''}") | parsed.names
         return cls(
-            fill_text(goal.strip(), variables), lines, variables, filled_check(place, check, variables)
+            fill_text(goal.strip(), variables),
+            parsed.filled(variables, secrets.values),
+            variables,
+            filled_check(place, check, variables),
+            wording=goal.strip(),
+            fixed=parsed.fixed,
+            unused=frozenset(variables.keys() - used),
         )
 
 
 def filled_check(place: Place, check: str | None, variables: Values) -> str:
     if check is not None and not check.strip():
         raise SetupError("--expect needs some text" if place == "browser" else "--check needs a command")
-    return (fill_text if place == "browser" else fill_command)(check or "", variables)
+    try:
+        return (fill_text if place == "browser" else fill_command)(check or "", variables)
+    except ActionError as error:
+        raise SetupError(f"the check cannot take its value: {error}") from error
 
 
 def check_variables(variables: Values, secrets: Secrets) -> None:

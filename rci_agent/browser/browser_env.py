@@ -20,13 +20,14 @@ from rci_agent.browser.chrome.input import Input, chord
 from rci_agent.browser.chrome.launch import DRIVER_ERRORS, Browser, first_line
 from rci_agent.browser.page.elements import Element
 from rci_agent.browser.page.gestures import Gestures
+from rci_agent.browser.page.locating import Locator, fits_message, role_of
 from rci_agent.browser.page.marking import marked
 from rci_agent.browser.page.names import NotFound, own_names
 from rci_agent.browser.page.paging import Pager
 from rci_agent.browser.page.reading import Page
 from rci_agent.browser.page.scrolling import scroll
 from rci_agent.browser.page.tags import LONGEST_NAME
-from rci_agent.browser.page.view import MOST_OPTIONS, plain_text
+from rci_agent.browser.page.view import MOST_OPTIONS, describe, plain_text
 from rci_agent.browser.page.wording import Wording
 from rci_agent.errors import ActionError, Fault, TargetGone
 from rci_agent.instructions.arguments import Point, Target, quote
@@ -53,6 +54,7 @@ class BrowserEnv(Environment):
         self.gestures = Gestures(self.page, Input(browser, lambda: self.tab), lambda: self.secrets)
         self.wording = Wording(self.gestures.hand, browser.devtools)
         self.pager = Pager(self.page)
+        self.locator = Locator(self.page, lambda: self.secrets)
         self._document = ""
         self._just_read = False
         self._only_if_changed = False
@@ -171,17 +173,21 @@ class BrowserEnv(Environment):
 
     def find(self, target: Target, suits: str) -> Element:
         started = time.monotonic()
-        deadline = started + self.target_wait_s
+        deadline, has_scrolled = started + self.target_wait_s, False
         while True:
             try:
-                node = self.page.find(target, suits)
+                node = self.locator.find(target, suits)
                 # A label may be drawn before its field is.
                 only_words = suits in ("field", "list") and target.by == "name" and _is_plain_text(node)
                 if not only_words or time.monotonic() > min(deadline, started + FIELD_WAIT_S):
                     return node
             except (NotFound, DocumentGone):
-                if time.monotonic() > deadline or self.dialog:
+                if self.dialog:
                     raise
+                if time.monotonic() > deadline:
+                    if has_scrolled or not self.locator.draw(target):
+                        raise
+                    has_scrolled = True
             self._await_change(250)
             self.read_page()
 
@@ -224,6 +230,9 @@ class BrowserEnv(Environment):
             raise ActionError("a dialog is open: accept or dismiss it first")
         if verb.answers_dialog and not self.dialog:
             raise ActionError("no dialog is open")
+        if step.about and self.dialog and not fits_message(step.about, self.dialog["message"], self.redact):
+            message = quote(self.redact(self.dialog["message"])[:LONGEST_DIALOG])
+            raise ActionError(f"the dialog says {message}, and not {step.about}")
         if verb.at_focus:
             return self.page.focus(), None
         node, onto = (
@@ -261,6 +270,8 @@ class BrowserEnv(Environment):
             return "" if turned else scroll(self.page, direction, node)
         if step.facts.at_focus:
             return self.gestures.use_keys(step, node)
+        if node and step.verb in ("tick", "untick") and _is_ticked(node) == (step.verb == "tick"):
+            return f"it was {step.verb}ed already"
         if node:
             self.pager.follow(node)
             report = self.gestures.perform(step, node, onto)
@@ -297,6 +308,14 @@ class BrowserEnv(Environment):
 
 def _is_at_a_point(instruction: Instruction) -> bool:
     return instruction.target is None and instruction.at is not None
+
+
+def _is_ticked(node: Element) -> bool:
+    if role_of(node) != "checkbox":
+        raise ActionError(f"{describe(node)} is not a checkbox")
+    if node["mixed"]:
+        raise ActionError(f"{describe(node)} is ticked in part, so a click could go either way")
+    return bool(node["checked"])
 
 
 def _is_plain_text(node: Element) -> bool:

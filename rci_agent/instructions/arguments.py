@@ -3,10 +3,14 @@
 import json
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, cast
 
 Point = tuple[int, int]
+ROLES = (
+    "button", "link", "field", "list", "checkbox", "radio", "slider", "tab", "option", "menuitem", "cell",
+    "row", "item",
+)  # fmt: skip
 
 
 def quote(text: str) -> str:
@@ -19,12 +23,36 @@ def quote(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Target:
-    by: Literal["ref", "name", "xpath"]
-    value: str
+class Clue:
+    """Words that the target's record must hold, as in `in "Bob" under "Name"`."""
+
+    words: str
+    place: Literal["", "exactly", "as title", "under"] = ""
+    column: str = ""
+    more_before: bool = False  # written as `..."WORDS"`
+    more_after: bool = False
+    from_variable: bool = field(default=False, compare=False)
 
     def __str__(self) -> str:
-        return quote(self.value) if self.by == "name" else self.value
+        words = "..." * self.more_before + quote(self.words) + "..." * self.more_after
+        return " ".join(filter(None, [words, self.place, self.column and quote(self.column)]))
+
+
+@dataclass(frozen=True)
+class Target:
+    by: Literal["ref", "name", "role", "xpath"]
+    value: str  # "" where it goes by its role alone
+    role: str = ""
+    column: str = ""
+    within: tuple[Clue, ...] = ()
+    from_variable: bool = field(default=False, compare=False)  # so nobody has seen it beside the page
+    only_match: bool = field(default=False, compare=False)  # an XPath may not take the first of several
+
+    def __str__(self) -> str:
+        forms = {"name": f"{self.role} {quote(self.value)}".lstrip(), "role": f"the {self.role}"}
+        column = f" under {quote(self.column)}" * bool(self.column)
+        record = f" in {' and '.join(map(str, self.within))}" * bool(self.within)
+        return forms.get(self.by, self.value) + column + record
 
 
 @dataclass(frozen=True)
@@ -52,6 +80,11 @@ def _bracketed(depth: int) -> str:
 
 # An XPath ends at the first space outside its brackets, so that other arguments can follow it.
 _XPATH = rf"(?=\.?/|\()(?: \| |[^\s\[\]()]|{_bracketed(6)})++"
+_ROLE = "|".join(ROLES)
+_ELEMENT = rf"the\s+(?:{_ROLE})\b|(?:(?:{_ROLE})\s+)?{_STRING}|{_XPATH}"
+_PLACE = rf'(exactly\b|as\s+title\b|under(?=\s+"))(?:(?<=under)\s+({_STRING}))?'
+_CLUE = rf"(\.\.\.)?({_STRING})(\.\.\.)?(?:\s+{_PLACE})?"
+_DESCRIBED = rf"({_ELEMENT})(?:\s+under\s+({_STRING}))?(\s+in\s+{_CLUE}(?:\s+and\s+{_CLUE})*)?"
 
 
 def _read_text(text: str) -> str:
@@ -59,9 +92,23 @@ def _read_text(text: str) -> str:
 
 
 def _read_target(text: str) -> Target:
-    if text.startswith('"'):
-        return Target("name", _read_text(text))
-    return Target("ref", str(int(text))) if text.isdecimal() else Target("xpath", text)
+    if text.isdecimal():
+        return Target("ref", str(int(text)))
+    if not (found := re.fullmatch(_DESCRIBED, text, re.IGNORECASE)):
+        return Target("xpath", text)
+    element, column = found[1], _read_text(found[2] or "")
+    within = tuple(map(_read_clue, re.finditer(_CLUE, found[3] or "", re.IGNORECASE)))
+    if element[0] in "./(":
+        return Target("xpath", element, "", column, within)
+    role, mark, name = element.partition('"')
+    role = "".join(role.lower().split()[-1:])
+    return Target("name" if mark else "role", _read_text(mark + name), role, column, within)
+
+
+def _read_clue(found: re.Match[str]) -> Clue:
+    before, words, after, place, column = found.groups("")
+    place = " ".join(place.lower().split())
+    return Clue(_read_text(words), cast(Any, place), _read_text(column), bool(before), bool(after))
 
 
 def _read_path(text: str) -> tuple[Point, ...]:
@@ -87,7 +134,7 @@ def maybe(arg: Arg) -> Arg:
     return replace(arg, optional=True)
 
 
-TARGET = Arg("target", "TARGET", rf"[0-9]{{1,9}}|{_STRING}|{_XPATH}", _read_target, str, "target")
+TARGET = Arg("target", "TARGET", rf"[0-9]{{1,9}}|(?>{_DESCRIBED})", _read_target, str, "target")
 FIELD = replace(TARGET, rule="field")
 PASSAGE = replace(TARGET, rule="passage")  # plain text goes by its own words
 ONTO = replace(TARGET, field="onto")
@@ -96,6 +143,14 @@ TEXT = Arg("text", "TEXT", f"{_STRING}|{_BARE}", _read_text, quote, "text")
 STRING = replace(TEXT, pattern=_STRING)  # where a second text or another word may follow
 FILE = replace(TEXT, field="file", shown="PATH", pattern=rf'{_STRING}|[^\s"\'`]+')
 OLD = replace(STRING, field="old", shown="OLD")
+ABOUT = Arg(
+    "about",
+    'in "WORDS"',
+    rf"in\s+{_CLUE}",
+    lambda text: _read_clue(next(re.finditer(_CLUE, text, re.IGNORECASE))),
+    lambda clue: f"in {clue}",
+    "text",
+)
 KEY = Arg("key", "KEY", r'"[^\s"]+"|[^\s"]+', lambda key: key.strip('"').lower(), str, "key")
 NUMBER = Arg("number", "N", r"[0-9]{1,3}", int, str, "number")
 POINTS = Arg(

@@ -1,13 +1,22 @@
 """From a line of text to an instruction, and back."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from rci_agent.errors import ActionError
-from rci_agent.instructions.arguments import Point, Target, quote
+from rci_agent.instructions.arguments import Clue, Point, Target, quote
 from rci_agent.instructions.verbs import VERBS, Verb
 
 MAX_LINE = 100_000
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How an instruction was written, before its variables were filled in."""
+
+    written: "Instruction"
+    values: Mapping[str, str]  # of the variables that it names
+    in_script: bool = False
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,8 @@ class Instruction:
         text: What to type, run, find, open or answer.
         file: The file to write or edit.
         old: The text that an edit replaces.
+        about: What the dialog that it answers must say.
+        origin: How it was written, if that was with variables or in a script.
     """
 
     verb: str
@@ -41,6 +52,8 @@ class Instruction:
     text: str | None = None
     file: str | None = None
     old: str | None = None
+    about: Clue | None = None
+    origin: Origin | None = field(default=None, compare=False, repr=False)
 
     @property
     def facts(self) -> Verb:
@@ -55,7 +68,7 @@ class Instruction:
 
     @property
     def _given(self) -> set[str]:
-        return {name for name, value in vars(self).items() if value is not None} - {"verb"}
+        return {name for name, value in vars(self).items() if value is not None} - {"verb", "origin"}
 
     def __str__(self) -> str:
         args = (arg for arg in self.facts.args if arg.field in self._given)

@@ -1,20 +1,29 @@
-"""Scripts: read one, and write one from a solved run's trace."""
+"""Reads a script, and fills it with one run's values. `recording.py` writes one."""
 
+import json
 import re
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from rci_agent.errors import ActionError, SetupError
 from rci_agent.instructions.arguments import quote
-from rci_agent.instructions.parser import Instruction, parse
-from rci_agent.instructions.placeholders import PLACEHOLDER, Values, fill, names_in, unfill
+from rci_agent.instructions.parser import Instruction, Origin, parse
+from rci_agent.instructions.placeholders import PLACEHOLDER, Values, braced, fill, fill_text, names_in
+from rci_agent.instructions.stand_ins import secret_behind
 from rci_agent.instructions.verbs import Place, verbs_of
 from rci_agent.storage import refuse_newer
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 5_000_000
+FIXED = "# Only for"  # as in: # Only for {{DATE}} = "2031-02-03"
+_FIXED_LINE = re.compile(rf'(?P<placeholder>{PLACEHOLDER.pattern})\s*=\s*(?P<value>"(?:[^"\\]|\\.)*")')
+
+
+class UnkeptValue(SetupError):
+    """The script would act on the value that it was recorded with, and not on the one that was given."""
 
 
 @dataclass(frozen=True)
@@ -24,50 +33,98 @@ class ScriptLine:
     is_users: bool = True  # a line that was only learnt from a model still needs approval
 
 
+@dataclass(frozen=True)
+class ParsedScript:
+    """With every placeholder still in it."""
+
+    text: str
+    source: str = field(compare=False)  # what messages call it
+    lines: list[ScriptLine]
+    needs: dict[str, int]  # the name in each placeholder, with the first line that has it
+    fixed: Values  # the only value that it is good for, by placeholder
+
+    @classmethod
+    def read(cls, path: Path, place: Place) -> "ParsedScript":
+        try:
+            if path.stat().st_size > MAX_BYTES:
+                raise SetupError(f"{path} is too large: a script has at most {MAX_BYTES:,} bytes")
+            return cls.parse(path.read_text(encoding="utf-8-sig"), place, str(path))
+        except OSError as error:
+            raise SetupError(f"cannot read the script {path}: {error.strerror}") from error
+        except UnicodeDecodeError as error:
+            raise SetupError(f"{path} is not UTF-8 text: save it as UTF-8") from error
+
+    @classmethod
+    def parse(cls, text: str, place: Place, source: str = "the script") -> "ParsedScript":
+        """Raises a `SetupError` that names the first bad line."""
+        header = re.match(r"\s*# rci script, format (\d+)", text)
+        refuse_newer(Path(source), version := int(header[1]) if header else 1, FORMAT)
+        lines, needs, fixed = [], dict[str, int](), {}
+        for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+            try:
+                if line.startswith(f"{FIXED} {{{{"):
+                    fixed |= _fixed_by(line)
+                elif line and not line.startswith("#"):
+                    lines.append(ScriptLine(number, _scripted(parse(line, verbs_of(place)), version)))
+                    needs = dict.fromkeys(sorted(names_in(line)), number) | needs
+            except ActionError as error:
+                raise SetupError(f"{source}, line {number}: {error}") from error
+        if not lines:
+            raise SetupError(f"{source} has no instructions")
+        return cls(text, source, lines, needs, fixed)
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The variables and secrets that it uses or is fixed to."""
+        return {*self.needs, *names_in(" ".join(self.fixed))}
+
+    def filled(self, variables: Values, secrets: Collection[str] = ()) -> list[ScriptLine]:
+        for placeholder, value in self.fixed.items():
+            (name,) = names_in(placeholder)
+            if name in variables and fill_text(placeholder, variables) != value:
+                raise UnkeptValue(
+                    f"{self.source} is only good for {placeholder} = {quote(value)}, since its recording "
+                    f"could not keep {name} as a variable: solve the goal again, or edit the script"
+                )
+        for name, number in sorted(self.needs.items(), key=lambda need: need[1]):
+            if name not in variables and secret_behind(name, secrets) is None:
+                fix = f"give --var {name}=VALUE or --secret {name}"
+                raise SetupError(f"{self.source}, line {number}: {braced(name)} has no value: {fix}")
+        return [self._filled(line, variables) for line in self.lines]
+
+    def _filled(self, line: ScriptLine, variables: Values) -> ScriptLine:
+        try:
+            return replace(line, instruction=fill(line.instruction, variables))
+        except ActionError as error:
+            raise SetupError(f"{self.source}, line {line.number}: {error}") from error
+
+
 def read_script(
     path: Path, place: Place, variables: Values | None, secrets: Collection[str] = ()
 ) -> list[ScriptLine]:
-    """Every line parsed and filled, or a `SetupError` that names the first bad one.
+    """With no `variables` at all, placeholders are left for the caller to fill."""
+    script = ParsedScript.read(path, place)
+    return script.lines if variables is None else script.filled(variables, secrets)
 
-    With no `variables` at all, placeholders are left for the caller to fill.
-    """
+
+def script_of(*args: Any) -> str:
+    from rci_agent.instructions import recording
+
+    return recording.script_of(*args)
+
+
+def _fixed_by(line: str) -> dict[str, str]:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise SetupError(f"{path} is too large: a script has at most {MAX_BYTES:,} bytes")
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise SetupError(f"cannot read the script {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise SetupError(f"{path} is not UTF-8 text: save it as UTF-8") from error
-    if header := re.match(r"# rci script, format (\d+)", text):
-        refuse_newer(path, int(header[1]), FORMAT)
-    lines = []
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if not line or line.startswith("#"):
-            continue
-        try:
-            if variables is not None and (missing := sorted(names_in(line) - {*variables, *secrets})):
-                name = missing[0]
-                raise ActionError(f"{{{{{name}}}}} has no value: give --var {name}=VALUE or --secret {name}")
-            lines.append(ScriptLine(number, fill(parse(line, verbs_of(place)), variables or {})))
-        except ActionError as error:
-            raise SetupError(f"{path}, line {number}: {error}") from error
-    if not lines:
-        raise SetupError(f"{path} has no instructions")
-    return lines
+        if found := _FIXED_LINE.search(line):
+            return {found["placeholder"]: json.loads(found["value"])}
+    except ValueError:
+        pass
+    raise ActionError(f'expected `{FIXED} {braced("NAME")} = "VALUE"`')
 
 
-def script_of(events: Iterable[Mapping[str, Any]], variables: Values, secrets: Collection[str] = ()) -> str:
-    """The steps that took effect. A recorded answer would go stale, unless it only points at the output."""
-
-    def keep_literal(found: re.Match[str]) -> str:
-        return found[0] if found[1] in {*variables, *secrets} else "\\u007b" + found[0][1:]
-
-    lines, ending = [f"# rci script, format {FORMAT}"], "done"
-    for event in events:
-        ending = "done with output" if event.get("instruction") == "done with output" else "done"
-        if event["type"] == "start" and event["goal"]:
-            lines.append(f"# Goal: {quote(event['goal'])}")
-        elif event["type"] == "step" and event["replay"]:
-            lines.append(PLACEHOLDER.sub(keep_literal, str(unfill(parse(event["replay"]), variables))))
-    return "\n".join([*lines, ending, ""])
+def _scripted(instruction: Instruction, version: int) -> Instruction:
+    """In format 1, an XPath takes its first match."""
+    target, onto = (
+        each and replace(each, only_match=version > 1) for each in (instruction.target, instruction.onto)
+    )
+    return replace(instruction, target=target, onto=onto, origin=Origin(instruction, {}, in_script=True))

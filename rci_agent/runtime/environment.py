@@ -2,9 +2,9 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import gymnasium
@@ -13,6 +13,7 @@ from rci_agent.approval import Question
 from rci_agent.errors import ActionError, TargetGone
 from rci_agent.instructions.grammar import Control
 from rci_agent.instructions.parser import Instruction, parse
+from rci_agent.instructions.purpose import Purpose
 from rci_agent.instructions.verbs import Place, Verb
 from rci_agent.runtime.schema import Schema
 from rci_agent.runtime.secrets import Secrets
@@ -21,6 +22,16 @@ VIEW_LIMIT = 12_000
 
 # Who gave an instruction. Only a model is watched for loops, and only the user's script needs no approval.
 Source = Literal["model", "caller", "script"]
+
+
+@dataclass(frozen=True)
+class Remarks:
+    """What a script should know of a step, beside its lasting form."""
+
+    doubt: str = ""  # why a replay will not find its target
+    ties: Mapping[str, str] = field(default_factory=dict)  # why it is right for only this value, by variable
+    opens: bool = False  # it seems only to show something that the goal did not ask for
+    was_harmless: Callable[[], bool] = lambda: False  # once it is taken: it sent no change
 
 
 @dataclass(frozen=True)
@@ -35,6 +46,7 @@ class Action:
     takes_secrets: bool = True
     question: str = ""  # how a person is asked about it, in plain words
     control: str = ""  # the same for every use of one control, so that a person can allow them all
+    remarks: Remarks = field(default_factory=Remarks)
 
 
 @dataclass(frozen=True)
@@ -97,6 +109,7 @@ class Environment(gymnasium.Env[str, str]):
     # It says who gave the step that is being taken, and how long the time budget still lasts.
     acting_for: Source = "caller"
     seconds_left: Callable[[], float] = staticmethod(lambda: math.inf)
+    purpose: Purpose = Purpose()  # of the present goal, whose words a script's targets go by
     schema: Schema | None = None  # what the answer to the present goal must fit
     # And it takes each action that is part of a larger step, such as a click of `collect`.
     take_part: Callable[[Instruction], Effect] | None = None

@@ -8,17 +8,19 @@ operator can serve many, one after another, on an environment that stays open.
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 
 from rci_agent.approval import Question
 from rci_agent.errors import ActionError, Fault, LastingFault, Stop
 from rci_agent.instructions.arguments import quote
 from rci_agent.instructions.grammar import Control
 from rci_agent.instructions.parser import Instruction
-from rci_agent.instructions.placeholders import fill
+from rci_agent.instructions.placeholders import fill, names_in
+from rci_agent.instructions.purpose import Purpose
 from rci_agent.runtime.album import Album
 from rci_agent.runtime.budget import Budget
 from rci_agent.runtime.environment import Action, Effect, Environment, Source, Verdict
+from rci_agent.runtime.journal import Journal
 from rci_agent.runtime.loops import LoopWatch
 from rci_agent.runtime.result import Result
 from rci_agent.runtime.run import Run
@@ -68,6 +70,7 @@ class _Episode:
     reward: float | None = None
     false_claims: int = 0
     loops: LoopWatch = field(default_factory=LoopWatch)
+    journal: Journal = field(default_factory=lambda: Journal(Purpose()))
 
 
 class Operator:
@@ -80,6 +83,7 @@ class Operator:
         env.seconds_left, env.take_part = lambda: self.run.budget.seconds_left, self._take_part
         self.album = Album("none", lambda steps, png: None)
         self.observation = Observation()
+        self.purpose = Purpose()  # the wording and the variables of the goal that begins next
         self.events: list[Event] = []  # every `start` and `step` of the trace, less its view
         self._ended: list[tuple[int, Result]] = []  # each episode's first event, and its result
         self._task_goal: str | None = None  # None until the environment is open
@@ -142,6 +146,11 @@ class Operator:
         return self._episode.goal
 
     @property
+    def variables(self) -> dict[str, str]:
+        """Those of this goal, with any secrets in them hidden."""
+        return dict(self._env.purpose.variables)
+
+    @property
     def has_check(self) -> bool:
         return self._episode.has_check
 
@@ -200,7 +209,12 @@ class Operator:
         self.current()
         self._episode.goal = self.goal or self._env.redact(self._task_goal or "")
         self._env.expect(check)
-        self._record("start", goal=self.goal, place=self.place, seed=self._seed)
+        wording, variables, fixed = self.run.secrets.redact_within(astuple(self.purpose))
+        self._env.purpose = Purpose(wording or self.goal, variables, fixed)
+        self._episode.journal = journal = Journal(self._env.purpose)
+        self._record(
+            "start", goal=self.goal, place=self.place, seed=self._seed, **journal.of_start(self._shown)
+        )
 
     def end(self, ending: Stop | Fault) -> Result:
         """A fault is the status `error`."""
@@ -226,13 +240,17 @@ class Operator:
 
     def resolve(self, instruction: Instruction) -> None:
         """Find its targets now, for `act` to use. Raises `ActionError` if the step cannot be taken."""
-        self._resolved = None if instruction.facts.aside else self._action_for(instruction)
+        self._resolved = None if instruction.facts.aside else self._action_for(self._filled(instruction))
 
     def act(self, instruction: Instruction, source: Source, *, repeats: bool = False) -> Step:
         """Take one step. Raises `Stop` when the episode is over, as it is when a step is not approved.
 
         One that `repeats` an instruction of the same reply was counted out on purpose, so it is no loop.
         """
+        try:
+            instruction = self._filled(instruction)
+        except ActionError as error:
+            return self._step(instruction, False, str(error), self._shown)
         if instruction.facts.aside:
             return self._aside(instruction, source)
         is_step, self._acting_for = not instruction.facts.ends, source
@@ -241,7 +259,7 @@ class Operator:
             self._declined = ""  # a program goes on after a refusal, and this step is not the one refused
         if is_step:
             self.run.require_step()
-        before = self._env.fingerprint(self.observation.text)
+        before = self._shown
         try:
             action = self._action_for(instruction)
             if is_step and source != "script":
@@ -257,7 +275,7 @@ class Operator:
         refutation = None if effect.ends else effect.verdict
         ok, report = (False, refutation.evidence) if refutation else (effect.ok, effect.report)
         replay = str(action.lasting) if ok and is_step else effect.replay
-        step = self._step(instruction, ok, report, before, replay)
+        step = self._step(instruction, ok, report, before, action if replay else None, replay)
         if self._declined:
             raise Stop("declined", self._declined)
         if effect.ends:
@@ -278,7 +296,7 @@ class Operator:
 
     def _aside(self, instruction: Instruction, source: Source) -> Step:
         """`note`, `ask` and `screenshot` are the same in every environment, and count as no step."""
-        before, ok, report = self._env.fingerprint(self.observation.text), True, ""
+        before, ok, report = self._shown, True, ""
         if instruction.verb == "ask":
             with self._env.handed_over():
                 answer = self.run.answer_to(instruction.text or "")
@@ -303,6 +321,16 @@ class Operator:
         """For a caller who has been away, so that a name means what the page shows now."""
         if self._is_stale:
             self._env.refresh()
+
+    def _filled(self, instruction: Instruction) -> Instruction:
+        """A model writes `{{NAME}}` too. What has been filled once is data, and is not filled again."""
+        if self.run.secrets.values:
+            self.run.secrets.adopt(names_in(str(instruction)))
+        return instruction if instruction.origin else fill(instruction, self.purpose.variables)
+
+    @property
+    def _shown(self) -> str:
+        return self._env.fingerprint(self.observation.text)
 
     def _action_for(self, instruction: Instruction) -> Action:
         action, self._resolved = self._resolved, None
@@ -341,11 +369,18 @@ class Operator:
         return allowed
 
     def _step(
-        self, instruction: Instruction, ok: bool, report: str, before: str, replay: str | None = None
+        self,
+        instruction: Instruction,
+        ok: bool,
+        report: str,
+        before: str,
+        action: Action | None = None,
+        replay: str | None = None,
     ) -> Step:
-        changed = self._env.fingerprint(self.observation.text) != before
+        changed = (after := self._shown) != before
+        facts = self._episode.journal.of_step(instruction, action, after)
         told, report = self._env.redact(str(instruction)), self._env.redact(report)
-        self._record("step", instruction=told, ok=ok, changed=changed, report=report, replay=replay)
+        self._record("step", instruction=told, ok=ok, changed=changed, report=report, replay=replay, **facts)
         return Step(told, ok, report, changed, self.observation.text)
 
     def _record(self, kind: str, **fields: object) -> None:

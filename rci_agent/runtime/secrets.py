@@ -11,6 +11,7 @@ from typing import Any
 
 from rci_agent.errors import SetupError
 from rci_agent.instructions.placeholders import PLACEHOLDER, fill_text
+from rci_agent.instructions.stand_ins import text_for
 
 TELLING_PART = 8  # so many characters from anywhere in a secret are hidden, unless they read as words
 TELLING_START = 12  # so many from its start are hidden whatever they are
@@ -78,6 +79,13 @@ class Secrets:
     def typable(self) -> dict[str, str]:
         """The values, and what each stand-in such as `{{NAME-1}}` has hidden so far."""
         return self._stand_ins | self.values if self.values else {}
+
+    def adopt(self, names: Iterable[str]) -> None:
+        """Take a script's names for parts of secrets, such as `PW-1to8`, as stand-ins."""
+        with self._naming:
+            for name in names:
+                if name not in self.values and (text := text_for(name, self.values)):
+                    self._stand_ins.setdefault(name, text)
 
     def spans_in(self, text: str) -> list[tuple[int, int]]:
         """Where each secret, or its placeholder, starts and ends."""

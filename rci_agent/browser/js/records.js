@@ -3,7 +3,7 @@
 import { offer } from "./calls.js";
 import { labelOf, squeeze } from "./marks.js";
 import { element } from "./pointing.js";
-import { ancestry, parentOf } from "./sight.js";
+import { ancestry, parentOf, plain } from "./sight.js";
 
 const LONGEST_WORDS = 1000; // far more than is ever shown, so that a secret is whole when it is hidden
 const SHORT_DIALOG = 80;
@@ -49,7 +49,7 @@ function isCard(node, control) {
 }
 
 // A layer that lies over the page, whether or not it says that it is a dialog.
-const isDialog = (node) => node.matches(DIALOGS) || (getComputedStyle(node).position === "fixed" && /modal|dialog/i.test(node.getAttribute("class")));
+export const isDialog = (node) => plain(node).matches(DIALOGS) || (/modal|dialog/i.test(plain(node).getAttribute("class")) && getComputedStyle(node).position === "fixed");
 
 function titleOf(dialog, control) {
   const title = headingIn(dialog, HEADINGS) ?? headingIn(dialog, "[class*=title]");

@@ -22,7 +22,7 @@ export function everywhere(...selectors) {
 }
 
 // The innermost elements whose text passes a test, in their order.
-function* holders(passes) {
+export function* holders(passes) {
   function* within(parent) {
     let found = false;
     for (let child = plain(parent).firstElementChild; child; child = plain(child).nextElementSibling) {

@@ -1,10 +1,9 @@
 // From an XPath to an element, and from an element to XPaths that last.
 
 import { Refusal, offer } from "./calls.js";
-import { isShorter } from "./extent.js";
 import { squeeze } from "./marks.js";
 import { element } from "./pointing.js";
-import { plain } from "./sight.js";
+import { ancestry, isDrawn, plain } from "./sight.js";
 import { ids, shown } from "./snapshot.js";
 
 export function* matching(xpath) {
@@ -21,44 +20,36 @@ export function* matching(xpath) {
   }
 }
 
-export const firstShown = (xpath) => matching(xpath).map((match) => ids.get(match)).find((id) => shown.has(id)) ?? null;
+const shownMatches = (xpath) => matching(xpath).map((match) => ids.get(match)).filter((id) => shown.has(id));
 
-// XPaths for an element alone, the likeliest to last first: by the words of its row, its address, or its place.
-export function pathsTo(id) {
+const PASSING = /\d|active|selected|checked|current|focus|hover|open|expand|collaps|highlight|disabled|state|status|index|row$|col$|odd|even|first|last/i;
+const LANDMARKS = /^(nav|header|footer|main|aside|form|dialog|table|thead|tfoot|fieldset)$/;
+const MOST_PATHS = 10;
+
+// The tests that an element passes by what it is, and not by where it stands or what state it is in.
+function testsFor(node) {
+  const { attributes, classList, localName } = plain(node);
+  const lasts = ({ name, value }) => /^(id|name|role|type|for|contenteditable|data-[\w-]+)$/.test(name) && /^[\w .:/-]{1,60}$/.test(value) && !PASSING.test(`${value} ${name}`);
+  const href = localName === "a" && plain(node).getAttribute("href");
+  return [
+    ...[...attributes].filter(lasts).sort((a, b) => Number(b.name === "id") - Number(a.name === "id")).map(({ name, value }) => `[@${name}="${value}"]`),
+    ...(href && /^[^"]{2,200}$/.test(href) ? [`[@href="${href}"]`] : []),
+    ...[...classList].filter((name) => /^[\w-]+$/.test(name) && !PASSING.test(name)).slice(0, 3).map((name) => `[contains(@class, "${name}")]`),
+  ];
+}
+
+// XPaths for an element that has no name of its own. With `inRecord`, its record will tell it from its likes.
+function pathsTo(id, inRecord) {
   const target = element(id);
   if (target.getRootNode() !== document) return [];
-  const [byWords, byPlace, steps] = [[], [], []];
-  for (let node = target; node; node = plain(node).parentElement) {
-    const { id, localName: tag } = plain(node);
-    const siblings = likeSiblings(node);
-    const words = node === target ? null : ownWords(node, siblings);
-    if (words) byWords.push([`//${tag}[.//text()[normalize-space()='${words}']]`, ...steps].join("/"));
-    if (/^[a-z][a-z_-]*\d?$/i.test(id)) byPlace.push([`//*[@id='${id}']`, ...steps].join("/"));
-    steps.unshift(`${node instanceof SVGElement ? `*[name()='${tag}']` : tag}[${siblings.indexOf(node) + 1}]`);
-  }
-  const href = target.localName === "a" && target.getAttribute("href");
-  const byAddress = href && /^[^']{2,200}$/.test(href) ? [`//a[@href='${href}']`] : [];
-  const ownId = /^[a-z][a-z_-]*$/i.test(target.id) ? byPlace.slice(0, 1) : [];
-  const isAlone = (path) => document.evaluate(`count(${path})`, document).numberValue === 1;
-  const unprefixed = (path) => !/\/\w+:\w/.test(path.replace(/'[^']*'/g, "")); // a prefixed tag needs a namespace
-  return [...ownId, ...byWords.slice(0, 1), ...byAddress, ...byWords.slice(1), ...byPlace, "/" + steps.join("/")].filter(unprefixed).filter(isAlone);
+  const tagOf = (node) => (node instanceof HTMLElement && !plain(node).localName.includes(":") ? plain(node).localName : "*");
+  const text = squeeze(plain(target).textContent);
+  const words = /^[^"]{1,80}$/.test(text) && !target.isContentEditable && target.localName !== "select" ? `[normalize-space()="${text}"]` : "";
+  const own = [...testsFor(target), ""].map((test) => `//${tagOf(target)}${test}${words}`);
+  const anchors = ancestry(target).slice(1, -2).flatMap((node) => [...(LANDMARKS.test(tagOf(node)) ? [""] : []), ...testsFor(node)].map((test) => `//${tagOf(node)}${test}`));
+  const isAlone = (path) => [...matching(path).filter(isDrawn).take(2)].length === 1;
+  const anchored = anchors.slice(0, 3 * MOST_PATHS).values().flatMap((anchor) => [own[0], own.at(-1)].map((path) => anchor + path));
+  return [...(inRecord ? own : own.filter(isAlone)), ...(inRecord ? anchored : anchored.filter(isAlone)).take(inRecord ? MOST_PATHS : 1)];
 }
 
-function likeSiblings(node) {
-  const { parentElement, localName } = plain(node);
-  return parentElement ? [...plain(parentElement).children].filter((other) => plain(other).localName === localName) : [node];
-}
-
-// Words that set one of several like rows or cards apart from the others.
-function ownWords(row, siblings) {
-  if (siblings.length < 2 || row.localName === "td" || !isShorter(row, 500)) return null;
-  const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
-  while (walker.nextNode()) {
-    const words = squeeze(walker.currentNode.nodeValue);
-    const usable = /\p{L}/u.test(words) && /^[^']{2,60}$/.test(words) && shown.has(ids.get(walker.currentNode.parentElement));
-    if (usable && !siblings.some((other) => other !== row && plain(other).textContent.includes(words))) return words;
-  }
-  return null;
-}
-
-offer({ firstShown, pathsTo });
+offer({ firstShown: (xpath) => shownMatches(xpath).next().value ?? null, allShown: (xpath) => [...shownMatches(xpath)], pathsTo });

@@ -1,0 +1,277 @@
+"""Finds the one element that a target describes, by its role, its name, its column and its record."""
+
+import difflib
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from rci_agent.browser.page.elements import Element, Frame
+from rci_agent.browser.page.names import LISTED, NotFound
+from rci_agent.browser.page.reading import MOST_FOUND, Page
+from rci_agent.browser.page.snapshots import Snapshot
+from rci_agent.browser.page.view import describe
+from rci_agent.errors import ActionError
+from rci_agent.instructions.arguments import Clue, Target, quote
+from rci_agent.instructions.phrases import folded, holds, says, squeezed, without_passing
+from rci_agent.runtime.secrets import Secrets
+
+_ROLES = {"switch": "checkbox", "menuitemcheckbox": "checkbox", "combobox": "list", "gridcell": "cell"}
+_OWN_ROLES = ("button", "link", "checkbox", "radio", "slider", "tab", "option", "menuitem")
+_ASIDE = r" [(<\[\u00b7\u2013\u2014|]|[,:] | - (?!cop[yi])"  # what may follow a title within its line
+_Rank = tuple[int, int]  # how loosely a clue fits, and how far from the element
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A text near an element. `js/surroundings.js` finds them."""
+
+    text: str
+    depth: int  # 0 in the element's own row or card, and more the further out it lies
+    title: bool
+    column: str
+    kind: Literal["text", "field", "control", "own"]
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    kind: Literal["row", "card", "dialog", "page"]
+    column: str
+    phrases: list[Phrase]
+
+    @property
+    def is_record(self) -> bool:
+        return self.kind in ("row", "card")
+
+
+def role_of(node: Element) -> str:
+    """One of the few roles that a target may name, or ""."""
+    role = _ROLES.get(node["role"], node["role"])
+    if node["type"] in ("checkbox", "radio"):
+        return node["type"]
+    if node["act"] in ("field", "file", "list"):
+        return "list" if node["act"] == "list" else "field"
+    if node["ref"] and role in (*_OWN_ROLES, "list"):
+        return role
+    if node["ref"] and node["t"] in ("a", "button", "input", "summary"):
+        return "link" if node["t"] == "a" else "button"
+    return "cell" if node["cell"] else "row" if node["row"] else "item" if node["ref"] else ""
+
+
+def lasting_name(name: str, node: Element, kept: str = "") -> str:
+    """Without its counts and times, unless `kept` mentions them. A badge is a count too."""
+    badge = next((part.text for part in reversed(list(node.walk())[1:]) if part.text), "")
+    if re.fullmatch(r"\d{1,3}\+?", badge) and name == node.text and not holds(kept, badge):
+        name = name.removesuffix(badge).strip()
+    return without_passing(name, kept)
+
+
+class Locator:
+    def __init__(self, page: Page, secrets: Callable[[], Secrets]) -> None:
+        self._page, self._secrets = page, secrets
+        self._read_with: Snapshot | None = None
+        self._around: dict[tuple[object, ...], Surroundings] = {}
+        self._readings: dict[tuple[str, ...], Snapshot] = {}
+
+    def find(self, target: Target, suits: str) -> Element:
+        """Raises `NotFound`, or `ActionError` if waiting would not help."""
+        if target.by == "ref" or (_is_bare(target) and target.by == "xpath" and not target.only_match):
+            return self._page.find(target, suits)
+        matches = self.matches(target, suits)
+        if len(matches) == 1:
+            return matches[0]
+        if _is_bare(target) and target.by == "name":
+            self._page.find(target, suits)  # for its words about what is wrong
+        if matches:
+            listed = ", ".join(map(describe, matches[:LISTED]))
+            raise ActionError(f"{target} fits {len(matches)} elements, so none was touched: {listed}")
+        raise NotFound(f"nothing visible is {target}{self._hint(target, suits)}")
+
+    def matches(self, target: Target, suits: str) -> list[Element]:
+        nodes = self._candidates(target, suits)
+        if not (target.column or target.within):
+            return nodes
+        clues = [replace(clue, words=self._secrets().redact(clue.words)) for clue in target.within]
+        ranked = []
+        for node, around in zip(nodes, self.around(nodes, [clue.words for clue in clues]), strict=True):
+            ranks = [_rank(clue, around, is_first=not index) for index, clue in enumerate(clues)]
+            if None not in ranks and (not target.column or _is_column(around.column, target.column)):
+                ranked.append((ranks, node))
+        best = min((ranks for ranks, _ in ranked), default=None)  # type: ignore[type-var]
+        return [node for ranks, node in ranked if ranks == best]
+
+    def around(self, nodes: Sequence[Element], wanted: Iterable[str] = ()) -> list[Surroundings]:
+        """On a long page, text far from an element is read only if it is `wanted`."""
+        self._forget_if_read_again()
+        words = tuple(map(self._secrets().restore, wanted)) if self._page.snapshot.root["partial"] else ()
+        unknown: defaultdict[Frame, list[Element]] = defaultdict(list)
+        for node in nodes:
+            if (node.key, words) not in self._around:
+                unknown[node.frame].append(node)
+        for frame, some in unknown.items():
+            answers = self._page.call(frame, "surroundingsOf", [node.id for node in some], words)
+            for node, found in zip(some, self._secrets().redact_within(answers), strict=True):
+                phrases = [Phrase(**phrase) for phrase in found["phrases"]]
+                self._around[node.key, words] = Surroundings(found["kind"], found["column"], phrases)
+        return [self._around[node.key, words] for node in nodes]
+
+    def draw(self, target: Target) -> bool:
+        """Scrolls a list that draws only the rows in sight to the target's words. True if it found them."""
+        words = target.within[0].words if target.within else target.value if target.by == "name" else ""
+        wanted = [folded(self._secrets().restore(words))]
+        frames = self._page.snapshot.addresses if words else ()
+        return any(self._page.call(frame, "scrollToText", wanted) == "found" for frame in frames)
+
+    def _candidates(self, target: Target, suits: str) -> list[Element]:
+        snapshot = self._reading_for(target)
+        if target.by == "xpath":
+            found = (
+                (frame, n)
+                for frame in snapshot.addresses
+                for n in self._page.call(frame, "allShown", target.value)
+            )
+            nodes = list(dict.fromkeys(node for key in found if (node := snapshot.node(*key))))
+        elif target.by == "role":
+            nodes = [node for node in snapshot.root.walk() if node.id and role_of(node) == target.role]
+        else:
+            nodes = self._named(snapshot, target, suits)
+        return [node for node in nodes if not node["covered"]] or nodes
+
+    def _named(self, snapshot: Snapshot, target: Target, suits: str) -> list[Element]:
+        def of_role(nodes: Iterable[Element]) -> list[Element]:
+            return [node for node in nodes if not target.role or role_of(node) == target.role]
+
+        spellings = self._page.spellings(target.value)
+        nodes = next(filter(None, (of_role(snapshot.names.matches(each, suits)) for each in spellings)), [])
+        if target.from_variable:
+            return [node for node in nodes if node["ref"] or not _is_part_of_a_name(node)]
+        if any(node["ref"] for node in nodes) or not any(map(str.isalpha, target.value)):
+            return nodes
+        keys = {folded(each).rstrip("s") for each in spellings}  # 1 Page, 5 Pages
+        counted = [
+            node
+            for node in of_role(node for node in snapshot.root.walk() if node["ref"])
+            for name in snapshot.names.of(node)
+            if re.search(r"\d|ago|now", name) and (lasting := lasting_name(name, node)) != name
+            if folded(lasting).rstrip("s") in keys
+        ]
+        counted = list(dict.fromkeys(counted))
+        # "Report (2)" in a list is another report.
+        return [
+            n for n, around in zip(counted, self.around(counted), strict=True) if not is_its_title(around)
+        ] or nodes
+
+    def _reading_for(self, target: Target) -> Snapshot:
+        """A reading of the page that has every element that the target may mean."""
+        page, restore = self._page, self._secrets().restore
+        if not page.snapshot.root["partial"]:
+            return page.snapshot
+        self._forget_if_read_again()
+        key = (target.by, target.value, *(clue.words for clue in target.within))
+        if key not in self._readings:
+            parts: list[int] | None = [] if not target.within and target.by != "role" else None
+            for clue in sorted(target.within, key=lambda clue: -len(clue.words)):
+                found = [
+                    page.call(f, "partsMentioning", restore(clue.words), MOST_FOUND)
+                    for f in page.snapshot.addresses
+                ]
+                if None not in found:
+                    parts = [*(parts or []), *(number for numbers in found for number in numbers)]
+            at_hand = page.snapshot.names.matches(target.value, "") if target.by == "name" else []
+            sought = {target.by: restore(target.value)} if target.by != "role" else {}
+            self._readings[key] = (
+                page.whole()
+                if parts is None
+                else page._seek(elements=parts + [n.id for n in at_hand[:MOST_FOUND]], **sought)
+            )
+        return self._readings[key]
+
+    def _forget_if_read_again(self) -> None:
+        if self._read_with is not self._page.snapshot:
+            self._read_with, self._around, self._readings = self._page.snapshot, {}, {}
+
+    def _hint(self, target: Target, suits: str) -> str:
+        nodes = self._candidates(target, suits)
+        if not (nodes and target.within):
+            return ""
+        words = target.within[0].words
+        known = {
+            phrase.text for around in self.around(nodes[:MOST_FOUND], [words]) for phrase in around.phrases
+        }
+        near = [text for text in sorted(known) if holds(text, words)] or difflib.get_close_matches(
+            words, known
+        )
+        return (
+            f"; its nearest likes are beside {', '.join(quote(text[:60]) for text in near[:3])}"
+            if near
+            else ""
+        )
+
+
+def fits_message(clue: Clue, message: str, redact: Callable[[str], str]) -> bool:
+    """For an alert, a confirm or a prompt."""
+    around = Surroundings("dialog", "", [Phrase(redact(message), 1, True, "", "text")])
+    return _rank(replace(clue, words=redact(clue.words)), around, is_first=True) is not None
+
+
+def is_its_title(around: Surroundings) -> bool:
+    """Whether the element's own words are what its record is called."""
+    return around.is_record and any(p.kind == "own" and p.title and not p.depth for p in around.phrases)
+
+
+def _is_bare(target: Target) -> bool:
+    return not (target.role or target.column or target.within)
+
+
+def _is_part_of_a_name(node: Element) -> bool:
+    """As when a search stresses Bob in Bob Smith."""
+    stressed = node["t"] in ("mark", "b", "strong", "em", "u") or node["paint"]
+    beside = node.parent.children if node.parent and stressed and not (node["block"] or node["gap"]) else []
+    return any(
+        isinstance(part, str) and re.search(r"\w", part) and not part.rstrip().endswith(":")
+        for part in beside
+    )
+
+
+def _is_column(column: str, wanted: str) -> bool:
+    return folded(without_passing(column)) == folded(without_passing(wanted))
+
+
+def _rank(clue: Clue, around: Surroundings, *, is_first: bool) -> _Rank | None:
+    """None if the clue does not fit. The first clue is about the element's own record, if it has one."""
+    is_strict = bool(clue.place or clue.more_before or clue.more_after)
+    phrases = [
+        phrase
+        for phrase in around.phrases
+        if (clue.place != "as title" or phrase.title)
+        and (clue.place != "under" or _is_column(phrase.column, clue.column))
+        # A list of results has the words that were searched for above it, whatever it has found.
+        if not (
+            phrase.depth
+            and is_first
+            and around.is_record
+            and (is_strict or clue.from_variable or not phrase.title)
+        )
+        if is_strict or not (phrase.depth and phrase.kind == "field" and around.kind == "page")
+    ]
+    tests: list[Callable[[Phrase], bool]] = [
+        lambda phrase: says(phrase.text, clue) and squeezed(clue.words) in phrase.text,
+        lambda phrase: says(phrase.text, clue),
+    ]
+    if not is_strict:
+        # Nobody has checked a variable's value against the page, so Bob must not find Bob Smith.
+        label = r"(\D*[ #])?" * clue.words.isdecimal()  # as in "Order 7"
+        set_off = rf"(?i){label}{re.escape(squeezed(clue.words))}(?:$|{_ASIDE})"
+        tests.append(lambda phrase: phrase.title and bool(re.match(set_off, phrase.text)))
+        if not clue.from_variable or around.kind == "dialog":
+            tests.append(lambda phrase: holds(phrase.text, clue.words))
+    for looseness, test in enumerate(tests):
+        if depths := [phrase.depth for phrase in phrases if test(phrase)]:
+            return looseness, min(depths) if not is_strict else 0
+    together = " ".join(phrase.text for phrase in phrases if not phrase.depth or not around.is_record)
+    return (
+        (len(tests), 0)
+        if not is_strict and " " in clue.words and not clue.from_variable and holds(together, clue.words)
+        else None
+    )
