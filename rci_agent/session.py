@@ -15,7 +15,8 @@ from rci_agent.agent.mind import Mind
 from rci_agent.errors import ActionError, Fault, SetupError, Stop
 from rci_agent.instructions.parser import parse
 from rci_agent.instructions.placeholders import Values, fill
-from rci_agent.instructions.scripts import script_of
+from rci_agent.instructions.purpose import Purpose
+from rci_agent.instructions.recording import Recording, record
 from rci_agent.runtime.budget import Budget
 from rci_agent.runtime.environment import Environment
 from rci_agent.runtime.operator import Operator, Step
@@ -53,6 +54,7 @@ class Session:
         self._variables: Values = {}
         self._check: str | None = None
         self._values_used: set[tuple[str, str]] = set()  # of variables, by name
+        self._warned: list[str] = []  # about the script
         self._own_step: Step | None = None  # the last, while a stretch of the caller's own steps is open
         self._connection = cleanup.enter_context(ExitStack())
         self._connected: tuple[Agent, Mind] | None = None
@@ -93,6 +95,7 @@ class Session:
                 if self._own_step is None:
                     self._forget_result()
                     check = filled_check(operator.place, self._check, self._variables)
+                    operator.purpose = Purpose("", self._variables)
                     operator.begin(check=check, budget=Budget())
                 self._own_step = self._untaken(instruction, False, "it was cut short")
                 self._values_used.update(variables.items())
@@ -185,11 +188,13 @@ class Session:
         variables: Values | None,
         check: str | None,
     ) -> Result:
-        agent, variables = agent or self._agent, {**self._variables, **(variables or {})}
+        own = variables or {}  # those of the opening may serve a later step
+        agent, variables = agent or self._agent, {**self._variables, **own}
         check = self._check if check is None else check
         job = Job.of(
             self._operator.place, goal, script, variables, check, self._run.secrets, agent.model is not None
         )
+        job.refuse_unused(among=own)
         with self._call(acting=True):
             if self._connected is None or self._connected[0] != agent:
                 self._connected = None
@@ -218,18 +223,30 @@ class Session:
 
     def _finish(self, result: Result) -> Result:
         self._own_step = None
-        result = self._keep(self._completed(result))
+        result = self._completed(result)
+        if result.solved:
+            recording = self._recording()
+            for warning in recording.warnings:
+                if warning not in self._warned:
+                    self._run.record("notice", text=f"{warning[:1].upper()}{warning[1:]}.")
+            self._warned = recording.warnings
+            if recording.unkept:
+                result = replace(result, details={**result.details, "unkept_variables": recording.unkept})
+        result = self._keep(result)
         if result.solved:
             self._write_script()
         return result
 
     def _write_script(self) -> None:
+        write_whole(self._folder / "script.txt", self._recording().text)
+
+    def _recording(self) -> Recording:
         """Every step since the opening, since that is where a replay starts."""
         # One `--var` cannot stand for two values, so the values of such a variable stay as they were typed.
         uses = Counter(name for name, _ in self._values_used)
         variables = {name: value for name, value in sorted(self._values_used) if uses[name] == 1}
-        script = script_of(self._operator.events, variables, self._run.secrets.typable)
-        write_whole(self._folder / "script.txt", script)
+        secrets = self._run.secrets
+        return record(self._operator.events, secrets.redact_within(variables), secrets.typable)
 
     def _forget_result(self) -> None:
         """So that after a kill, an earlier episode's success cannot pass for this one's."""

@@ -55,6 +55,7 @@ class Pursuit:
             useful_tools=[tool.name for tool in tools.values() if tool.may_help_with(self.goal)],
             notes=list(notes),
             secrets=list(self._run.secrets.values),
+            variables=operator.variables,
             plan="",
             earlier=earlier_goals(operator),
         )

@@ -55,6 +55,7 @@ def browse(
     """
     secrets = Secrets.of(secrets)
     job = Job.of("browser", goal, script, variables or {}, expect, secrets, agent.model is not None)
+    job.refuse_unused()
     url, allow, files = checked_permissions(url, allow, offer)
     named_by_script(job, files)
     with (

@@ -69,6 +69,7 @@ def shell(
     """
     secrets = Secrets.of(secrets)
     job = Job.of("terminal", goal, script, variables or {}, check, secrets, agent.model is not None)
+    job.refuse_unused()
     folder, inputs = checked_folder(folder, out), checked_inputs(read)
     with agent.ready() as mind:
         run = new_run("shell", approver, secrets, out, listener)
