@@ -87,6 +87,13 @@ def test_another_site_and_a_secret_on_it_each_take_the_person(host, site, sites)
     assert not other.posts
 
 
+def test_a_yes_to_a_local_file_shows_no_other(host, tmp_path):
+    (tmp_path / "private.txt").write_text("Private")
+    (page := tmp_path / "page.html").write_text("<p>Public</p><iframe src=private.txt></iframe>")
+    told = host.will("accept").open(str(page))
+    assert "Public" in told and "Private" not in told + host.act("goto private.txt")
+
+
 def test_results_are_small_but_a_ref_never_means_another_element(host, site):
     first = host.open(site.url)
     told = host.act('fill "City" "Lima"')

@@ -62,6 +62,7 @@ def test_an_allowed_folder_has_no_way_out_and_a_yes_covers_one_file(tmp_path):
     assert home.address("b.html", here) == (pages / "b.html").as_uri()
     for outside in ("../private.html", "link.html", "%2e%2e/private.html", f"file://{tmp_path}/private.html"):
         assert not goes(home.address, outside, here)
+    assert not permissions.sites.allows((pages / "link.html").as_uri())
     permissions = given(answer="yes")
     assert permissions.sites.allows(permissions.admit(str(pages / "a.html")))
     assert not permissions.sites.allows((pages / "b.html").as_uri())

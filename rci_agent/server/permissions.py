@@ -5,6 +5,7 @@ The model chooses the first address, so here no site is trusted for being the st
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
 
@@ -20,6 +21,15 @@ from rci_agent.server.calls import Answer
 SHELL = "shell"  # as in --secret NAME@shell
 LONGEST_QUESTION = 20_000
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+class _RealSites(Sites):
+    """A link on disk does not lead out of an allowed folder."""
+
+    def allows(self, url: str) -> bool:
+        with suppress(ActionError):
+            return super().allows(url) and (not url.startswith("file:") or super().allows(_openable(url)))
+        return False
 
 
 class Permissions:
@@ -38,7 +48,7 @@ class Permissions:
         self._refusals: list[str] = []
         self.secrets = Secrets.from_environment(key.removesuffix(f"@{SHELL}") for key in secrets)
         allow = list(dict.fromkeys(map(_as_site, allow)))
-        self.sites, self.named_sites = Sites(allow), list(allow)
+        self.sites, self.named_sites = _RealSites(allow), list(allow)
         self.places: dict[str, list[str]] = {name: [] for name in self.secrets.values}  # where each is typed
         # A secret that names no place is meant for the only one that the command line has.
         only = allow or [SHELL] * names_folder
@@ -152,7 +162,7 @@ def _as_site(given: str) -> str:
 
 
 def _openable(address: str) -> str:
-    """A file goes by its real path, so that no link leads out of an allowed folder."""
+    """The address in full. A file goes by its real path."""
     try:
         address = address.strip()
         is_path = address.startswith(("/", "./", "../", "~"))
