@@ -30,7 +30,10 @@ class ServerRecord:
         """A script starts from a new browser or shell, so each of those has its own."""
         scripts = []
         for browser, home in self.browsers:
-            if script := browser.script([Instruction("goto", text=home.lasting_address(home.url, home.url))]):
+            # With its first page named, it also replays from any other address of the site.
+            path_on_site = home.lasting_address(home.url, home.url)
+            is_inner = path_on_site.startswith("/") and path_on_site != "/"
+            if script := browser.script([Instruction("goto", text=path_on_site)] * is_inner):
                 scripts.append((script, ["browse", home.url, *self._sites_of(home)]))
         if self.shell and (script := self.shell[0].script()):
             scripts.append((script, ["shell", "--dir", str(self.shell[1])]))

@@ -19,6 +19,7 @@ from rci_agent.server.record import ServerRecord
 from rci_agent.terminal.changes.preview import some_of
 from rci_agent.terminal.session import checked_folder
 
+LONGEST_CAUSE = 120
 MOST_QUESTIONS = 7  # the SDKs' clients give a call up after ten
 
 
@@ -152,7 +153,8 @@ class Workbench:
 
     def _lose_browser(self, fault: Fault, account: Account) -> None:
         self._close_browser()
-        notice = f"The browser was lost ({fault}). A new one has none of its tabs, unsaved input or logins."
+        cause = self._permissions.secrets.redact(str(fault))[:LONGEST_CAUSE]
+        notice = f"The browser was lost ({cause}). A new one has none of its tabs, unsaved input or logins."
         self._record.run.record("notice", text=notice)
         account.told.append(notice)
 
