@@ -20,6 +20,7 @@ from rci_agent.health.assistant import health
 from rci_agent.health.queries import run_query
 from rci_agent.models.connect import connect
 from rci_agent.models.endpoint import Endpoint
+from rci_agent.models.templates import Templates
 
 QUERY, ANSWER = "Query: steps 2031-03-01 2031-03-09", "You walked 8,123 steps a day."
 
@@ -90,6 +91,13 @@ def test_a_number_may_be_rounded_but_not_changed(answer, unfounded):
 )
 def test_queries(path, query, result):
     assert result in run_query(health(path, goals=["steps=8100"]), query)
+
+
+def test_a_model_that_is_tuned_to_operate_pages_is_not_believed(path):
+    model = local("1. Count each day and click the number")
+    model.templates = Templates({"step.md": "Next?"})
+    result = health(path, "My steps?", agent=Agent(model)).result
+    assert result.status == "failed" and "total 16,246" in str(result.details["queries"])
 
 
 def test_each_message_for_another_machine_is_seen_before_it_is_sent(path):

@@ -81,6 +81,8 @@ class Inquiry:
             figures=[FIGURES[name] for name in names],
             results=self._run(self._first_queries(names), run),
         )
+        if discreet.templates.own:  # it would reply with steps for a web page, which no check here can catch
+            raise Stop("failed", "this model is tuned to operate pages and cannot answer: name a general one")
         for _ in range(TURNS):
             reply = conversation.ask(stage, text)
             if queries := _QUERY.findall(reply):
