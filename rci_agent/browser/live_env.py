@@ -293,6 +293,8 @@ class LiveEnv(BrowserEnv):
             return [answer_of(snapshot.status)]
         if address.startswith(_ERROR_PAGE):
             return ["the page could not be loaded"]
+        if address == "data:,":  # a new tab stays empty if its first address is refused or is a download
+            return []
         # The guard sees no request for a page that a service worker or the history supplies.
         if refusal := self._guard.site_refusal(address):
             self._tabs.close(self.tab) if len(self._tabs.open) > 1 else self._open(self._home.url)
