@@ -36,6 +36,7 @@ class Mind:
         Without a job, the goal is the environment's own.
         """
         job = job or Job()
+        operator.purpose = job.purpose
 
         def work() -> None:
             method, can_take_over = self.method, bool(job.goal and self.model)
