@@ -56,6 +56,14 @@ def test_answers_and_translation_as_tools(tmp_path):
     tools = toolbox(tmp_path)
     assert tools["qa"].run("How long will the work take?") == "two years"
     assert tools["qa"].run("Who signed? | " + "It rained all day. " * 130 + "Ada signed.") == "Ada"
+    with pytest.raises(ToolError, match="no clear answer"):
+        tools["qa"].run("What is the refund period? | Orders ship within 5 days. Our office is in Bremen.")
+    asked = node(0, "question-answering", text=BRIDGE, question="How long is the bridge?")
+    german = node(
+        1, "translation", text="Das Haus ist klein, aber der Garten dahinter ist sehr schön.", to="fr"
+    )
+    unsure, foreign = run(tmp_path, asked, german).details["warnings"]
+    assert 'is taken from "The work will take two years."' in unsure and "reads English" in foreign
     assert first("question-answering").run({"text": f"When will the ferry run? {BRIDGE}"}).endswith("May")
     assert tools["translate"].run("German: The house is small.") == "Das Haus ist klein."
     with pytest.raises(ToolError, match="German, French, Romanian, not Japanese"):

@@ -61,12 +61,8 @@ def test_an_output_stays_data_in_a_command(tmp_path, work):
         tmp_path, node(0, "say"), writer, tools=[saying(HOSTILE)], secrets=Secrets({"PW": "hunter2"})
     )
     assert result.status == "verified"
-    safe = HOSTILE.replace("{{PW}}", "[PW]")
-    assert {path.name: path.read_text() for path in work.iterdir()} == {
-        "bare": safe,
-        "single": safe,
-        "double": safe,
-    }
+    copies = {path.name: path.read_text() for path in work.iterdir()}
+    assert copies == dict.fromkeys(["bare", "single", "double"], HOSTILE)
 
 
 def test_an_output_presses_no_key(tmp_path, work):

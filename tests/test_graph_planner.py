@@ -1,23 +1,18 @@
 """A model's graphs: critique, the person's review, what is allowed, replans, and the scorer."""
 
 import io
-import json
-import re
 from dataclasses import dataclass, field
 
-import planning
 import pytest
 from graphs import column, graph, node, run, written
 from mock_endpoint import MockEndpoint
 from rich.console import Console
 from scripted import ScriptedModel
 
-from rci_agent.agent import Agent
 from rci_agent.approval import Review
 from rci_agent.cli.graph_console import GraphApprover
 from rci_agent.errors import Fault
-from rci_agent.graph.drafts import Draft
-from rci_agent.graph.nodes import nodes_from, read_plan, shape_faults
+from rci_agent.graph.nodes import read_plan
 from rci_agent.graph.scope import Location, Scope
 from rci_agent.tools import Tool
 
@@ -200,46 +195,3 @@ def test_a_replan_changes_no_other_node_and_widens_nothing(tmp_path):
     result = run(tmp_path, SUM, node(1, "calculator", text="<resource>-0 / 0"), model=model, tools=[ECHO])
     assert "node 0 cannot be changed" in last_prompt(model, "graph_revise")
     assert (column(result, "status"), column(result, "output")) == (["claimed", "declined"], ["42", ""])
-
-
-def test_scores_of_a_known_case():
-    gold = planning.gold_of({"gold": ["a", "b < 0", "c < 1"]})
-    same = nodes_from([node(7, "c", 8, 9), node(8, "b", 9), node(9, "a")])
-    near = nodes_from([node(0, "a"), node(1, "b", 0), node(2, "b", 0), node(3, "d")])
-    assert planning.score([(Draft(same, []), gold)])["exact"] == 1
-    scored = planning.score([(Draft(near, ["unknown task"]), gold)])
-    assert scored == {"requests": 1, "node_f1": round(4 / 7, 4), "edge_f1": 0.5, "exact": 0, "runnable": 0}
-
-
-def test_the_scorer_keeps_draft_revision_and_errors_apart(tmp_path):
-    def reply(request):
-        if "17.5%" in request.messages[1]["content"] and request.stage == "graph_revise":
-            return graph(SUM)
-        if "45 days" in request.messages[1]["content"]:
-            raise Fault("gone")
-        return "Problem: it is empty." if request.stage == "graph_critique" else "[]"
-
-    summary = planning.measure(Agent(ScriptedModel(reply, repeat=True)), out=tmp_path / "run")
-    assert len(summary["errors"]) == 1
-    assert summary["without_critique"]["all"]["node_f1"] == 0
-    assert summary["with_critique"]["single"] == {
-        "requests": 9,
-        "node_f1": 0.2,
-        "edge_f1": None,
-        "exact": 1,
-        "runnable": 1,
-    }
-    assert json.loads((tmp_path / "run/summary.json").read_text())["model_calls"] == 29 * 3
-
-
-def test_the_gold_graphs_are_of_their_kind(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    suite = planning.load_requests()
-    assert len({request["goal"] for request in suite["request"]}) == 30
-    for request in suite["request"]:
-        gold, kit = planning.gold_of(request), planning.kit_for(request, suite["scripts"])
-        assert not shape_faults(gold)
-        assert {each.task for each in gold} <= set(kit.tasks)
-        assert len(kit.scope.named("site")) == len(re.findall("https:", request["goal"]))
-        chain = all(each.dep == (each.id - 1,) for each in gold[1:])
-        assert request["kind"] == ("single" if len(gold) == 1 else "sequential" if chain else "graph")

@@ -35,7 +35,7 @@ def test_the_command_runs_a_plan_with_a_users_tool(rci, tmp_path):
     assert (done.returncode, done.json["status"], done.json["answer"]) == (0, "claimed", "84")
     assert [(n["id"], n["dep"], n["output"]) for n in done.json["nodes"]] == [(0, [], "42"), (1, [0], "84")]
     assert json.loads((tmp_path / "run/result.json").read_text())["nodes"] == done.json["nodes"]
-    assert "└─ [1] double after 0" in done.stderr
+    assert "[1] Use the tool double on the result of [0]." in done.stderr
     assert rci("report", "run").returncode == 0
     assert "double" in (tmp_path / "run/report.html").read_text()
 
@@ -212,5 +212,5 @@ def test_no_file_of_the_run_holds_a_secret(tmp_path):
     calls = []
     result = run(tmp_path, *nodes, tools=[noting(calls)], secrets=Secrets({"PW": "hunter2"}))
     assert column(result, "status") == ["claimed", "failed"]
-    assert calls == ["it is {{PW}}\n"]
+    assert calls == ["it is hunter2\n"]
     assert not [path for path in (tmp_path / "run").iterdir() if "hunter" in path.read_text()]

@@ -11,10 +11,20 @@ from rci_agent.cli import options
 
 if TYPE_CHECKING:
     from rci_agent.agent import Agent
+    from rci_agent.runtime.result import Result
 
 
 def _paths(flag: str, name: str, text: str) -> Callable[[options.Command], options.Command]:
     return click.option(flag, name, type=options.PATH, multiple=True, help=text)
+
+
+def _how_to_rerun(result: "Result") -> str:
+    command = f"rci do --plan {shlex.quote(str(Path(result.run_dir, 'plan.json')))}"
+    needs = [
+        f"\nNode {each['id']} still needs a model: {each['reason']}."
+        for each in result.details["needs_model"]
+    ]
+    return f"To run it again on fresh data{'' if needs else ', with no model'}: {command}" + "".join(needs)
 
 
 @click.command("do")
@@ -25,6 +35,8 @@ def _paths(flag: str, name: str, text: str) -> Callable[[options.Command], optio
 @_paths("--script", "scripts", "A saved script that it may run.")
 @_paths("--experts", "catalogues", "A TOML catalogue of more expert models.")
 @click.option("--workers", type=options.POSITIVE, default=4, help="Nodes at once.")
+@click.option("--schema", type=options.PATH, help="A JSON Schema that the answer must fit.")
+@click.option("--again", type=int, multiple=True, metavar="ID", help="When resuming, run this node again.")
 @options.browser_options
 @options.approval_options
 @options.output_options
@@ -55,4 +67,6 @@ def command(
     if Path(result.run_dir, "undo").exists():
         undo = f"To take back the changes to folders: rci undo {shlex.quote(result.run_dir)}"
         console.print(plain(undo), soft_wrap=True)
+    if goal and "needs_model" in result.details:
+        console.print(plain(_how_to_rerun(result)), soft_wrap=True)
     return show_result(result, as_json)

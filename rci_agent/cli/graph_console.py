@@ -9,9 +9,11 @@ from rich.panel import Panel
 from rci_agent.approval import Approver, Review
 from rci_agent.cli.approver import TerminalApprover, approver_for
 from rci_agent.cli.console import Narrator, plain
+from rci_agent.cli.write import lines_of
 from rci_agent.errors import SOLVED
 from rci_agent.graph.drawing import draw, read_tree, reworded, without
 from rci_agent.graph.nodes import GraphError, Node, shape_faults
+from rci_agent.graph.wording import in_words
 from rci_agent.runtime.trace import Event
 
 OUTPUT_SHOWN = 400
@@ -25,7 +27,11 @@ class GraphApprover(TerminalApprover):
             return super().review(plan)  # the numbered steps of one node's agent
         with self.turn:
             while nodes and not self.yes:
-                self.console.print(Panel(plain(plan), title="Task graph", expand=False))
+                self.console.print(
+                    Panel(
+                        plain(in_words(sorted(nodes, key=lambda n: n.id))), title="Task graph", expand=False
+                    )
+                )
                 choices = "[y]es, [d]rop a node, [r]eword one, [e]dit, send back with a [c]omment, or [n]o"
                 answer = self.choose(choices, "ydrecn")
                 if answer == "y":
@@ -76,9 +82,7 @@ class GraphNarrator(Narrator):
         with self._turn:
             match event:
                 case {"type": "graph"}:
-                    self.say("Graph", event["tree"])
-                    if event["resumed"]:
-                        self.say("Resumed", f"already finished: {', '.join(map(str, event['resumed']))}")
+                    self.say("Plan", event["words"])
                 case {"type": "call", "stage": "graph_critique"}:
                     self.say("Critique", event["reply"])
                 case {"type": "node", "status": "running"}:
@@ -89,8 +93,14 @@ class GraphNarrator(Narrator):
                     text = (
                         f"{event['task']}{where}: {told[:OUTPUT_SHOWN]}{'...' * (len(told) > OUTPUT_SHOWN)}"
                     )
+                    text += " (from the earlier run)" * (event["resumed"] and status in SOLVED)
                     self.say(node + status.title(), text, "green" if status in SOLVED else "red")
+                    if event["warning"]:
+                        self.say(f"{node}Warning", event["warning"], "yellow")
                 case {"type": "changes"} if not (event["asking"] and self._asks):
                     self.say(f"{node}Changes", f"{event['folder']}\n{event['preview']}")
+                case {"type": "outline" | "passage"}:
+                    for label, text, style in lines_of(event):
+                        self.say(node + label, text, style)
                 case _:
                     super().__call__(event)

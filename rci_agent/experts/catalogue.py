@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rci_agent.errors import SetupError
-from rci_agent.experts.tasks import TASKS, ExpertError
+from rci_agent.experts.tasks import TASKS, ExpertError, language_named
 
 FORMAT = 1
 MAX_TEXT = 100_000
@@ -31,10 +31,17 @@ class Expert:
     description: str
     revision: str | None = None
     voice: str = ""  # for text to speech: a Piper voice's file inside `model`
+    into: str = (
+        ""  # for translation: the languages that it writes, with commas between them, if that is known
+    )
 
     @property
     def name(self) -> str:
         return Path(self.voice).stem or self.model
+
+    def may_write(self, language: str) -> bool:
+        known = [name.strip().title() for name in self.into.split(",")]
+        return not (self.into and language.strip()) or language_named(language) in known
 
     def run(self, args: Mapping[str, str | Path]) -> str:
         """`image` and `audio` are local files. Text to speech also takes `into`, the file to write."""
@@ -62,12 +69,21 @@ class Catalogue:
         files = [*own, Path(__file__).with_name("catalogue.toml")]
         self.experts = [expert for path in files for expert in _read(path)]
 
-    def candidates(self, task: str) -> list[Expert]:
+    def candidates(self, task: str, language: str = "") -> list[Expert]:
+        """Those that are known not to write the language are left out, unless all are."""
         named: dict[str, Expert] = {}
         for expert in self.experts:
             if expert.task == task:
                 named.setdefault(expert.name, expert)
-        return list(named.values())
+        return [expert for expert in named.values() if expert.may_write(language)] or list(named.values())
+
+    def lack_of(self, language: str) -> str:
+        """Why no expert can translate into this language, or ""."""
+        translators = self.candidates("translation")
+        if any(expert.may_write(language) for expert in translators):
+            return ""
+        known = ", ".join(dict.fromkeys(expert.into for expert in translators))
+        return f"the translator writes only {known}, not {language}: use text-generation"
 
 
 def _read(path: Path) -> list[Expert]:
@@ -87,7 +103,9 @@ def _expert(entry: dict[str, Any], path: Path, where: str) -> Expert:
     if (task := str(entry.get("task"))) not in TASKS:
         raise SetupError(f"{where}: `task` is one of {', '.join(TASKS)}")
     needed = {"task", "model", "description", *(["voice"] if task == "text-to-speech" else [])}
-    if entry.keys() - {"revision"} != needed or not all(isinstance(v, str) and v for v in entry.values()):
+    if entry.keys() - {"revision", "into"} != needed or not all(
+        isinstance(v, str) and v for v in entry.values()
+    ):
         raise SetupError(f"{where}: give {', '.join(sorted(needed))} and perhaps revision, each as text")
     if (folder := path.parent / Path(entry["model"]).expanduser()).is_dir():
         entry["model"] = str(folder.resolve())

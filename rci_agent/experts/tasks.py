@@ -15,6 +15,11 @@ class ExpertTask:
     may_have: tuple[str, ...] = ()
 
 
+def language_named(name: str) -> str:
+    return _LANGUAGES.get(name.strip().lower(), name.strip().title())
+
+
+_LANGUAGES = {"de": "German", "fr": "French", "ro": "Romanian", "es": "Spanish", "it": "Italian"}
 _PER_LINE = 'With "per": "line", a row for each line: label, tab, line.'
 
 TASKS = {
@@ -32,7 +37,10 @@ TASKS = {
     ),
     "summarization": ExpertTask("text.summarize", "A summary of English text.", ("text",)),
     "question-answering": ExpertTask(
-        "text.answer", "The words of the text that answer the question.", ("text",), ("question",)
+        "text.answer",
+        "The few words of the text that answer the question. It fails if none do.",
+        ("text",),
+        ("question",),
     ),
     "translation": ExpertTask("text.translate", "English text in the language `to`.", ("text",), ("to",)),
     "image-classification": ExpertTask("vision.classify", "What a picture shows.", ("image",)),

@@ -9,15 +9,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from rci_agent.experts.catalogue import Expert
+from rci_agent.experts.doubts import SENTENCE_END, question_in
 from rci_agent.experts.loading import part, pipeline, weights
-from rci_agent.experts.tasks import ExpertError
+from rci_agent.experts.tasks import ExpertError, language_named
 
 PIECE_TOKENS = 400
 QUESTION_TOKENS = 100
 ANSWER_TOKENS = 40
-
-_SENTENCE_END = r"(?<=[.!?])\s+"
-_LANGUAGES = {"de": "German", "fr": "French", "ro": "Romanian"}
 
 
 def classify(expert: Expert, text: str, per: str = "text") -> str:
@@ -68,7 +66,7 @@ def translate(expert: Expert, text: str, to: str = "") -> str:
         to, text = to or asked[1], text[asked.end() :]
     # T5 is told the language by a prefix. A model without prefixes knows one pair of languages.
     prefixes = [prefix for task, prefix in _prefixes(model).items() if task.startswith("translation")]
-    language = _LANGUAGES.get(to.strip().lower(), to.strip().title())
+    language = language_named(to)
     fitting = [prefix for prefix in prefixes if not language or prefix.endswith(f" to {language}: ")]
     if prefixes and not fitting:
         known = ", ".join(prefix.split()[-1].rstrip(":") for prefix in prefixes)
@@ -76,7 +74,7 @@ def translate(expert: Expert, text: str, to: str = "") -> str:
     prefix = fitting[0] if fitting else ""
 
     def translated(line: str) -> str:
-        pieces = (piece for each in re.split(_SENTENCE_END, line) for piece in _pieces(tokenizer, each))
+        pieces = (piece for each in re.split(SENTENCE_END, line) for piece in _pieces(tokenizer, each))
         return " ".join(_write(model, tokenizer, prefix + p, max_length=2 * PIECE_TOKENS) for p in pieces)
 
     return "\n".join(map(translated, text.strip().splitlines()))
@@ -84,7 +82,7 @@ def translate(expert: Expert, text: str, to: str = "") -> str:
 
 def answer(expert: Expert, text: str, question: str = "") -> str:
     if not question:
-        question, text = _question_in(text)
+        question, text = question_in(text)
     tokenizer, model = part(expert, "AutoTokenizer"), weights(expert, "AutoModelForQuestionAnswering")
     if len(tokenizer.tokenize(question)) > QUESTION_TOKENS:
         raise ExpertError(f"a question has at most {QUESTION_TOKENS} tokens")
@@ -95,21 +93,16 @@ def answer(expert: Expert, text: str, question: str = "") -> str:
         offsets = tokens.pop("offset_mapping")[0].tolist()
         found = model(**tokens)
         starts, ends = found.start_logits[0].tolist(), found.end_logits[0].tolist()
+        no_answer = starts[0] + ends[0]  # a model that has learnt to abstain points at the first token
         spans += [
-            (starts[first] + ends[last], piece[offsets[first][0] : offsets[last][1]])
+            (starts[first] + ends[last] - no_answer, piece[offsets[first][0] : offsets[last][1]])
             for index, first in enumerate(inside)
             for last in inside[index : index + ANSWER_TOKENS]
         ]
-    return str(max(spans)[1])
-
-
-def _question_in(text: str) -> tuple[str, str]:
-    sentences = re.split(rf"{_SENTENCE_END}|\n", re.sub(r"(?i)\b(?:question|context):", "\n", text))
-    questions = [sentence for sentence in sentences if sentence.strip().endswith("?")]
-    passage = " ".join(sentence for sentence in sentences if sentence not in questions)
-    if len(questions) != 1 or not passage.strip():
-        raise ExpertError("give the question in `question`, and the passage that answers it in `text`")
-    return questions[0], passage
+    margin, words = max(spans)
+    if margin < 0:
+        raise ExpertError(f"the text holds no clear answer to: {question.strip()[:200]}")
+    return str(words).strip()
 
 
 def _pipeline(expert: Expert, kind: str) -> Any:

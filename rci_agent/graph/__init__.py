@@ -1,1 +1,1 @@
-"""One goal across browser, terminal, tools and experts, as a task graph. `graph.chore.do` is the way in."""
+"""One goal across browser, terminal, tools and experts, as a task graph. `graph.do.do` is the way in."""

@@ -1,7 +1,7 @@
 """A whole `do` run: plan, review, execute and respond."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -13,21 +13,24 @@ from rci_agent.browser.policy.sites import Sites
 from rci_agent.errors import SetupError
 from rci_agent.experts import Catalogue
 from rci_agent.graph.director import Director
-from rci_agent.graph.execution import check_machine
+from rci_agent.graph.execution import Workers, check_machine
 from rci_agent.graph.graph_run import GraphRun
 from rci_agent.graph.kit import Kit, anchored
-from rci_agent.graph.nodes import Node, read_plan, shape_faults
-from rci_agent.graph.outcomes import Progress
+from rci_agent.graph.nodes import Node, ends, read_plan, shape_faults
+from rci_agent.graph.progress import Progress
+from rci_agent.graph.rerun import keep_plan
 from rci_agent.graph.response import result_of
-from rci_agent.graph.scope import Scope, locations_of
+from rci_agent.graph.scope import Scope, locations_of, named_in, real
 from rci_agent.instructions.placeholders import names_in
 from rci_agent.runtime.result import Result, save_result
 from rci_agent.runtime.run import new_run, runs_home
+from rci_agent.runtime.schema import Schema, SchemaSource
 from rci_agent.runtime.secrets import Secrets
 from rci_agent.runtime.trace import Listener
 from rci_agent.storage import sole_writer
 from rci_agent.terminal.session import checked_folder
 from rci_agent.tools import toolbox
+from rci_agent.writing.compose import refuse_small_model
 
 GRAPH_STEPS = 120
 
@@ -46,6 +49,8 @@ def do(
     secrets: Secrets | Mapping[str, str] | None = None,
     launch: Launch | None = None,
     workers: int = 4,
+    schema: SchemaSource | None = None,
+    again: Collection[int] = (),
     out: Path | None = None,
     listener: Listener | None = None,
 ) -> Result:
@@ -65,6 +70,8 @@ def do(
         secrets: Values that are typed for `{{NAME}}`, and hidden everywhere.
         launch: Which browser to use.
         workers: How many nodes run at once.
+        schema: A JSON Schema, or the path of one. The answer must fit it, and is the result's `data`.
+        again: The ids of nodes that a resumed run is to run again, whatever they did before.
         out: The run's folder. The same call with the same folder resumes.
         listener: Is called with each event of the trace.
     """
@@ -77,31 +84,46 @@ def do(
         raise SetupError(f"the goal's {{{{{min(missing)}}}}} has no value: give it with --secret")
     if workers < 1:
         raise SetupError("a graph needs at least one worker")
+    shape = None if schema is None else Schema(schema)
     scope = Scope(goal, allow=allow, dirs=dirs, files=files, scripts=scripts)
     box = agent.toolbox(with_experts=False)
     # The user's files of tools have now been run, and need not be run again for the agents.
     built_in = toolbox(agent.documents, with_experts=False)
     agent = replace(agent, tools=tuple(tool for name, tool in box.items() if name not in built_in))
     kit = Kit(scope, box, Catalogue(catalogues), secrets.values, agent.model is not None, launch or Launch())
+    kit = replace(kit, documents=agent.documents and real(agent.documents))
     written = _users_plan(plan, kit) if plan else []
     progress = Progress.load(out, secrets.redact(goal.strip()), written, secrets)
-    _refuse(plan or out, [secrets.redact(fault) for fault in kit.faults(progress.nodes, progress.outcomes)])
+    _refuse(plan or out, [secrets.redact(fault) for fault in kit.faults(progress.nodes, progress.finished)])
+    if unknown := set(again) - {node.id for node in progress.nodes}:
+        raise SetupError(f"--again names node {min(unknown)}, which the run in --out does not have")
+    if shape and not (goal or agent.model) and len(ends(written)) > 1:
+        raise SetupError(
+            "with --schema and no model, the plan must end in one node, whose output is the answer"
+        )
     for folder in dirs:
         checked_folder(folder, out)
+    if isinstance(agent.model, str) and any(node.task == "write" for node in progress.unfinished):
+        refuse_small_model(agent.model)
     check_machine(progress.unfinished, kit, out or runs_home())
-    saved = filter(None, map(kit.script_of, progress.unfinished))
+    saved = filter(None, map(kit.script_of, progress.nodes))
     steps = GRAPH_STEPS + len(written) + sum(len(script.lines) for script in saved)
     with ExitStack() as stack:
         mind = stack.enter_context(agent.ready())
         shared = replace(
             new_run("do", approver, secrets, out, listener, resumable=True), budget=agent.budget(steps)
         )
-        run = GraphRun(**vars(shared), mind=mind)
+        growing = tuple(limit for limit in ("max_steps", "max_calls") if getattr(agent, limit) is None)
+        run = GraphRun(**vars(shared), mind=mind, growing=growing)
         stack.enter_context(sole_writer(run.folder / "lock"))
         progress.folder = run.folder
         progress.save()
-        stop = Director(run, kit, progress, agent.method != "direct").direct(workers)
-        result = result_of(run, progress, written, stop)
+        (run.folder / "result.json").unlink(missing_ok=True)  # after a kill, it would pass for this attempt's
+        stop = Director(Workers(run, kit, progress, workers, again), agent.method != "direct").direct()
+        result = result_of(run, progress, written, stop, shape)
+        if result.solved and not (plan and real(plan) == run.folder / "plan.json"):
+            reasons = keep_plan(progress, kit).items()
+            result.details["needs_model"] = [{"id": number, "reason": why} for number, why in reasons]
         result = replace(result, seconds=round(time.monotonic() - started, 3))
         run.trace.write("end", **result.to_json())
         return save_result(result, run.folder)
@@ -111,7 +133,7 @@ def _users_plan(path: Path, kit: Kit) -> list[Node]:
     """Whatever the user's own plan or its scripts name is allowed."""
     nodes = [anchored(node, path.parent) for node in read_plan(path)]
     for node in nodes:
-        for location in locations_of(node):
+        for location in named_in(node.args.get("goal", "")) if kit.is_split(node) else locations_of(node):
             try:
                 Sites([location.name] if location.kind == "site" else [])
             except SetupError as error:

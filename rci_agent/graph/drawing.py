@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from rci_agent.graph.nodes import GraphError, Node, load_json, nodes_from
 from rci_agent.instructions.arguments import quote
 
 DEEPEST_INDENT = 8
 
-_LINE = re.compile(r"[\s│├└─]*\[(\d+)\] +(\S+)(?: +after ([\d, ]*\d))? *(\{.*)")
+_LINE = re.compile(r"[\s│├└─]*\[(\d+)\] +(\S+)(?: +after ([\d, ]*\d))?(?: +each (\d+))? *(\{.*)")
 
 
 def draw(nodes: Sequence[Node]) -> str:
@@ -22,6 +21,7 @@ def draw(nodes: Sequence[Node]) -> str:
     while waiting:
         node, branch, indent = waiting.pop()
         after = f" after {', '.join(map(str, node.dep))}" if node.dep else ""
+        after += "" if node.each is None else f" each {node.each}"
         args = ", ".join(f"{quote(key)}: {quote(value)}" for key, value in node.args.items())
         lines.append(f"{branch}[{node.id}] {node.task}{after} {{{args}}}")
         indent = indent[: 3 * DEEPEST_INDENT]
@@ -40,7 +40,8 @@ def read_tree(text: str) -> list[Node]:
                 f"cannot read the line {line.strip()[:60]!r}: write [ID] TASK after IDS {{ARGS}}"
             )
         deps = re.findall(r"\d+", found[3] or "")
-        entries.append({"id": found[1], "task": found[2], "dep": deps, "args": load_json(found[4])})
+        each, args = found[4] and f"<resource>-{found[4]}", load_json(found[5])
+        entries.append({"id": found[1], "task": found[2], "dep": deps, "each": each, "args": args})
     return nodes_from(entries)
 
 
@@ -52,4 +53,4 @@ def without(nodes: Sequence[Node], dropped: set[int]) -> list[Node]:
 
 
 def reworded(node: Node, key: str, text: str) -> Node:
-    return nodes_from([{**asdict(node), "dep": list(node.dep), "args": {**node.args, key: text}}])[0]
+    return nodes_from([{**node.as_json(), "args": {**node.args, key: text}}])[0]

@@ -1,24 +1,29 @@
-"""Puts other nodes' outputs into a node's arguments. An output is data wherever it lands."""
+"""Puts other nodes' outputs into a node's arguments. An output is exact data wherever it lands."""
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import quote as percent_encode
 
 from rci_agent.errors import Stop
 from rci_agent.graph.graph_run import GraphRun
-from rci_agent.graph.nodes import RESOURCE, Node
+from rci_agent.graph.nodes import ITEM, RESOURCE, Node
 from rci_agent.graph.outcomes import Outcome
-from rci_agent.graph.saved_script import Script, marked, placeholder
-from rci_agent.graph.scope import Location, LocationKind, Scope, exists
+from rci_agent.graph.saved_script import ITEM_NAME, Script, file_placeholder, marked, placeholder
+from rci_agent.graph.scope import Location, LocationKind, Scope, exists, location_args
+from rci_agent.health.export import is_export
 from rci_agent.instructions.arguments import quote
 from rci_agent.instructions.placeholders import PLACEHOLDER, Values, fill, fill_text, names_in
 from rci_agent.instructions.scripts import ScriptLine
+from rci_agent.storage import read_text
 
-MAX_TEXT_BYTES = 1_000_000
+MAX_TEXT_BYTES = 5_000_000
+MAX_ITEMS = 10_000
 QUOTED_IN_GOAL = 200
 TOLD_TO_AGENT = 8_000
+
+_PASSED = re.compile(f"{RESOURCE.pattern}|{ITEM}")
 
 
 @dataclass(frozen=True)
@@ -27,81 +32,112 @@ class Inputs:
     given: Mapping[int, Outcome]  # the outcomes of the nodes that it depends on
     scope: Scope
     run: GraphRun
+    item: str = ""  # the line that it is run for, if it has `each`
+    spill: Path | None = None  # a folder for outputs that are wanted as files
+    opened: list[Path] = field(default_factory=list)  # every file that was handed to the node
 
-    def output(self, number: int) -> str:
-        """An output that spells a secret's placeholder must not make this node type the secret."""
-        secrets = self.run.secrets.values
-        return PLACEHOLDER.sub(lambda m: f"[{m[1]}]" if m[1] in secrets else m[0], self.given[number].output)
+    def data(self, number: int) -> str:
+        if why := self.given[number].unusable:
+            raise Stop("failed", f"the output of node {number} cannot be passed on, since {why}")
+        return self.given[number].data
 
-    def value(self, key: str, write: Callable[[int], str] | None = None) -> str:
-        write = write or self.output
-        return RESOURCE.sub(lambda found: write(int(found[1])), self.node.args.get(key, ""))
+    def value(self, key: str, write: Callable[[int], str] | None = None, wrap: str = "{}") -> str:
+        """The argument with outputs and the item in it. Each is put into `wrap`, unless it stands alone."""
+        template = self.node.args.get(key, "")
+        wrap = "{}" if _PASSED.fullmatch(template.strip()) else wrap
 
-    def text(self, *, bracketed: bool = False) -> str:
-        """For a tool or an expert, to which a file means the text in it."""
+        def passed(found: re.Match[str]) -> str:
+            if found[1]:
+                return wrap.format((write or self.data)(int(found[1])))
+            return found[0] if self.node.each is None else wrap.format(self.item)
+
+        return _PASSED.sub(passed, template)
+
+    def text(self, wrap: str = "{}") -> str:
+        """For a tool or a model, to which a file means the text in it."""
         template = self.node.args.get("text", "")
-
-        def write(number: int) -> str:
-            outcome = self.given[number]
-            text = "\n".join(map(self._read, outcome.files)) if outcome.is_files else self.output(number)
-            # -3 squared is 9, but -3^2 is not.
-            return f"({text})" if bracketed and not RESOURCE.fullmatch(template.strip()) else text
-
-        if self.node.args.get("file", "").strip():
-            return self._read(self.file("file"))
         if template in self.scope.named("file"):
             return self._read(template)
-        # A tool may quote or change part of its input, and a part of a secret is no longer masked.
-        return self.run.secrets.redact(self.value("text", write))
+        if not self.node.args.get("file", "").strip():
+            return self.value("text", self._text_of, wrap)
+        if not template.strip():
+            return self._read(self.file("file"))
+        return f"{self.value('text', self._text_of, wrap)}\n\n{wrap.format(self._read(self.file('file')))}"
+
+    def items(self) -> list[str]:
+        """The lines of the list. One text file stands for its lines, unless the node wants files."""
+        assert self.node.each is not None
+        source, text = self.given[self.node.each], self.data(self.node.each)
+        wants_files = any(self.node.args[key].strip() == ITEM for key in location_args(self.node))
+        if source.is_files and len(source.files) == 1 and not wants_files:
+            text = self._read(text)
+        items = [line.removesuffix("\r") for line in text.split("\n") if line.strip()]
+        if len(items) > MAX_ITEMS:
+            raise Stop("failed", f"the list has {len(items):,} lines, and `each` takes {MAX_ITEMS:,} at most")
+        return items
 
     def file(self, key: str) -> Path:
         return self._file(self.value(key, self._path))
 
-    def folder(self) -> Path:
-        return Path(self._allowed("folder", self.value("dir")))
+    def folder(self, key: str = "dir") -> Path:
+        return Path(self._allowed("folder", self.value(key)))
 
     def url(self) -> str:
-        return self._allowed("site", _address(marked(self.node.args["url"].strip()), self._resources()))
+        template = self.marked("url")
+        return self._allowed("site", _address(template, self.values(template)))
 
     def files(self) -> list[Path]:
         """Those that the nodes before it made."""
         return [Path(file) for each in self.given.values() for file in each.files if _is_still_there(file)]
 
-    def values(self, script: Script | None) -> dict[str, str]:
-        names = script.names if script else set()
-        return {key: self.value(key) for key in self.node.args if key in names} | self._resources()
+    def marked(self, key: str) -> str:
+        return marked(self.node.args.get(key, "").strip(), self.node.each is not None)
 
-    def goal(self, spill: Path | None) -> str:
-        """A short output is quoted in place. A longer one follows as data, and is written under `spill`."""
+    def values(self, template: str) -> dict[str, str]:
+        """For each placeholder of a marked text, except for secrets."""
+        names = names_in(template) - self.run.secrets.values.keys()
+        values = {key: self.value(key) for key in self.node.args if key in names}
+        values |= {placeholder(n): self.data(n) for n in self.given if placeholder(n) in names}
+        values |= {file_placeholder(n): self._as_file(n) for n in self.given if file_placeholder(n) in names}
+        return values | ({ITEM_NAME: self.item} if self.node.each is not None and ITEM_NAME in names else {})
 
-        def short(number: int) -> bool:
-            return len(self.output(number)) <= QUOTED_IN_GOAL
+    def briefing(self, wanted: str) -> tuple[str, dict[str, str]]:
+        """An agent's goal, and its variables. A long output follows the goal, and is a file too.
 
-        variables = {
-            key: quote(self.value(key)) for key in self.node.args if key not in self.run.secrets.values
-        }
-        named = {placeholder(n): quote(self.output(n)) if short(n) else f"output {n}" for n in self.given}
-        goal = fill_text(marked(self.node.args.get("goal", "").strip()), variables | named)
-        if not goal or not self.given:
-            return goal
-        inputs = []
+        `wanted` is what later nodes need of its own output: "list", "data" or "".
+        """
+        if not (goal := self.marked("goal")):
+            return "", {}
+        inputs, variables = [], {}
         for number, outcome in self.given.items():
-            text, files = self.output(number), list(outcome.files)
-            if spill and not short(number) and not outcome.is_files:
-                spill.mkdir(exist_ok=True)
-                (path := spill / f"output-{number}.txt").write_text(text + "\n", encoding="utf-8")
-                files.insert(0, str(path))
-            cut = len(text) > TOLD_TO_AGENT
-            inputs.append((number, quote(text[:TOLD_TO_AGENT]), cut, [quote(file) for file in files[:20]]))
-        return self.run.render("graph_inputs", goal=goal, inputs=inputs)
+            name, is_long = placeholder(number), len(outcome.output) > QUOTED_IN_GOAL
+            if number == self.node.each and name not in names_in(goal):
+                continue
+            if name in names_in(goal):
+                self.data(number)
+            if is_long:
+                goal = fill_text(goal, {name: f"output {number}"})
+            files = list(outcome.files[:20])
+            if (
+                self.spill
+                and not outcome.unusable
+                and not outcome.is_files
+                and (is_long or "\n" in outcome.data)
+            ):
+                files.insert(0, self._as_file(number))
+                variables[file_placeholder(number)] = files[0]
+            is_cut = len(outcome.output) > TOLD_TO_AGENT
+            inputs.append((number, quote(outcome.output[:TOLD_TO_AGENT]), is_cut, list(map(quote, files))))
+        variables |= self.values(goal)
+        goal = fill_text(goal, {name: quote(value) for name, value in variables.items()})
+        return self.run.render(
+            "graph_inputs", goal=goal, inputs=inputs, wanted=wanted, place=self.node.task
+        ), variables
 
     def lines(self, script: Script) -> list[ScriptLine]:
         """A script's own sites and files are the user's choice, but one that is filled in is not."""
-        values, lines = self.values(script), []
-        if missing := {*script.names, *map(placeholder, script.resources)} - {
-            *values,
-            *self.run.secrets.values,
-        }:
+        values, lines = self.values(script.text), []
+        if missing := names_in(script.text) - {*values, *self.run.secrets.values}:
             raise Stop("failed", f"the script's {min(missing)} has no value")
         for line in script.lines:
             step, template = fill(line.instruction, values), line.instruction.text or ""
@@ -109,17 +145,25 @@ class Inputs:
                 if step.verb == "goto":
                     step = replace(step, text=self._destination(_address(template, values)))
                 elif step.verb == "upload":
-                    paths = {
-                        placeholder(n): self._path(n) for n in script.resources if placeholder(n) in template
-                    }
+                    paths = {placeholder(n): self._path(n) for n in self.given if placeholder(n) in template}
                     step = replace(step, text=str(self._file(fill_text(template, values | paths))))
                 elif step.verb == "type" and self.node.task == "terminal":
                     _refuse_keys(line, [values[name] for name in names_in(template) & values.keys()])
-            lines.append(ScriptLine(line.number, step))
+            lines.append(replace(line, instruction=step))
         return lines
 
-    def _resources(self) -> dict[str, str]:
-        return {placeholder(number): self.output(number) for number in self.given}
+    def _text_of(self, number: int) -> str:
+        outcome = self.given[number]
+        return "\n".join(map(self._read, outcome.files)) if outcome.is_files else self.data(number)
+
+    def _as_file(self, number: int) -> str:
+        if self.given[number].is_files or self.spill is None:
+            return self._path(number)
+        self.spill.mkdir(exist_ok=True)
+        path, data = self.spill / f"output-{number}.txt", self.data(number)
+        ending = self.given[number].line_end if data else ""
+        path.write_bytes((data + ending).encode(errors="surrogateescape"))
+        return str(path)
 
     def _destination(self, address: str) -> str:
         # The browser takes a script's whole addresses as allowed, and guards any other itself.
@@ -127,15 +171,25 @@ class Inputs:
 
     def _path(self, number: int) -> str:
         outcome = self.given[number]
-        named = [file for file in outcome.files if Path(file).name in outcome.output]
+        named = [file for file in outcome.files if Path(file).name in outcome.data]
         if len(files := named or outcome.files) > 1:
             names = ", ".join(Path(file).name for file in files[:10])
             raise Stop("failed", f"node {number} made {len(files)} files, and one is needed: {names}")
-        return files[0] if files else self.output(number)
+        return files[0] if files else self.data(number)
 
     def _file(self, name: str) -> Path:
         made = any(name in outcome.files for outcome in self.given.values()) and _is_still_there(name)
-        return Path(name if made else self._allowed("file", name))
+        is_spilt = Path(name).parent == self.spill and _is_still_there(name)
+        self.opened.append(Path(name if made or is_spilt else self._allowed("file", self._beside_list(name))))
+        return self.opened[-1]
+
+    def _beside_list(self, name: str) -> str:
+        """A terminal lists files as they are seen from its own folder."""
+        folders = [
+            Path(each.ran_on) for each in self.given.values() if each.ran_on in self.scope.named("folder")
+        ]
+        there = (str(folder / name) for folder in folders if "\0" not in name)
+        return next((path for path in there if exists(Location.of("file", path))), name)
 
     def _allowed(self, kind: LocationKind, name: str) -> str:
         if "\0" in name or not name.strip():
@@ -147,14 +201,9 @@ class Inputs:
         return location.name
 
     def _read(self, name: str | Path) -> str:
-        with self._file(str(name)).open(encoding="utf-8-sig") as file:
-            try:
-                text = file.read(MAX_TEXT_BYTES + 1)
-            except UnicodeDecodeError as error:
-                raise Stop("failed", f"{name} is not UTF-8 text") from error
-        if len(text) > MAX_TEXT_BYTES:
-            raise Stop("failed", f"{name} has more than {MAX_TEXT_BYTES:,} characters")
-        return self.run.secrets.redact(text)
+        if is_export(path := self._file(str(name))):
+            raise Stop("failed", f"{path} holds health records, which only the task `health` reads")
+        return read_text(path, MAX_TEXT_BYTES)
 
 
 def _is_still_there(file: str) -> bool:

@@ -2,21 +2,33 @@
 
 import difflib
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rci_agent import experts
 from rci_agent.browser.chrome.launch import Launch
 from rci_agent.errors import SetupError
-from rci_agent.graph.nodes import RESOURCE, Node, resources_in, shape_faults
-from rci_agent.graph.saved_script import Script
+from rci_agent.graph.nodes import ITEM, Node, shape_faults
+from rci_agent.graph.saved_script import ITEM_NAME, Script, marked, outputs_in
 from rci_agent.graph.scope import AGENTS, Location, Scope, exists, location_args, locations_of, real
+from rci_agent.health.export import is_export
 from rci_agent.instructions.placeholders import names_in
+from rci_agent.instructions.verbs import Place
 from rci_agent.tools import Tool
+from rci_agent.writing.compose import WORDS
 
+NEEDS_MODEL = "{} needs a model: name one with --model or RCI_MODEL"
 AGENT_ARGS = {
     "browser": ("url", "goal", "script", "expect"),
     "terminal": ("dir", "goal", "script", "check"),
+}
+# The arguments that each of the graph's own tasks needs, and those that it may have.
+OWN_TASKS = {
+    "text-generation": (("text",), ()),
+    "split": (("goal",), ()),
+    "write": (("text", "words"), ()),
+    "health": (("file",), ("question",)),
 }
 
 
@@ -29,6 +41,8 @@ class Kit:
     has_model: bool = True
     launch: Launch = field(default_factory=Launch)
     has_experts: bool = field(default_factory=experts.installed)
+    documents: Path | None = None
+    chosen: dict[int, experts.Expert] = field(default_factory=dict)  # by node
     _first_seen: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -48,7 +62,33 @@ class Kit:
 
     @property
     def tasks(self) -> list[str]:
-        return [*AGENTS, *self.tools, *(experts.TASKS if self.has_experts else ())]
+        return [*AGENTS, *self.tools, *self.own_tasks, *(experts.TASKS if self.has_experts else ())]
+
+    @property
+    def own_tasks(self) -> list[str]:
+        """A user's tool of the same name comes first."""
+        return [task for task in OWN_TASKS if task not in self.tools]
+
+    def is_split(self, node: Node) -> bool:
+        return node.task == "split" and node.task not in self.tools
+
+    def needs_model(self, node: Node) -> bool:
+        if node.task in AGENTS:
+            return not node.args.get("script", "").strip()
+        return node.task in self.own_tasks and (node.task != "health" or "question" in node.args)
+
+    def users_files(self) -> list[Path]:
+        """Those that an agent may read. What it reads goes to its model, so a health export is not one."""
+        return [
+            path for path in map(Path, self.scope.named("file")) if path.is_file() and not is_export(path)
+        ]
+
+    def outputs_used(self, node: Node, *, with_list: bool = True) -> set[int]:
+        """The nodes whose outputs go into this one. Its other dependencies only come first."""
+        used = outputs_in(marked(" ".join(node.args.values())))
+        with suppress(SetupError):  # `faults` tells of it
+            used |= script.resources if (script := self.script_of(node)) else set()
+        return used | ({node.each} if with_list and node.each is not None else set())
 
     def script_of(self, node: Node) -> Script | None:
         """None too for a script that is not allowed, which must not be opened: its faults would quote it."""
@@ -56,16 +96,13 @@ class Kit:
             if location.kind == "script" and self.scope.allows(location):
                 if not self._is_unchanged(location.name):
                     raise SetupError(f"the script {location.name} was changed during the run")
-                return Script.read(Path(location.name), "browser" if node.task == "browser" else "terminal")
+                place: Place = "browser" if node.task == "browser" else "terminal"
+                return Script.read(Path(location.name), place, node.each is not None)
         return None
 
     def linked(self, node: Node) -> Node:
         """The node, depending also on every node whose output its script uses."""
-        try:
-            script = self.script_of(node)
-        except SetupError:
-            return node  # `faults` tells of it
-        return replace(node, dep=tuple(sorted({*node.dep, *script.resources}))) if script else node
+        return replace(node, dep=tuple(sorted({*node.dep, *self.outputs_used(node)})))
 
     def faults(self, nodes: Sequence[Node], finished: Collection[int] = ()) -> list[str]:
         """Why the graph cannot run. What a finished node once used need not be there any more."""
@@ -77,9 +114,11 @@ class Kit:
         doubts: list[str] = []
         seen: dict[object, int] = {}
         for node in nodes:
-            work = (node.task, node.dep, *sorted(node.args.items()))
+            work = (node.task, node.dep, node.each, *sorted(node.args.items()))
             if (first := seen.setdefault(work, node.id)) != node.id:
                 doubts.append(f"{node} is a duplicate of node {first}")
+            if node.each is None and any(ITEM in value for value in node.args.values()):
+                doubts.append(f'{node} has {ITEM}, but no "each" beside its "args"')
             unnamed = (location for location in locations_of(node) if not self.scope.allows(location))
             doubts += [
                 f"{node} uses {location}, which the user did not name and may refuse" for location in unnamed
@@ -96,6 +135,7 @@ class Kit:
             yield f"unknown task; {f'did you mean {near[0]}?' if near else 'use ' + ', '.join(self.tasks)}"
         else:
             yield from self._agent_faults(node) if node.task in AGENTS else self._argument_faults(node)
+            yield from self._each_faults(node)
             for location in locations_of(node):
                 may_be_made = bool(node.dep) or location.kind == "script"
                 if (
@@ -106,15 +146,38 @@ class Kit:
                 ):
                     yield f"there is no {location.kind} at {location.name}"
 
+    def _each_faults(self, node: Node) -> Iterator[str]:
+        if node.each is None:
+            return
+        if self.is_split(node):
+            yield "a split node cannot have `each`"
+        elif node.task in AGENTS:
+            yield "an agent cannot have `each`: let its goal go through the list"
+        texts = list(node.args.values())
+        with suppress(SetupError):
+            if "script" in node.args and not (script := self.script_of(node)):
+                return  # it is read once it is allowed
+            texts += [script.text] if "script" in node.args and script else []
+            if ITEM_NAME not in names_in(marked(" ".join(texts), each=True)):
+                yield f"it has `each`, but uses no {ITEM}, so it would do the same for every line"
+
     def _argument_faults(self, node: Node) -> Iterator[str]:
         task = experts.TASKS.get(node.task)
         needs, may_have = (task.needs, task.may_have) if task else (("text",), ())
+        if node.task in self.own_tasks:
+            needs, may_have = OWN_TASKS[node.task]
+            if not self.has_model and self.needs_model(node):
+                yield NEEDS_MODEL.format("it")
+            if node.task == "write" and not node.is_filled_in(words := node.args.get("words", "")) and words:
+                yield from filter(None, [length_fault(words)])
+        if node.task == "translation" and not node.is_filled_in(to := node.args.get("to", "")):
+            yield from filter(None, [self.catalogue.lack_of(to)])
         given = {key for key, value in node.args.items() if value.strip()}
         if "text" in needs:
             may_have = (*may_have, "file")
-            if given >= {"text", "file"}:
+            if given >= {"text", "file"} and node.task not in self.own_tasks:
                 yield "give `text` or `file`, not both"
-            if "file" in given or (not task and self.tools[node.task].input_is_optional):
+            if "file" in given or (node.task in self.tools and self.tools[node.task].input_is_optional):
                 given.add("text")
         yield from (f"missing argument `{key}`" for key in needs if key not in given)
         yield from _strange(node, (*needs, *may_have))
@@ -131,15 +194,19 @@ class Kit:
         given = {key for key, value in node.args.items() if value.strip()}
         if known[0] not in given:
             yield f"missing argument `{known[0]}`"
-        if missing := names_in(node.args.get("goal", "")) - {*self.secrets, *node.args}:
+        if missing := names_in(node.args.get("goal", "")) - {
+            *self.secrets,
+            *node.args,
+            *[ITEM_NAME] * (node.each is not None),
+        }:
             yield f"the goal's {{{{{min(missing)}}}}} has no value: give --secret {min(missing)}"
         if "script" not in given:
             if "goal" not in given:
                 yield "missing argument `goal` or `script`"
             elif not self.has_model:
-                yield "a goal needs a model: name one with --model or RCI_MODEL"
+                yield NEEDS_MODEL.format("a goal")
             yield from _strange(node, known)
-        elif resources_in(node.args["script"]):
+        elif node.is_filled_in(node.args["script"]):
             yield "a script is a file that the user wrote, never another node's output"
         else:
             try:
@@ -155,6 +222,12 @@ class Kit:
                 yield from _strange(node, (*known, *variables))
 
 
+def length_fault(words: str) -> str:
+    if words.strip().isdecimal() and int(words) in WORDS:
+        return ""
+    return f"`words` is a number from {WORDS[0]:,} to {WORDS[-1]:,}; for a shorter text, use text-generation"
+
+
 def _strange(node: Node, known: Sequence[str]) -> Iterator[str]:
     return (f"unknown argument `{key}`; it takes {', '.join(known)}" for key in node.args if key not in known)
 
@@ -166,7 +239,7 @@ def anchored(node: Node, beside: Path | None = None) -> Node:
     """
     args = dict(node.args)
     for key, kind in location_args(node).items():
-        if kind != "site" and not RESOURCE.search(args[key]) and "://" not in args[key]:
+        if kind != "site" and not node.is_filled_in(args[key]) and "://" not in args[key]:
             here, there = Location.of(kind, args[key]), Location.of(kind, real(beside or ".") / args[key])
             args[key] = (there if exists(there) and not exists(here) else here).name
     return replace(node, args=args)

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
@@ -15,16 +15,19 @@ from rci_agent.runtime.secrets import Secrets
 MAX_NODES = 1_000
 MAX_BYTES = 5_000_000
 RESOURCE = re.compile(r"<resource>-([0-9]{1,9})")
+ITEM = "<item>"
 
 # Hugging Face's other names for the same things.
 _TASK_NAMES = {
     "sentiment-analysis": "text-classification",
     "ner": "token-classification",
     "text-to-audio": "text-to-speech",
+    "text2text-generation": "text-generation",
 }
 _ARG_NAMES = {
     ("zero-shot-classification", "candidate_labels"): "labels",
     ("question-answering", "context"): "text",
+    ("text-generation", "prompt"): "text",
 }
 
 
@@ -38,9 +41,18 @@ class Node:
     task: str
     dep: tuple[int, ...]  # also holds every node whose output an argument uses
     args: dict[str, str]
+    each: int | None = None  # it runs once for each line of this node's output
 
     def __str__(self) -> str:
         return f"node {self.id} ({self.task})"
+
+    def as_json(self) -> dict[str, Any]:
+        each = {} if self.each is None else {"each": f"<resource>-{self.each}"}
+        return {"id": self.id, "task": self.task, "dep": list(self.dep), **each, "args": self.args}
+
+    def is_filled_in(self, text: str) -> bool:
+        """Whether the text is known only once other nodes have run."""
+        return bool(RESOURCE.search(text)) or (self.each is not None and ITEM in text)
 
 
 def resources_in(*texts: str) -> set[int]:
@@ -52,7 +64,7 @@ def redacted(node: Node, secrets: Secrets) -> Node:
 
 
 def to_json(nodes: Iterable[Node]) -> str:
-    return "[" + ",\n ".join(json.dumps(asdict(node), ensure_ascii=False) for node in nodes) + "]"
+    return "[" + ",\n ".join(json.dumps(node.as_json(), ensure_ascii=False) for node in nodes) + "]"
 
 
 def read_plan(path: Path) -> list[Node]:
@@ -72,7 +84,7 @@ def read_plan(path: Path) -> list[Node]:
 
 def read_reply(reply: str) -> list[Node]:
     """The last list of nodes in a reply, whatever prose or fences stand around it."""
-    if re.fullmatch(r"(?:```\w*)?\s*\[\s*\]\s*(?:```)?", reply.strip()) or reply.startswith("[]"):
+    if re.match(r"\s*(?:```\w*)?\s*\[\s*\]", reply):
         return []
     decoder, end, found = json.JSONDecoder(object_pairs_hook=_unique, strict=False), 0, None
     for start in re.finditer(r"\[\s*\{", reply):
@@ -81,6 +93,8 @@ def read_reply(reply: str) -> list[Node]:
                 found, end = decoder.raw_decode(reply, start.start())
             except (ValueError, RecursionError) as error:
                 raise GraphError(f"the list is not valid JSON: {error}") from error
+    if found is None and re.search(r"(?m)(?:^|\s)\[\s*\]\s*$", reply):  # the reason came first
+        return []
     if found is None:
         raise GraphError("the reply holds no JSON list of nodes")
     return nodes_from(found)
@@ -108,14 +122,15 @@ def _node(entry: Any, position: int) -> Node:
         raise GraphError(f'the node in place {position} needs an "id" that is a whole number, 0 or more')
     if not isinstance(task := entry.get("task"), str):
         raise GraphError(f'node {number} needs a "task"')
-    if strange := entry.keys() - {"id", "task", "dep", "args", "note", "description"}:
-        raise GraphError(f"node {number} has the key {min(strange)!r}: the keys are id, task, dep and args")
+    if strange := entry.keys() - {"id", "task", "dep", "args", "each", "note", "description"}:
+        raise GraphError(f"node {number} has the key {min(strange)!r}: use id, task, dep, each and args")
     listed = entry.get("dep")
     deps = [_number(dep) for dep in (listed if isinstance(listed, list) else [listed]) if dep is not None]
     if None in deps:
         raise GraphError(f'node {number}: "dep" is a list of ids')
     if not isinstance(given := entry.get("args") or {}, dict):
         raise GraphError(f'node {number}: "args" is an object, such as {{"text": "..."}}')
+    each = _each(entry.get("each"), number)
     task = task.strip().lower()
     task = _TASK_NAMES.get(task, task)
     args: dict[str, str] = {
@@ -126,7 +141,15 @@ def _node(entry: Any, position: int) -> Node:
     if found := re.fullmatch(r"translation_en_to_(\w+)", task):
         task, args = "translation", {"to": found[1], **args}
     needed = {dep for dep in deps if dep is not None and dep != -1} | resources_in(*args.values())
-    return Node(number, task, tuple(sorted(needed)), args)
+    return Node(number, task, tuple(sorted(needed if each is None else {*needed, each})), args, each)
+
+
+def _each(value: Any, number: int) -> int | None:
+    if value in (None, ""):
+        return None
+    if not (found := RESOURCE.fullmatch(str(value).strip())):
+        raise GraphError(f'node {number}: "each" is the output that holds the list, such as "<resource>-0"')
+    return int(found[1])
 
 
 def _number(value: Any) -> int | None:
@@ -166,6 +189,16 @@ def in_order(nodes: Sequence[Node]) -> list[Node]:
     """Each node after those it depends on."""
     by_id = {node.id: node for node in nodes}
     return [by_id[number] for number in TopologicalSorter({n.id: n.dep for n in nodes}).static_order()]
+
+
+def ancestors_of(node: Node, nodes: Sequence[Node]) -> set[int]:
+    """All that must finish before it."""
+    by_id, found, waiting = {each.id: each for each in nodes}, set(), list(node.dep)
+    while waiting:
+        if (number := waiting.pop()) not in found and number in by_id:
+            found.add(number)
+            waiting += by_id[number].dep
+    return found
 
 
 def ends(nodes: Sequence[Node]) -> list[Node]:

@@ -1,24 +1,21 @@
-"""How a node ended, and the record of that which lets a run resume."""
+"""How a node ended."""
 
 import hashlib
-import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
-from typing import Any, Literal
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
-from rci_agent.errors import SOLVED, SetupError, Status
-from rci_agent.graph.nodes import GraphError, Node, in_order, nodes_from, redacted, to_json
-from rci_agent.graph.scope import exists, locations_of
+from rci_agent.errors import SOLVED, Status
 from rci_agent.runtime.secrets import Secrets
-from rci_agent.runtime.trace import read_trace
-from rci_agent.storage import write_whole
 
-FORMAT = 1
+_GRAVEST_FIRST = ("error", "declined", "over_budget", "failed", "stuck", "skipped")
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """Its output has two forms: `data` is passed on to other nodes, and `output` is shown and stored."""
+
     status: Status | Literal["skipped"]
     output: str = ""
     reason: str = ""
@@ -27,6 +24,15 @@ class Outcome:
     replanned: bool = False
     resumed: bool = False
     evidence: str = ""  # of a failure, for the replan
+    half_done: bool = False  # some of its lines are done, which a replan would do again
+    warning: str = ""  # why a solved node's result may still be wrong
+    data: str = field(default="", repr=False)
+    line_end: str = "\n"  # what follows the data when it is handed over as a file
+    unusable: str = ""  # why there is no exact data to pass on, if there is none
+    private: bool = False  # it holds a person's health figures, or was made from them
+    stamp: str = ""  # equal for the same work on the same inputs
+    script: str = ""  # the path of one that does an agent's work again, on other data too
+    needs_model: str = ""  # why there is no such script
 
     @property
     def solved(self) -> bool:
@@ -34,85 +40,56 @@ class Outcome:
 
     @property
     def is_files(self) -> bool:
-        return bool(self.files) and self.output == "\n".join(self.files)
+        return bool(self.files) and self.data == "\n".join(self.files)
+
+    def shown(self, secrets: Secrets) -> "Outcome":
+        """With secrets hidden in all that is for people and models. Without data, its files are the data."""
+        data = (self.data or ("" if self.unusable else "\n".join(self.files))) if self.solved else ""
+        return replace(
+            self,
+            data=data,
+            output=secrets.redact(self.output or data) if self.solved else "",
+            reason=secrets.redact(self.reason),
+            ran_on=secrets.redact(self.ran_on),
+            warning=secrets.redact(self.warning),
+            needs_model=secrets.redact(self.needs_model),
+        )
+
+    def warned(self, warning: str) -> "Outcome":
+        return replace(self, warning="; ".join(filter(None, [self.warning, warning])))
 
 
-def digest(*nodes: Node) -> str:
-    """Equal for the same work: the same nodes, with scripts that say the same."""
-    state = hashlib.sha256(to_json(nodes).encode())
-    for node in nodes:
-        for location in locations_of(node):
-            if location.kind == "script" and exists(location):
-                state.update(Path(location.name).read_bytes())
-    return state.hexdigest()
+def gravest(outcomes: Iterable[Outcome]) -> Outcome | None:
+    """The failure that says most about a run, if there is one."""
+    failures = [each for each in outcomes if not each.solved]
+    return min(failures, key=lambda each: _GRAVEST_FIRST.index(each.status), default=None)
 
 
-@dataclass
-class Progress:
-    """`progress.jsonl` in the run's folder: the graph, and then a line for each finished node."""
+def joined(items: Sequence[str], outcomes: Sequence[Outcome]) -> Outcome:
+    """The outcome of a node with `each`, from that of each of its lines. The output has a line for each."""
+    if not items:
+        return Outcome("claimed", warning="its list was empty, so it did nothing")
+    files = list(dict.fromkeys(file for each in outcomes for file in each.files))
+    if worst := gravest(outcomes):
+        number, done = outcomes.index(worst), sum(each.solved for each in outcomes)
+        why = (
+            f"line {number + 1} ({items[number][:80]}): {worst.reason}; {done} of {len(items)} lines are done"
+        )
+        return replace(worst, reason=why, files=files, half_done=done > 0)
 
-    goal: str
-    plan: str  # the digest of the user's plan, or of none
-    nodes: list[Node]
-    secrets: Secrets
-    folder: Path = Path()
-    approved: bool = (
-        False  # only then are the nodes, with any replans, those that a later attempt goes on with
+    def lines(texts: Iterable[str]) -> str:
+        return "\n".join(re.sub(r"[\r\n]+", " ", text.strip("\r\n")) for text in texts)
+
+    return Outcome(
+        "verified" if all(each.status == "verified" for each in outcomes) else "claimed",
+        lines(each.output or each.data for each in outcomes),
+        f"all {len(items):,} lines are done",
+        files,
+        outcomes[0].ran_on,
+        resumed=all(each.resumed for each in outcomes),
+        warning=next((each.warning for each in outcomes if each.warning), ""),
+        data=lines(each.data for each in outcomes),
+        unusable=next((each.unusable for each in outcomes if each.unusable), ""),
+        private=any(each.private for each in outcomes),
+        stamp=hashlib.sha256("".join(each.stamp for each in outcomes).encode()).hexdigest(),
     )
-    secret_sites: list[str] = field(default_factory=list)
-    scripts: list[str] = field(default_factory=list)  # the user's files that the first graph ran as scripts
-    outcomes: dict[int, Outcome] = field(default_factory=dict)
-    _finished: list[dict[str, Any]] = field(default_factory=list)
-
-    @classmethod
-    def load(cls, folder: Path | None, goal: str, plan: Sequence[Node], secrets: Secrets) -> "Progress":
-        """What is left of earlier attempts. An edited plan keeps the finished nodes that it did not touch."""
-        progress = cls(goal, digest(*plan), list(plan), secrets)
-        if folder and (path := folder / "progress.jsonl").exists():
-            try:
-                saved, *finished = read_trace(path)
-                if saved["format"] != FORMAT or saved["goal"] != goal:
-                    raise SetupError(
-                        f"{folder} holds a run with another goal or format: choose another --out"
-                    )
-                progress._resume(saved, {line["id"]: line for line in finished})
-            except (OSError, ValueError, KeyError, TypeError, GraphError) as error:
-                raise SetupError(f"cannot resume from {path}: choose another --out") from error
-        elif folder and (folder / "trace.jsonl").exists():
-            raise SetupError(f"{folder} already holds another kind of run: choose another --out")
-        return progress
-
-    @property
-    def unfinished(self) -> list[Node]:
-        return [node for node in self.nodes if node.id not in self.outcomes]
-
-    def record(self, node: Node, outcome: Outcome) -> None:
-        self.outcomes[node.id] = outcome
-        if outcome.solved:
-            line = {"format": FORMAT, "id": node.id, "digest": digest(node), "outcome": asdict(outcome)}
-            self._finished.append(line)
-            with (self.folder / "progress.jsonl").open("a", encoding="utf-8") as file:
-                file.write(json.dumps(line) + "\n")
-
-    def save(self) -> None:
-        saved = {
-            "format": FORMAT,
-            "goal": self.goal,
-            "plan": self.plan if self.approved else None,
-            "nodes": [vars(redacted(node, self.secrets)) for node in self.nodes],
-            "secret_sites": self.secret_sites,
-            "scripts": self.scripts,
-        }
-        text = "".join(json.dumps(line) + "\n" for line in (saved, *self._finished))
-        write_whole(self.folder / "progress.jsonl", text)
-
-    def _resume(self, saved: dict[str, Any], finished: dict[int, dict[str, Any]]) -> None:
-        if saved["plan"] == self.plan:
-            own = {to_json([redacted(node, self.secrets)]): node for node in self.nodes}
-            self.nodes = [own.get(to_json([node]), node) for node in nodes_from(saved["nodes"])]
-            self.approved, self.secret_sites, self.scripts = True, saved["secret_sites"], saved["scripts"]
-        for node in in_order(self.nodes):
-            kept = finished.get(node.id)
-            if kept and kept["digest"] == digest(node) and self.outcomes.keys() >= set(node.dep):
-                self.outcomes[node.id] = replace(Outcome(**kept["outcome"]), resumed=True)
-                self._finished.append(kept)

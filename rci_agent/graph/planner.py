@@ -1,4 +1,4 @@
-"""Everything that the model is asked about a graph: plan, critique, revise, replan, select and respond."""
+"""Everything that the model is asked about a graph: plan, critique, revise, split, replan and select."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -8,20 +8,24 @@ from typing import Any
 from rci_agent import experts
 from rci_agent.agent.conversation import Conversation
 from rci_agent.agent.replies import finds_problem
-from rci_agent.errors import SetupError
-from rci_agent.graph.drafts import Draft, Gap
+from rci_agent.graph import offered
+from rci_agent.graph.drafts import DEEPEST_SPLIT, Draft, Gap
 from rci_agent.graph.graph_run import GraphRun
-from rci_agent.graph.nodes import GraphError, Node, read_reply, to_json
+from rci_agent.graph.nodes import GraphError, Node, ends, read_reply, to_json
 from rci_agent.graph.outcomes import Outcome
+from rci_agent.graph.progress import Progress
 from rci_agent.instructions.arguments import quote
 
 MENDING_ROUNDS = 2
-SCRIPT_SHOWN = 1_500
 OUTPUT_SHOWN = 2_000
+OUTPUTS_SHOWN = 12_000
+NOTHING_TO_DO = "Nothing to do"
 
 _GRAMMAR = r"""
 root ::= "[" (node (",\n " node){0,11})? "]"
-node ::= "{\"id\": " id ", \"task\": " task ", \"dep\": [" (id (", " id){0,5})? "], \"args\": {" args "}}"
+node ::= "{\"id\": " id ", \"task\": " task ", \"dep\": [" dep? "], " each? "\"args\": {" args "}}"
+dep ::= id (", " id){0,5}
+each ::= "\"each\": \"<resource>-" id "\", "
 args ::= arg (", " arg){0,3}
 arg ::= "\"" [A-Za-z_]{1,20} "\": \"" ([^"\\\x00-\x1f] | "\\" ["\\n]){0,400} "\""
 id ::= [0-9] | [1-9] [0-9]
@@ -33,7 +37,7 @@ class Planner:
         self.gap = gap
         self._run, self._kit, self._goal = run, gap.kit, goal
         self._grammar = _GRAMMAR + " | ".join(quote(quote(task)) for task in gap.kit.tasks)
-        self._chat = _conversation(run, self._system())
+        self._chat = conversation(run, self._system())
 
     def draft(self) -> Draft:
         return self._graph("graph_plan", goal=self._goal)
@@ -56,15 +60,29 @@ class Planner:
                 draft = self._graph("graph_revise", faults=draft.faults, comment="")
         return draft
 
-    def replan(self, failed: Node, nodes: Sequence[Node], outcomes: Mapping[int, Outcome]) -> Draft:
+    def split(self, node: Node, nodes: Sequence[Node], given: Mapping[int, Outcome], free_id: int) -> Draft:
+        draft = self._graph(
+            "graph_split",
+            goal=self._goal,
+            graph=to_json(nodes),
+            results=results_told(nodes, given, private_too=True),  # the run then asks before it sends them
+            node=node.id,
+            work=node.args["goal"],
+            free_id=free_id,
+            nothing=NOTHING_TO_DO,
+        )
+        return self.mend(draft)
+
+    def replan(self, failed: Node, progress: Progress) -> Draft:
+        nodes, outcomes = progress.nodes, progress.outcomes
         draft = self._graph(
             "graph_replan",
             goal=self._goal,
             graph=to_json(nodes),
-            results=_results(nodes, outcomes),
+            results=results_told(nodes, outcomes, outcomes[failed.id].private),
             failed=failed.id,
-            evidence=outcomes[failed.id].evidence.replace("</results>", "<\\/results>"),
-            free_id=max(node.id for node in nodes) + 1,
+            evidence=as_data(outcomes[failed.id].evidence),
+            free_id=progress.free_id,
         )
         return self.mend(draft)
 
@@ -76,15 +94,22 @@ class Planner:
             return Draft([], [str(error)], reply)
 
     def _system(self) -> str:
-        scope = self._kit.scope
+        kit, scope, redact = self._kit, self._kit.scope, self._run.secrets.redact
+        files = scope.named("file")
         system = self._run.render(
             "graph_system",
             tools=self._kit.tools.values(),
-            experts=experts.TASKS if self._kit.has_experts else {},
+            own=[task for task in kit.own_tasks if task != "split" or self.gap.depth < DEEPEST_SPLIT],
+            experts=experts.TASKS if kit.has_experts else {},
+            limits={
+                task: [each.description for each in kit.catalogue.candidates(task)] for task in experts.TASKS
+            },
+            contents={name: offered.names_in_folder(Path(name)) for name in scope.named("folder")},
+            heads={name: offered.head_of(Path(name), redact) for name in files[: offered.FILES_SHOWN]},
             sites=[*scope.named("site"), *scope.also_allowed],
             folders=scope.named("folder"),
-            files=scope.named("file"),
-            scripts={name: _opening(Path(name), self._run) for name in scope.named("script")},
+            files=files,
+            scripts={name: offered.opening_of(Path(name), redact) for name in scope.named("script")},
             secrets=[f"{{{{{name}}}}}" for name in self._kit.secrets],
         )
         return self._run.secrets.redact(system)
@@ -97,40 +122,41 @@ def select(run: GraphRun, node: Node, candidates: Sequence[experts.Expert], goal
     args = json.dumps({key: value[:300] for key, value in node.args.items()}, ensure_ascii=False)
     prompt = run.render("graph_select", goal=goal, task=node.task, args=args, candidates=candidates)
     grammar = "root ::= " + " | ".join(quote(expert.name) for expert in candidates)
-    reply = _conversation(run, run.render("graph_helper")).ask("graph_select", prompt, grammar)
+    reply = conversation(run, run.render("graph_helper")).ask("graph_select", prompt, grammar)
     named = [expert for expert in candidates if expert.name in reply]
     return min(named, key=lambda each: (reply.index(each.name), -len(each.name)), default=candidates[0])
 
 
-def respond(run: GraphRun, goal: str, nodes: Sequence[Node], outcomes: Mapping[int, Outcome]) -> str:
-    prompt = run.render("graph_respond", goal=goal, results=_results(nodes, outcomes))
-    return _conversation(run, run.render("graph_helper")).ask("graph_respond", prompt)
-
-
-def _conversation(run: GraphRun, system: str) -> Conversation:
+def conversation(run: GraphRun, system: str) -> Conversation:
     return Conversation(run.mind.required_model(), system, run)
 
 
-def _opening(script: Path, run: GraphRun) -> str:
-    try:
-        with script.open(encoding="utf-8-sig", errors="replace") as file:
-            return run.secrets.redact(file.read(10 * SCRIPT_SHOWN))[:SCRIPT_SHOWN].strip()
-    except OSError as error:
-        raise SetupError(f"cannot read the script {script}: {error.strerror}") from error
+def results_told(
+    nodes: Sequence[Node], outcomes: Mapping[int, Outcome], private_too: bool = False
+) -> list[str]:
+    """A line for each node that has ended. The last nodes' outputs share `OUTPUTS_SHOWN`."""
+    ended = [node for node in nodes if node.id in outcomes]
+    last = {node.id for node in ends(ended)}
 
-
-def _results(nodes: Sequence[Node], outcomes: Mapping[int, Outcome]) -> list[str]:
     def line(node: Node, outcome: Outcome) -> str:
-        cut = " (cut short)" * (len(outcome.output) > OUTPUT_SHOWN)
+        room = max(OUTPUTS_SHOWN // len(last), OUTPUT_SHOWN) if node.id in last else OUTPUT_SHOWN
+        lines = outcome.output.count("\n") + 1
+        cut = f" (only the start of its {lines:,} lines)" * (len(outcome.output) > room)
         facts = {
-            "output" + cut: outcome.output[:OUTPUT_SHOWN],
+            "output" + cut: outcome.output[:room],
             "files": outcome.files[:20],
             "why": outcome.reason,
+            "warning": outcome.warning,
         }
-        told = json.dumps({key: value for key, value in facts.items() if value}, ensure_ascii=False)
-        told = told.replace("</results>", "<\\/results>")
+        if outcome.private and not private_too:
+            facts = {"private": "the user is shown this result, and you are not"}
+        told = as_data(json.dumps({key: value for key, value in facts.items() if value}, ensure_ascii=False))
         return (
             f"{node} on {outcome.ran_on or 'nothing'}: {'done' if outcome.solved else outcome.status} {told}"
         )
 
-    return [line(node, outcomes[node.id]) for node in nodes if node.id in outcomes]
+    return [line(node, outcomes[node.id]) for node in ended]
+
+
+def as_data(text: str) -> str:
+    return text.replace("</results>", "<\\/results>")

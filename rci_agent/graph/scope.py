@@ -11,7 +11,7 @@ from typing import Literal
 from rci_agent.approval import Question
 from rci_agent.browser.policy.sites import Sites, full_address, site_of
 from rci_agent.errors import SetupError, Stop
-from rci_agent.graph.nodes import RESOURCE, Node
+from rci_agent.graph.nodes import Node
 from rci_agent.runtime.run import Run
 
 LocationKind = Literal["site", "folder", "file", "script"]
@@ -53,6 +53,8 @@ def origin(url: str) -> str:
 def location_args(node: Node) -> dict[str, LocationKind]:
     """The arguments that name a location."""
     kinds: dict[str, LocationKind] = {"file": "file", "image": "file", "audio": "file"}
+    if node.task == "health" and os.path.isdir(real(node.args.get("file") or os.devnull)):  # noqa: PTH112
+        kinds = {"file": "folder"}  # an export that was unpacked
     if node.task in AGENTS:
         kinds = {"url": "site"} if node.task == "browser" else {"dir": "folder"}
         kinds["script"] = "script"
@@ -63,9 +65,13 @@ def locations_of(node: Node) -> Iterator[Location]:
     """Those that are known before any node has run."""
     for key, kind in location_args(node).items():
         value = node.args[key]
-        if kind == "site" and (found := re.match(r"https?://[^<]*?[/?#]", value)) and RESOURCE.search(value):
+        if (
+            kind == "site"
+            and (found := re.match(r"https?://[^<]*?[/?#]", value))
+            and node.is_filled_in(value)
+        ):
             value = found[0]  # an output in the path or query cannot change the site
-        if not RESOURCE.search(value):
+        if not node.is_filled_in(value):
             yield Location.of(kind, value)
 
 
@@ -79,7 +85,7 @@ class Scope:
         files: Sequence[Path] = (),
         scripts: Sequence[Path] = (),
     ) -> None:
-        self._locations = list(_named_in(goal))
+        self._locations = list(named_in(goal))
         self._lock = threading.Lock()
         self._files_may_run = True
         given: dict[LocationKind, Sequence[Path]] = {"folder": dirs, "file": files, "script": scripts}
@@ -136,7 +142,7 @@ def exists(location: Location) -> bool:
     return (os.path.isdir if location.kind == "folder" else os.path.isfile)(location.name)
 
 
-def _named_in(goal: str) -> Iterator[Location]:
+def named_in(goal: str) -> Iterator[Location]:
     for found in _ADDRESS.finditer(goal):
         yield Location.of("site", found[0].rstrip(_PUNCTUATION))
     for found in _WORD.finditer(_ADDRESS.sub(" ", goal)):

@@ -61,7 +61,9 @@ def _translate(text: str) -> str:
 
 
 def _consult(task: str, **args: str) -> str:
+    expert = experts.Catalogue().candidates(task)[0]
     try:
-        return experts.Catalogue().candidates(task)[0].run(args)
+        output = expert.run(args)
     except experts.ExpertError as error:
         raise ToolError(str(error)) from error
+    return f"{output} (but {doubt})" if (doubt := experts.doubt_about(expert, args, output)) else output

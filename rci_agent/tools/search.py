@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rci_agent.errors import SetupError
+from rci_agent.storage import read_text
 from rci_agent.tools.tool import Tool, ToolError
 
 SUFFIXES = (".txt", ".md", ".rst", ".csv", ".tsv", ".html", ".htm")
@@ -20,6 +21,10 @@ QUERY_WORDS = 50
 HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
 THAI_AND_KIN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 _UNSPACED = f"[{HAN_AND_KANA}{THAI_AND_KIN}]"
+_GAPS = {
+    "p div table ul ol dl pre blockquote section article header footer nav aside title hr": "\n\n",
+    "h1 h2 h3 h4 h5 h6 br li dt dd tr td th caption figcaption summary option label button legend": " ",
+}
 
 
 class Library:
@@ -90,12 +95,28 @@ def _keywords(query: str) -> Iterator[str]:
         yield from [word] if word else (" ".join(run[at : at + 2]) for at in range(max(len(run) - 1, 1)))
 
 
-def _passages(path: Path) -> Iterator[str]:
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if path.suffix.lower() in (".html", ".htm"):
-        from bs4 import BeautifulSoup
+def _text_of_page(html: str) -> str:
+    """Blocks and cells are set apart, while a tag inside a word or a number splits nothing."""
+    from bs4 import BeautifulSoup
 
-        text = BeautifulSoup(text, "lxml").get_text(" ")
+    page = BeautifulSoup(html, "lxml")
+    for names, gap in _GAPS.items():
+        for element in page.find_all(names.split()):
+            element.insert_before(gap)
+            element.insert_after(gap)
+    for raised in page.find_all("sup"):  # or 10 with a footnote 2 would be 102
+        raised.insert_before("^")
+    return page.get_text()
+
+
+def _passages(path: Path) -> Iterator[str]:
+    try:
+        text = read_text(path, MAX_BYTES)
+    except SetupError as error:  # left out in silence, it could be the one that holds the answer
+        raise ToolError(str(error)) from error
+    text = re.sub(r"\r\n?", "\n", text)
+    if path.suffix.lower() in (".html", ".htm"):
+        text = _text_of_page(text)
     between = r"\n" if path.suffix.lower() in (".csv", ".tsv") else r"\n\s*\n"
     # A heading stays with the paragraph under it.
     for paragraph in re.split(between, re.sub(r"(?m)^(#.*)\n\s*", r"\1 ", text)):

@@ -1,0 +1,100 @@
+"""Nodes that are split when they are reached, and solved graphs that run again with no model."""
+
+import pytest
+from graphs import column, graph, node, run, written
+from scripted import ScriptedModel
+
+from rci_agent.api import Agent, SetupError, Unattended, do
+from rci_agent.tools import Tool
+
+ECHO = Tool("echo", "Repeats.", "a", str)
+DIRECT = {"method": "direct"}
+
+
+def test_a_split_sees_its_inputs_and_is_made_again_only_when_they_change(tmp_path):
+    job = written(tmp_path / "job.txt", "double 21")
+    nodes = (
+        node(0, "echo", file=job),
+        node(1, "split", 0, goal="Do it."),
+        node(2, "echo", text="<resource>-1!"),
+    )
+    model = ScriptedModel(
+        graph(node(3, "calculator", text="20 + 1"), node(4, "calculator", text="<resource>-3 * 2"))
+    )
+    result = run(tmp_path, *nodes, model=model, tools=[ECHO])
+    assert (result.answer, [row.get("part_of") for row in result.details["nodes"]]) == (
+        "42!",
+        [None] * 3 + [1, 1],
+    )
+    assert "double 21" in model.everything_sent
+    assert column(run(tmp_path, *nodes, model=ScriptedModel(), tools=[ECHO]), "resumed") == [True] * 5
+    written(job, "rest")
+    result = run(tmp_path, *nodes, model=ScriptedModel("[] Nothing to do"), tools=[ECHO])
+    assert (result.answer, column(result, "id")) == ("Nothing to do!", [0, 1, 2])
+
+
+def test_splitting_has_a_bounded_depth(tmp_path):
+    deeper = [graph(node(n, "split", goal=f"Part {n}")) for n in (1, 2, 3, 3, 3)]
+    result = run(tmp_path, node(0, "split", goal="All"), model=ScriptedModel(*deeper))
+    assert (result.status, column(result, "id")) == ("failed", [0, 1, 2])
+    assert "cannot be split any further" in result.reason
+
+
+@pytest.mark.parametrize("repeat", [node(5, "calculator", text="6 * 7"), node(5, "split", goal="do  it")])
+def test_a_part_that_repeats_a_node_is_sent_back(tmp_path, repeat):
+    model = ScriptedModel(graph(repeat), graph(node(5, "calculator", text="<resource>-0 + 1")))
+    result = run(
+        tmp_path, node(0, "calculator", text="6 * 7"), node(1, "split", 0, goal="Do it."), model=model
+    )
+    assert "repeats node" in model.requests[1].messages[-1]["content"]
+    assert result.answer == "43"
+
+
+def test_a_part_cannot_wait_for_its_own_node_and_is_replanned(tmp_path):
+    model = ScriptedModel(
+        graph(node(2, "calendar", 1)),
+        graph(node(2, "calculator", text="1 / 0")),
+        graph(node(2, "echo", text="<resource>-1")),
+        graph(node(2, "calculator", text="1 / 2")),
+    )
+    result = run(
+        tmp_path,
+        node(0, "split", goal="Do it."),
+        node(1, "echo", text="<resource>-0"),
+        model=model,
+        tools=[ECHO],
+    )
+    assert (result.answer, model.stages) == (
+        "0.5",
+        ["graph_split", "graph_revise", "graph_replan", "graph_revise"],
+    )
+
+
+def solve_then_rerun(tmp_path, *steps):
+    """A model counts a file's lines and logs that. Then the file changes, and there is no model."""
+    work = written(tmp_path / "work/names.txt", "Ann", "Bob").parent
+    plan = graph(
+        node(0, "terminal", dir=work, goal="Count the lines of names.txt."),
+        node(1, "calculator", text="<resource>-0 * 111"),
+        node(2, "terminal", dir=work, goal="Write <resource>-1 to total.txt."),
+    )
+    model = ScriptedModel(plan, *steps, "Done.")
+    assert run(tmp_path, goal=f"Bill {work}", model=model, settings=DIRECT).solved
+    assert (work / "total.txt").read_text() == "222\n"
+    written(work / "names.txt", "Ann", "Bob", "Cy")
+    assert do(plan=tmp_path / "run/plan.json", agent=Agent(), approver=Unattended(yes=True)).solved
+    return (work / "total.txt").read_text()
+
+
+def test_a_solved_run_runs_again_on_fresh_data_with_no_model(tmp_path):
+    steps = "run wc -l < names.txt", "done 2", "run echo 222 > total.txt", "done I wrote it."
+    assert solve_then_rerun(tmp_path, *steps) == "333\n"
+
+
+@pytest.mark.parametrize(
+    "counting",
+    [("run cat names.txt", "done 2"), ("run cat names.txt; true", "run echo 2", "done with output")],
+)
+def test_what_the_model_worked_out_in_its_head_is_never_replayed(tmp_path, counting):
+    with pytest.raises(SetupError, match=r"node 0 .* needs a model"):
+        solve_then_rerun(tmp_path, *counting, "run echo 222 > total.txt", "done")
