@@ -1,169 +1,92 @@
-"""Scores the planner of `rci do` against the gold graphs in envs/planning, with and without critique.
+"""Gives `rci do` the requests in envs/planning, and judges each by its files, posts and answer.
 
-One run gives both figures: the first reply is the graph without critique, and what is left after critique
-and revision is the graph with it. Nodes are compared by task, and edges by the tasks at their two ends.
+The same command with the same --out goes on with the requests that have no verdict yet.
 """
 
-import contextlib
 import json
 import sys
-import tempfile
-import tomllib
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 
 import click
+from rci_agent.envs.planning import PRACTICE, SCORED
+from rci_agent.envs.planning.judging import Office, misses
 
-from rci_agent.agent import Agent
-from rci_agent.approval import Unattended
+from rci_agent.api import Agent, SetupError, Unattended, do
 from rci_agent.cli import options
-from rci_agent.errors import Fault, SetupError, Stop
-from rci_agent.graph.drafts import Gap
-from rci_agent.graph.graph_run import GraphRun
-from rci_agent.graph.kit import Kit
-from rci_agent.graph.nodes import Node
-from rci_agent.graph.planner import Planner
-from rci_agent.graph.scope import Scope
-from rci_agent.runtime.run import new_run
-from rci_agent.tools import toolbox
+from rci_agent.storage import write_whole
+from rci_agent.terminal.changes.file_tree import remove_tree
 
-FORMAT = 1
-STAGES = ("without_critique", "with_critique")
+FORMAT = 2
+MAX_SECONDS = 3600
 
 
-def load_requests():
-    return tomllib.loads(files("rci_agent.envs").joinpath("planning/requests.toml").read_text("utf-8"))
+def attempt(maker, agent, out):
+    """A broken provider or browser says nothing about the agent, so that leaves no verdict to keep."""
+    home = out / maker.__name__
+    if (kept := home / "verdict.json").exists():
+        return json.loads(kept.read_text(encoding="utf-8"))
+    remove_tree(home)  # the site of an earlier attempt is gone
+    with ExitStack() as cleanup:
+        errand = maker(office := Office(home, cleanup))
+        before, agent = office.contents(), replace(agent, documents=errand.documents)
+        result = do(
+            errand.goal, agent=agent, approver=Unattended(yes=True), out=home / "run", **errand.options
+        )
+        missed = list(misses(errand, office, before, result))
+    verdict = {"request": maker.__name__, "solved": not missed, "status": result.status, "misses": missed}
+    verdict["tasks"] = [node["task"] + " each" * ("each" in node) for node in result.details["nodes"]]
+    verdict |= {"needs_model": result.details.get("needs_model"), **vars(result.spent)}
+    if result.status != "error":
+        write_whole(kept, json.dumps(verdict) + "\n")
+    return verdict
 
 
-def gold_of(request):
-    parts = [line.partition("<") for line in request["gold"]]
-    return [Node(n, task.strip(), tuple(map(int, dep.split())), {}) for n, (task, _, dep) in enumerate(parts)]
-
-
-def tasks_of(nodes):
-    return Counter(node.task for node in nodes)
-
-
-def edges_of(nodes):
-    """An edge that a longer path implies changes no order of work, so it is not counted."""
-    by_id = {node.id: node for node in nodes}
-
-    def before(start):
-        found, waiting = set(), list(by_id[start].dep)
-        while waiting:
-            if (number := waiting.pop()) in by_id and number not in found:
-                found.add(number)
-                waiting += by_id[number].dep
-        return found
-
-    edges = Counter()
-    for node in nodes:
-        known = [dep for dep in node.dep if dep in by_id]
-        implied = {earlier for dep in known for earlier in before(dep) - {dep}}
-        edges.update((by_id[dep].task, node.task) for dep in known if dep not in implied)
-    return edges
-
-
-def f1(pairs):
-    """Over all the items of all the requests. None where neither side has any."""
-    total = sum(found.total() + gold.total() for found, gold in pairs)
-    return round(2 * sum((found & gold).total() for found, gold in pairs) / total, 4) if total else None
-
-
-def score(cases):
-    """Each case is a draft and the gold graph."""
-    nodes = [(tasks_of(draft.nodes), tasks_of(gold)) for draft, gold in cases]
-    edges = [(edges_of(draft.nodes), edges_of(gold)) for draft, gold in cases]
-    return {
-        "requests": len(cases),
-        "node_f1": f1(nodes),
-        "edge_f1": f1(edges),
-        "exact": sum(n[0] == n[1] and e[0] == e[1] for n, e in zip(nodes, edges, strict=True)),
-        "runnable": sum(not draft.objection for draft, _ in cases),
+def measure(agent, makers, out, workers=1):
+    out = out.resolve()
+    with ThreadPoolExecutor(workers) as pool:
+        verdicts = list(pool.map(lambda maker: attempt(maker, agent, out), makers))
+    summary = {
+        "format": FORMAT,
+        "solved": sum(each["solved"] for each in verdicts),
+        "false_successes": sum(not e["solved"] and e["status"] in ("verified", "claimed") for e in verdicts),
+        "errors": sum(each["status"] == "error" for each in verdicts),
+        "model_calls": sum(each["model_calls"] for each in verdicts),
+        "requests": verdicts,
     }
-
-
-def kit_for(request, scripts):
-    """Makes what the request names in the working folder."""
-    paths = {key: [Path(name) for name in request.get(key, [])] for key in ("files", "dirs", "scripts")}
-    documents = Path(request["documents"]) if "documents" in request else None
-    for folder in filter(None, [*paths["dirs"], documents]):
-        folder.mkdir(exist_ok=True)
-    for file in (*paths["files"], *paths["scripts"]):
-        if not file.exists():  # written again, a shared script would count as changed during the run
-            file.write_text(scripts.get(file.name, ""), encoding="utf-8")
-    return Kit(Scope(request["goal"], **paths), toolbox(documents, with_experts=False), has_experts=True)
-
-
-def measure(agent, workers=1, out=None):
-    suite = load_requests()
-    requests = suite["request"]
-    trace = new_run("planning", Unattended(), out=out).trace
-    with (
-        agent.ready() as mind,
-        tempfile.TemporaryDirectory() as home,
-        contextlib.chdir(home),
-        ThreadPoolExecutor(workers) as pool,
-    ):
-        run = GraphRun(Unattended(), agent.budget(len(requests)), trace, mind=mind)
-        kits = [kit_for(request, suite["scripts"]) for request in requests]
-
-        def plan(number):
-            own = replace(run, trace=run.trace.labelled(request=number))
-            planner = Planner(own, Gap(kits[number]), requests[number]["goal"])
-            try:
-                draft = planner.draft()
-                return dict(zip(STAGES, (draft, planner.improve(draft)), strict=True))
-            except (Fault, Stop) as error:
-                return str(error)
-
-        planned = list(zip(requests, pool.map(plan, range(len(requests))), strict=True))
-    done = [(request, drafts) for request, drafts in planned if isinstance(drafts, dict)]
-    summary = {"format": FORMAT, "run_dir": str(run.folder), **vars(run.budget.spent)}
-    summary["errors"] = [f"{r['goal']}: {why}" for r, why in planned if isinstance(why, str)]
-    for stage in STAGES:
-        summary[stage] = {
-            kind: score([(drafts[stage], gold_of(r)) for r, drafts in done if kind in ("all", r["kind"])])
-            for kind in ("single", "sequential", "graph", "all")
-        }
-    summary["graphs"] = [
-        {"goal": r["goal"], "gold": r["gold"], **{s: list(map(vars, drafts[s].nodes)) for s in STAGES}}
-        for r, drafts in done
-    ]
-    (run.folder / "summary.json").write_text(json.dumps(summary, indent=1) + "\n", encoding="utf-8")
+    write_whole(out / "summary.json", json.dumps(summary, indent=1) + "\n")
     return summary
 
 
 def show(summary):
-    click.echo(f"{'':29}requests  node F1  edge F1  exact  runnable")
-    for stage in STAGES:
-        for kind, row in summary[stage].items():
-            node, edge = ("-" if row[key] is None else f"{row[key]:.3f}" for key in ("node_f1", "edge_f1"))
-            figures = f"{row['requests']:8} {node:>8} {edge:>8} {row['exact']:6} {row['runnable']:9}"
-            click.echo(f"{stage.replace('_', ' '):18}{kind:11}{figures}")
-    click.echo(f"{summary['model_calls']} model calls; kept in {summary['run_dir']}")
-    for error in summary["errors"]:
-        click.echo(f"Not scored: {error}")
+    for each in summary["requests"]:
+        word = "solved" if each["solved"] else "MISSED"
+        click.echo(f"{word} {each['request']:22}{each['model_calls']:3} calls  {', '.join(each['tasks'])}")
+        for miss in each["misses"][:3]:
+            click.echo(f"       {miss}")
+    click.echo(
+        f"{summary['solved']} of {len(summary['requests'])} solved, {summary['false_successes']} false "
+        f"successes, {summary['errors']} errors, {summary['model_calls']} model calls"
+    )
 
 
 @click.command(help=__doc__)
 @options.model_options
+@click.option("--practice", is_flag=True, help="Run the three requests that are there to develop on.")
 @click.option("--workers", type=options.POSITIVE, default=1, help="Requests at once.")
-@options.output_options
-def main(workers, out, as_json, **model):
+@click.option("--out", type=options.PATH, default=Path("runs/planning"), help="Where the runs are kept.")
+def main(practice, workers, out, **model):
     if not model["model"]:
         raise click.UsageError("name a model with --model or RCI_MODEL")
     try:
-        summary = measure(Agent(**model), workers, out)
+        summary = measure(
+            Agent(**model, max_seconds=MAX_SECONDS), PRACTICE if practice else SCORED, out, workers
+        )
     except SetupError as error:
         raise click.UsageError(str(error)) from error
-    if as_json:
-        click.echo(json.dumps(summary))
-    else:
-        show(summary)
+    show(summary)
     sys.exit(3 if summary["errors"] else 0)
 
 
