@@ -9,7 +9,7 @@ from rci_agent.browser.session import BrowserSession
 from rci_agent.errors import ActionError
 from rci_agent.instructions.arguments import quote
 from rci_agent.instructions.parser import Instruction, parse
-from rci_agent.instructions.scripts import script_of
+from rci_agent.instructions.recording import script_of
 from rci_agent.runtime.batch import take_in_turn
 from rci_agent.runtime.operator import Step
 from rci_agent.runtime.trace import Event
