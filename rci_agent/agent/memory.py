@@ -9,6 +9,7 @@ from rci_agent.runtime.trace import Event
 GOALS_RECALLED = 10
 STEPS_RECALLED = 15
 LONGEST_LINE = 300
+LONGEST_READ = 1_000
 LONGEST_ANSWER = 2_000
 
 
@@ -20,6 +21,8 @@ class EarlierGoal(TypedDict):
 
 def retold(step: Event) -> str:
     result = (step["report"] or "ok") if step["ok"] else f"FAILED: {step['report']}"
+    if step["instruction"].startswith("read ") and len(result) > LONGEST_READ:  # it can be read again
+        result = f"{result[:LONGEST_READ]}… (the rest is no longer shown)"
     return f"{step['instruction']} -> {result}"
 
 

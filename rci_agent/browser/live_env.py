@@ -17,6 +17,8 @@ from rci_agent.browser.chrome.launch import Browser
 from rci_agent.browser.chrome.navigation import go_back, open_address
 from rci_agent.browser.chrome.pdfs import PdfPages, is_pdf
 from rci_agent.browser.chrome.tabs import Tabs
+from rci_agent.browser.collecting.collector import Collector
+from rci_agent.browser.collecting.files import read_part
 from rci_agent.browser.page.elements import Element
 from rci_agent.browser.page.following import Follower
 from rci_agent.browser.page.screenshot import covered_screenshot
@@ -33,7 +35,7 @@ from rci_agent.browser.policy.requests import Requests
 from rci_agent.browser.policy.uploads import Uploads
 from rci_agent.errors import ActionError, Fault, SetupError
 from rci_agent.instructions.parser import Instruction
-from rci_agent.runtime.environment import Action, Verdict
+from rci_agent.runtime.environment import Action, Effect, Verdict
 
 LONGEST_HEADING = 200
 _ERROR_PAGE = "chrome-error:"
@@ -72,6 +74,9 @@ class LiveEnv(BrowserEnv):
         )
         self._follower = Follower(self.gestures.hand, self.wording, lambda: self.tab, self.requests.outcomes)
         self.requests.outcomes.shows_login = self._shows_login
+        self.collector = Collector(
+            self, self.requests.traffic, downloads.with_name("rows.csv"), self._take_part
+        )
         self._tab_in_view = browser.tab
 
     @property
@@ -104,6 +109,7 @@ class LiveEnv(BrowserEnv):
     def start_over(self, url: str) -> None:
         """Load a page afresh in the first tab, whatever the last one holds. Raises `ActionError`."""
         self.requests.causes.forget()  # so that no warning of unsaved work keeps the old page
+        self.collector.forget_pages()
         with self.driving():
             if others := self._tabs.open[1:]:
                 for tab in others:
@@ -169,6 +175,7 @@ class LiveEnv(BrowserEnv):
 
     def expect(self, check: str) -> None:
         self.expected = check
+        self.collector.start_goal()
         with self.driving():
             self._follower.expect(check)
 
@@ -209,7 +216,35 @@ class LiveEnv(BrowserEnv):
     def resolve(self, instruction: Instruction) -> Action:
         if not instruction.facts.ends and self._tab_in_view not in self.browser.devtools.sessions:
             raise ActionError("the tab has closed itself, so nothing was done")
-        return super().resolve(instruction)
+        if instruction.verb == "read":
+            return Action(instruction, self._read_file, instruction)
+        if instruction.verb != "collect":
+            return super().resolve(instruction)
+        with self.driving():
+            action = self.collector.resolve(instruction)
+        question = Question("risk", "Scroll through the table?", f"The step is `{instruction}`.")
+        collect = partial(self._collect, action.perform)
+        return replace(action, perform=partial(self._perform_as, Deed(str(instruction), question), collect))
+
+    def _collect(self, collect: Callable[[Instruction], str], step: Instruction) -> str:
+        self._patience.for_pending(WAIT_S, reads_too=True)  # the rows that are shown may be on their way out
+        try:
+            report = collect(step)
+        finally:
+            self._just_read = False
+        return "; ".join([report, *self.aftermath()])
+
+    def _take_part(self, step: Instruction) -> Effect:
+        return self.take_part(step) if self.take_part else self.take(self.resolve(step), step)
+
+    def _read_file(self, step: Instruction) -> str:
+        collected = filter(Path.exists, [self.collector.haul.path])
+        files = [*self.saved_downloads(), *self.uploads.files, *collected]
+        return read_part(files, step.file or "", 1 if step.number is None else step.number, self.redact)
+
+    def take(self, action: Action, typed: Instruction) -> Effect:
+        effect = super().take(action, typed)
+        return replace(effect, answer=effect.answer or self.collector.answer()) if effect.ends else effect
 
     def saved_downloads(self) -> list[Path]:
         """With those that have arrived since the last step."""
@@ -306,7 +341,7 @@ class LiveEnv(BrowserEnv):
         """Why the work cannot be called done, whatever the page shows. It waits for what is under way."""
         with self.driving():
             self._patience.for_the_end(self.tab)
-        reasons = self._steps.unfinished()
+        reasons = self._steps.unfinished() + self.collector.unfinished()
         return Verdict(False, "; ".join(reasons)) if reasons else None
 
     def check(self, answer: str) -> Verdict | None:
@@ -316,7 +351,8 @@ class LiveEnv(BrowserEnv):
     def reached(self) -> Verdict | None:
         with self.driving():
             verdict = self._follower.verdict(0, self.read_page)
-        return verdict if verdict and verdict.passed and not self._steps.unfinished() else None
+        unfinished = self._steps.unfinished() or self.collector.unfinished()
+        return verdict if verdict and verdict.passed and not unfinished else None
 
     def screenshot(self) -> bytes | None:
         with self.driving(), suppress(UnexpectedAlertPresentException):

@@ -66,6 +66,13 @@ def _by_xpath(name: str, verb: Verb) -> Verb:
     return replace(verb, name=name, args=(XPATH,), offered=False, same_as=verb.name)
 
 
+_THROUGH = replace(
+    maybe(ONTO),
+    shown="through TARGET",
+    pattern=rf"through\s+(?:{ONTO.pattern})",
+    read=lambda text: ONTO.read(text.split(maxsplit=1)[1]),
+    write=lambda target: f"through {ONTO.write(target)}",
+)
 _CLICK = Verb("click", (TARGET, AT), "X,Y count from its top left", clicks=True)
 _HOVER = Verb("hover", (TARGET, AT), passive=True, quiet=True)
 
@@ -95,6 +102,22 @@ BROWSER_VERBS = (
     Verb("wait", (STRING,), "until the page shows this text", advanced=True, quiet=True),
     Verb("wait gone", (STRING,), "until it no longer does", advanced=True, quiet=True),
     Verb("screenshot", (), "see the page as a picture", advanced=True, aside=True, informs=True),
+    Verb(
+        "collect",
+        (TARGET, _THROUGH),
+        "save every row of the table, grid or list around TARGET (a header, or anything in it) in rows.csv, "
+        "which the user gets, so never retype rows; `through` names its Next or Load more, to get all pages",
+        advanced=True,
+        live_only=True,
+    ),
+    Verb(
+        "read",
+        (FILE, maybe(NUMBER)),
+        "the text of rows.csv or of a downloaded or offered file, or its Nth part",
+        advanced=True,
+        informs=True,
+        live_only=True,
+    ),
     Verb(
         "upload",
         (TARGET, TEXT),
