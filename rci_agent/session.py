@@ -22,6 +22,7 @@ from rci_agent.runtime.environment import Environment
 from rci_agent.runtime.operator import Operator, Step
 from rci_agent.runtime.result import Result, save_result
 from rci_agent.runtime.run import Run
+from rci_agent.runtime.schema import SchemaSource
 from rci_agent.storage import write_whole
 
 
@@ -44,6 +45,7 @@ class Session:
     """
 
     _saves_each_result = True
+    acts_unseen = True  # a step may have an effect that `writes` does not count
 
     def __init__(self, env: Environment, run: Run, folder: Path, cleanup: ExitStack) -> None:
         """`folder` gets the script and the result. `cleanup` ends the environment."""
@@ -60,6 +62,7 @@ class Session:
         self._connected: tuple[Agent, Mind] | None = None
         self._turn = threading.RLock()
         self._acting = self._closed = False
+        self._does_rows = False  # then the script and the result are those of all the rows together
 
     @property
     def run_dir(self) -> str:
@@ -131,6 +134,30 @@ class Session:
         """The text of the last page view, or what the last command printed."""
         return self._operator.output()
 
+    @property
+    def operator(self) -> Operator:
+        return self._operator
+
+    @property
+    def writes(self) -> int:
+        """How often the steps have changed something outside: a site's data, or the real folder."""
+        raise NotImplementedError
+
+    def start_over(self, start: str) -> None:
+        """Before another row: as the first one found things. Raises `ActionError` if that fails."""
+        raise NotImplementedError
+
+    def work_on_row(self, job: Job, mind: Mind, budget: Budget, notes: Sequence[str]) -> Result:
+        """`work_on`, with nothing kept of earlier rows."""
+        self._does_rows = True
+        self._operator.forget_events_from(0)
+        self._values_used.clear()
+        return self.work_on(job, mind, budget, notes)
+
+    def totals(self) -> dict[str, object]:
+        """What this kind of session adds to the result of all the rows, once it is closed."""
+        return {}
+
     def start(self, agent: Agent | None, variables: Values | None, check: str | None) -> Self:
         """Take the defaults of `pursue`, and open the page or the shell now."""
         with ExitStack() as on_failure:
@@ -143,12 +170,17 @@ class Session:
             on_failure.pop_all()
         return self
 
-    def work_on(self, job: Job, mind: Mind, budget: Budget | None = None) -> Result:
+    def work_on(
+        self, job: Job, mind: Mind, budget: Budget | None = None, notes: Sequence[str] = ()
+    ) -> Result:
         """`pursue`, for a job that has been checked. Without a budget, it draws on the run's."""
         with self._call(acting=True):
             self._end_own_steps()
             self._make_ready()
-            notes = self._prepare_for(job)
+            notes = [*self._prepare_for(job), *notes]
+            if job.schema:
+                notes.append(f"End with `done` and the answer, as JSON that fits this schema: {job.schema}")
+            self._operator.require(job.schema)
             self._values_used.update(job.variables.items())
             self._forget_result()
             events_before = len(self._operator.events)
@@ -158,6 +190,10 @@ class Session:
                 if len(self._operator.events) > events_before:  # the episode had begun
                     self._finish(self._operator.end(_interrupted_by(error)))
                 raise
+            finally:
+                self._operator.require(None)
+            if job.schema and result.solved:
+                result = replace(result, details={"data": job.schema.data_of(result.answer)})
             return self._finish(result)
 
     def jobs_from(self, first: Job, agent: Agent) -> Iterator[tuple[Job, Budget]]:
@@ -187,13 +223,14 @@ class Session:
         script: Path | str | None,
         variables: Values | None,
         check: str | None,
+        schema: SchemaSource | None,
     ) -> Result:
         own = variables or {}  # those of the opening may serve a later step
         agent, variables = agent or self._agent, {**self._variables, **own}
         check = self._check if check is None else check
         job = Job.of(
             self._operator.place, goal, script, variables, check, self._run.secrets, agent.model is not None
-        )
+        ).fitting(schema)
         job.refuse_unused(among=own)
         with self._call(acting=True):
             if self._connected is None or self._connected[0] != agent:
@@ -224,7 +261,7 @@ class Session:
     def _finish(self, result: Result) -> Result:
         self._own_step = None
         result = self._completed(result)
-        if result.solved:
+        if result.solved and not self._does_rows:
             recording = self._recording()
             for warning in recording.warnings:
                 if warning not in self._warned:
@@ -238,7 +275,8 @@ class Session:
         return result
 
     def _write_script(self) -> None:
-        write_whole(self._folder / "script.txt", self._recording().text)
+        if not self._does_rows:
+            write_whole(self._folder / "script.txt", self._recording().text)
 
     def _recording(self) -> Recording:
         """Every step since the opening, since that is where a replay starts."""
@@ -261,7 +299,7 @@ class Session:
 
     def _save_result(self) -> None:
         """A graph's node has a folder of its own, but the graph writes one result for all of them."""
-        if self._result and self._folder == self._run.folder:
+        if self._result and self._folder == self._run.folder and not self._does_rows:
             save_result(self._result, self._folder)
 
     def _end_own_steps(self, error: BaseException | None = None) -> None:

@@ -8,11 +8,15 @@ from rci_agent.agent import Agent
 from rci_agent.agent.job import Job
 from rci_agent.approval import Approver, Unattended
 from rci_agent.browser.chrome.launch import Launch
+from rci_agent.browser.policy.sites import full_address
 from rci_agent.browser.session import BrowserSession, checked_permissions, named_by_script, open_browser
+from rci_agent.each.recipe import Recipe
+from rci_agent.each.sheet_run import SheetRun
 from rci_agent.instructions.placeholders import Values
 from rci_agent.runtime.album import Screenshots
 from rci_agent.runtime.result import Result
-from rci_agent.runtime.run import new_run
+from rci_agent.runtime.run import Run, new_run
+from rci_agent.runtime.schema import SchemaSource
 from rci_agent.runtime.secrets import Secrets
 from rci_agent.runtime.trace import Listener
 
@@ -27,6 +31,9 @@ def browse(
     variables: Values | None = None,
     secrets: Secrets | Mapping[str, str] | None = None,
     expect: str | None = None,
+    schema: SchemaSource | None = None,
+    each: Path | str | None = None,
+    retry: bool = False,
     allow: Iterable[str] = (),
     offer: Iterable[Path | str] = (),
     launch: Launch | None = None,
@@ -46,6 +53,10 @@ def browse(
         secrets: Values that are typed for `{{NAME}}` on the starting site, and hidden everywhere.
             With the key `NAME@HOST`, one may be typed on that login host too.
         expect: The text that the page shows once the goal is reached. Without it, success is `claimed`.
+        schema: A JSON Schema, or its file, that the answer must fit. The result's `data` is then its value.
+        each: A CSV file. The job is done once for each row, whose columns fill the placeholders. The same
+            call with the same `out` goes on with the rows that are left.
+        retry: With `each`, also do again the unsolved rows that may have taken effect.
         allow: Other sites that may be opened, such as "cdn.example" or "*.example".
         offer: Files that may be uploaded.
         launch: Which browser to use.
@@ -54,7 +65,21 @@ def browse(
         screenshots: Which pictures the run's folder keeps for its report: "all", "failures" or "none".
     """
     secrets = Secrets.of(secrets)
+    if each is not None:
+        recipe = Recipe.of("browser", goal, script, variables, expect, schema, url)
+        rows = SheetRun(recipe, each, secrets, agent.model is not None, retry)
+        url, allow, files = checked_permissions(rows.first_start, allow, offer)
+
+        def open_session(run: Run, start: str) -> BrowserSession:
+            return BrowserSession(
+                run, full_address(start), [url, *allow], files, launch, screenshots=screenshots
+            )
+
+        return rows.work(
+            new_run("browse", approver, secrets, out, listener, resumable=True), agent, open_session
+        )
     job = Job.of("browser", goal, script, variables or {}, expect, secrets, agent.model is not None)
+    job = job.fitting(schema)
     job.refuse_unused()
     url, allow, files = checked_permissions(url, allow, offer)
     named_by_script(job, files)

@@ -19,6 +19,7 @@ from rci_agent.instructions.placeholders import Values
 from rci_agent.runtime.album import Screenshots, album_in
 from rci_agent.runtime.result import Result
 from rci_agent.runtime.run import Run, new_run
+from rci_agent.runtime.schema import SchemaSource
 from rci_agent.runtime.secrets import Secrets
 from rci_agent.runtime.trace import Listener
 from rci_agent.session import Session
@@ -109,6 +110,7 @@ class BrowserSession(Session):
         expect: str | None = None,
         script: Path | str | None = None,
         variables: Values | None = None,
+        schema: SchemaSource | None = None,
     ) -> Result:
         """Let the agent work on a goal, from the page as it is now. Each call has a budget of its own.
 
@@ -119,8 +121,20 @@ class BrowserSession(Session):
             script: The path of a file of instructions that is run first. As your own, its steps need no
                 approval, and the sites and files that it names are allowed for this goal.
             variables: More values for `{{NAME}}`.
+            schema: A JSON Schema, or its file, that the answer must fit. Its value is the result's `data`.
         """
-        return self._pursue(goal, agent, script, variables, expect)
+        return self._pursue(goal, agent, script, variables, expect, schema)
+
+    @property
+    def writes(self) -> int:
+        return self._env.requests.outcomes.writes
+
+    def start_over(self, start: str) -> None:
+        self._env.start_over(full_address(start))
+        self._operator.look()
+
+    def totals(self) -> dict[str, object]:
+        return {"downloads": [self._run.secrets.redact(str(file)) for file in self._env.downloads.saved]}
 
     def _prepare_for(self, job: Job) -> Sequence[str]:
         self._env.lend(*named_by_script(job, self._env.uploads.files))
@@ -138,7 +152,7 @@ class BrowserSession(Session):
         details: dict[str, object] = {"downloads": [self._run.secrets.redact(str(file)) for file in new]}
         if self._env.expected:
             details["expected_from_start"] = self._env.expected_from_start
-        return replace(result, details=details)
+        return replace(result, details=result.details | details)
 
 
 def checked_permissions(
@@ -152,7 +166,7 @@ def checked_permissions(
 
 def named_by_script(job: Job, offered: Sequence[Path]) -> tuple[list[str], list[Path]]:
     """The sites and the further files that the user's own script names."""
-    steps = [line.instruction for line in job.script]
+    steps = [line.instruction for line in job.script if line.is_users]
     sites = [step.text for step in steps if step.verb == "goto" and step.text and "://" in step.text]
     Sites(sites)
     names = [step.text or "" for step in steps if step.verb == "upload"]

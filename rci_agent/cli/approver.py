@@ -18,7 +18,7 @@ class TerminalApprover:
         self.console = console
         self.yes = yes
         self.turn = threading.RLock()  # graph nodes run side by side, but ask one at a time
-        self._granted = {"risk", "apply"} if yes else set()
+        self._granted = {"risk", "apply", "rows"} if yes else set()
         self._granted = self._granted - {"risk"} if every_step else self._granted | {"step"}
         self._controls_allowed: set[str] = set()
         self._just_allowed = ""

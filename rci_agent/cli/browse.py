@@ -24,6 +24,7 @@ from rci_agent.cli import options
 )
 @options.browser_options
 @options.script_options
+@options.schema_option
 @options.approval_options
 @options.output_options
 @options.agent_options
@@ -34,11 +35,13 @@ def command(
     from rci_agent.browser.browse import browse
     from rci_agent.cli.approver import approver_for
     from rci_agent.cli.console import Narrator, progress_console, show_result
+    from rci_agent.cli.rows import RowProgress
     from rci_agent.runtime.secrets import Secrets
 
     console = progress_console()
     approver = approver_for(console, yes=yes, every_step=step)
     hidden = Secrets.from_environment(secrets)
+    listener = RowProgress(console, Narrator(console))
     return show_result(
-        browse(url, goal, approver=approver, secrets=hidden, listener=Narrator(console), **rest), as_json
+        browse(url, goal, approver=approver, secrets=hidden, listener=listener, **rest), as_json
     )

@@ -85,6 +85,11 @@ script_options = together(
     click.option(
         "--var", "variables", multiple=True, callback=_variables, metavar="NAME=VALUE", help="Fill {{NAME}}."
     ),
+    click.option("--each", type=PATH, metavar="FILE", help="Do the job for each row of a CSV file."),
+    click.option("--retry", is_flag=True, help="With --each, also repeat failed rows that may have acted."),
+)
+schema_option = click.option(
+    "--schema", type=PATH, metavar="FILE", help="A JSON Schema that the answer must fit."
 )
 
 _SETTINGS = (*MODEL_SETTINGS, "method", "max_steps", "max_calls", "max_seconds", "documents", "tools")

@@ -34,6 +34,7 @@ NOT_OUTPUT = re.compile(r"~?$|(\S+ )?\$( |$)|\[exit status |\[waiting for input"
 @click.option("--max-disk", type=options.POSITIVE, default=Limits.disk_mb, help="Megabytes of changes.")
 @click.option("--max-processes", type=click.IntRange(min=8), default=Limits.processes, help="And threads.")
 @options.script_options
+@options.schema_option
 @options.approval_options
 @options.output_options
 @options.agent_options
@@ -51,6 +52,9 @@ def command(
     max_processes: int,
     script: Path | None,
     variables: dict[str, str],
+    each: Path | None,
+    retry: bool,
+    schema: Path | None,
     yes: bool,
     step: bool,
     secrets: tuple[str, ...],
@@ -61,6 +65,7 @@ def command(
     """Work in a sandboxed terminal on a folder, then preview and apply the changes."""
     from rci_agent.cli.console import progress_console, show_result
     from rci_agent.cli.reviewer import reviewer_for, show_way_back
+    from rci_agent.cli.rows import RowProgress
     from rci_agent.runtime.secrets import Secrets
     from rci_agent.terminal.chore import shell
 
@@ -75,14 +80,17 @@ def command(
         variables=variables,
         secrets=Secrets.from_environment(secrets),
         check=check,
+        schema=schema,
+        each=each,
+        retry=retry,
         read=read,
         network=network,
         limits=Limits(max_memory, max_disk, max_processes, command_timeout),
         git_setup=allow_git_setup,
         out=out,
-        listener=_listener(console, approver),
+        listener=RowProgress(console, _listener(console, approver)),
     )
-    if result.details["applied"]:
+    if result.details.get("applied"):
         show_way_back(console, result.run_dir)
     return show_result(result, as_json)
 

@@ -43,6 +43,16 @@ class Result:
     def solved(self) -> bool:
         return self.status in SOLVED
 
+    @property
+    def data(self) -> Any:
+        """The answer as a value that fits the schema, or None if there was none."""
+        return self.details.get("data")
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """With `each`: the `row`, `status`, `answer` and `reason` of every row."""
+        return list(self.details.get("rows", []))
+
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self)
         del fields["lasting_fault"]

@@ -13,6 +13,7 @@ import platformdirs
 from rci_agent.approval import Approver, Question, Respondent, Review
 from rci_agent.errors import SetupError, Stop
 from rci_agent.runtime.budget import Budget
+from rci_agent.runtime.consent import Consent
 from rci_agent.runtime.secrets import Secrets
 from rci_agent.runtime.trace import Listener, Trace
 
@@ -25,6 +26,7 @@ class Run:
     budget: Budget
     trace: Trace
     secrets: Secrets = field(default_factory=Secrets)
+    consent: Consent = field(default_factory=Consent)
 
     @property
     def folder(self) -> Path:
@@ -35,11 +37,18 @@ class Run:
 
     def allows(self, question: Question) -> bool:
         texts = map(self.secrets.redact, (question.summary, question.detail, question.control))
+        if self.consent.covers(question):
+            return True
         with self.budget.paused():
-            return self.approver.allow(Question(question.kind, *texts))
+            allowed = self.approver.allow(Question(question.kind, *texts))
+        if allowed:
+            self.consent.note_allowed(question)
+        return allowed
 
     def review(self, plan: str) -> Review:
         """The plan as the person left it. Raises `Stop` if they decline it."""
+        if self.consent.given:
+            return Review(plan)
         shown = self.secrets.redact(plan)
         with self.budget.paused():
             review = self.approver.review(shown)

@@ -10,18 +10,23 @@ from pathlib import Path
 from rci_agent.agent import Agent
 from rci_agent.agent.job import Job
 from rci_agent.approval import Approver
+from rci_agent.each.recipe import Recipe
+from rci_agent.each.sheet_run import SheetRun
 from rci_agent.errors import SetupError
 from rci_agent.instructions.placeholders import Values
 from rci_agent.runtime.result import Result
-from rci_agent.runtime.run import new_run
+from rci_agent.runtime.run import Run, new_run
+from rci_agent.runtime.schema import SchemaSource
 from rci_agent.runtime.secrets import Secrets
 from rci_agent.runtime.trace import Listener
+from rci_agent.storage import unused_name
 from rci_agent.terminal.changes.apply import conflicts_in
+from rci_agent.terminal.changes.file_tree import remove_tree
 from rci_agent.terminal.changes.keeping import LIST, read_kept
 from rci_agent.terminal.changes.move_plan import PLAN
 from rci_agent.terminal.changes.offer import Applied, Offer
 from rci_agent.terminal.changes.pending import CHANGED_MEANWHILE, Pending, flaws_in
-from rci_agent.terminal.changes.undo import undo
+from rci_agent.terminal.changes.undo import undo, was_undone
 from rci_agent.terminal.masking import FileSecrets
 from rci_agent.terminal.sandbox.limits import Limits
 from rci_agent.terminal.session import ShellSession, checked_folder, checked_inputs
@@ -39,6 +44,9 @@ def shell(
     variables: Values | None = None,
     secrets: Secrets | Mapping[str, str] | None = None,
     check: str | None = None,
+    schema: SchemaSource | None = None,
+    each: Path | str | None = None,
+    retry: bool = False,
     read: Sequence[Path | str] = (),
     network: bool = False,
     limits: Limits | None = None,
@@ -60,6 +68,10 @@ def shell(
         variables: Values for `{{NAME}}` in the goal, the script and `check`.
         secrets: Values that are typed for `{{NAME}}`, and hidden everywhere.
         check: A command that exits 0 once the goal is reached. Without it, success is `claimed`.
+        schema: A JSON Schema, or its file, that the answer must fit. The result's `data` is then its value.
+        each: A CSV file. The job is done once for each row, whose columns fill the placeholders. The same
+            call with the same `out` goes on with the rows that are left.
+        retry: With `each`, also do again the unsolved rows that may have taken effect.
         read: More folders or files that the sandbox may read, at their own paths.
         network: Share the machine's network. Every command is then a risky step.
         limits: What the sandbox may use.
@@ -68,15 +80,37 @@ def shell(
         listener: Is called with each event of the trace.
     """
     secrets = Secrets.of(secrets)
-    job = Job.of("terminal", goal, script, variables or {}, check, secrets, agent.model is not None)
+    folder, has_model = checked_folder(folder, out), agent.model is not None
+    open_session = partial(
+        ShellSession,
+        worked_on=folder,
+        network=network,
+        limits=limits,
+        git_setup=git_setup,
+        inputs=checked_inputs(read),
+    )
+    if each is not None:
+        recipe = Recipe.of("terminal", goal, script, variables, check, schema, str(folder))
+        rows = SheetRun(recipe, each, secrets, has_model, retry)
+        run = new_run("shell", approver, secrets, out, listener, resumable=True)
+        if was_undone(run.folder):
+            raise SetupError(f"the rows in {run.folder} were undone: choose another --out to do them again")
+        return rows.work(run, agent, lambda run, _: open_session(run, folder=_fresh_place(run)))
+    job = Job.of("terminal", goal, script, variables or {}, check, secrets, has_model).fitting(schema)
     job.refuse_unused()
-    folder, inputs = checked_folder(folder, out), checked_inputs(read)
     with agent.ready() as mind:
-        run = new_run("shell", approver, secrets, out, listener)
-        session = ShellSession(
-            run, folder, network=network, limits=limits, git_setup=git_setup, inputs=inputs
-        )
+        session = open_session(new_run("shell", approver, secrets, out, listener))
         return session.complete_all(session.jobs_from(job, agent), mind)
+
+
+def _fresh_place(run: Run) -> Path:
+    """Rows that go on after a stop keep their diffs beside the earlier ones."""
+    for layer in [run.folder / "layer", *run.folder.glob("resumed*/layer")]:
+        remove_tree(layer)  # of a row that was cut off
+    if not (run.folder / "changes.diff").exists():
+        return run.folder
+    (place := unused_name(run.folder / "resumed")).mkdir()
+    return place
 
 
 def apply(

@@ -24,7 +24,7 @@ class Handover:
         self._changed: list[str] = []
         self._held: list[str] = []
         self._left_out: list[str] = []
-        self._applied = False
+        self.times_applied = 0
 
     def apply(self, offer: Offer) -> Applied:
         """No sandbox may be running, unless the offer has an `obstacle`."""
@@ -33,7 +33,7 @@ class Handover:
         self._write_diffs(offer.pending)
         offer.made_in = os.path.relpath(self._diff_file.parent, self._run.folder)
         whole, applied = offer.pending.whole, offer.make()
-        self._applied |= applied.half_done or bool(applied.changed_files)
+        self.times_applied += applied.half_done or bool(applied.changed_files)
         if not applied:
             return applied
         pending = offer.pending
@@ -63,7 +63,8 @@ class Handover:
                         "changes", folder=str(left.folder.root), preview=left.brief, asking=False
                     )
                     self._run.record(
-                        "notice", text=f"Nothing {'more ' * self._applied}was applied; {self._where}"
+                        "notice",
+                        text=f"Nothing {'more ' * bool(self.times_applied)}was applied; {self._where}",
                     )
             self._held += paths_of(left.held, left.redact)
         finally:
@@ -80,7 +81,8 @@ class Handover:
         changed, held, left_out = (
             list(dict.fromkeys(p)) for p in (self._changed, self._held, self._left_out)
         )
-        return {"changed_files": changed, "applied": self._applied, "held_back": held, "left_out": left_out}
+        applied = bool(self.times_applied)
+        return {"changed_files": changed, "applied": applied, "held_back": held, "left_out": left_out}
 
     @property
     def _where(self) -> str:

@@ -18,6 +18,7 @@ from rci_agent.runtime.budget import Budget
 from rci_agent.runtime.environment import Verdict
 from rci_agent.runtime.result import Result
 from rci_agent.runtime.run import Run, new_run, runs_home
+from rci_agent.runtime.schema import SchemaSource
 from rci_agent.runtime.secrets import Secrets
 from rci_agent.runtime.trace import Listener
 from rci_agent.session import GoalGiver, Session
@@ -120,7 +121,7 @@ class ShellSession(Session):
             if (folder / name).exists():
                 raise SetupError(f"{folder} already holds {name}/: choose another --out")
         self._worked_on, self._layer_home = worked_on, folder / "layer"
-        self._network, self._git_setup = network, git_setup
+        self._network, self._git_setup, self.acts_unseen = network, git_setup, network
         outside = [path.absolute() for path in inputs if not path.absolute().is_relative_to(worked_on)]
         self._layer: Layer | None = self._new_layer()
         try:
@@ -142,6 +143,7 @@ class ShellSession(Session):
         check: str | None = None,
         script: Path | str | None = None,
         variables: Values | None = None,
+        schema: SchemaSource | None = None,
     ) -> Result:
         """Let the agent work on a goal, in the shell as it is now. The changes wait in the layer for `apply`.
 
@@ -152,8 +154,9 @@ class ShellSession(Session):
             script: The path of a file of instructions that is run first. As your own, its steps need no
                 approval.
             variables: More values for `{{NAME}}`.
+            schema: A JSON Schema, or its file, that the answer must fit. Its value is the result's `data`.
         """
-        return self._pursue(goal, agent, script, variables, check)
+        return self._pursue(goal, agent, script, variables, check, schema)
 
     def changes(self) -> str:
         """The preview of what `apply` would do: a line for each path, and then the diffs.
@@ -222,6 +225,31 @@ class ShellSession(Session):
             if self._result and self._result.solved and len(self._operator.events) > self._events_applied:
                 self._keep(replace(self._result, status="declined", reason="its work was discarded"))
             self._discard()
+
+    @property
+    def writes(self) -> int:
+        return self._handover.times_applied
+
+    def start_over(self, start: str) -> None:
+        self._terminal.close()
+        self._terminal.saved_state = self._state_applied = ""
+        self._drop_layer()
+
+    def work_on_row(self, job: Job, mind: Mind, budget: Budget, notes: Sequence[str]) -> Result:
+        """Its changes are applied if it is solved, and otherwise thrown away."""
+        try:
+            result = super().work_on_row(job, mind, budget, notes)
+            if result.solved:
+                applied = self._apply(self._terminal.close, can_send_back=False)
+                result = replace(
+                    after(result, applied), details=result.details | {"left_out": applied.left_out}
+                )
+            return result
+        finally:
+            self.start_over("")
+
+    def totals(self) -> dict[str, object]:
+        return self._handover.details
 
     def complete(self, job: Job, mind: Mind, budget: Budget | None = None) -> Result:
         """For this package's own commands: do one job, apply its changes if it is solved, and close."""
@@ -303,7 +331,7 @@ class ShellSession(Session):
             self._drop_layer()
         details, seconds = self._handover.details, round(time.monotonic() - self._opened_at, 3)
         reason = self._run.secrets.redact(result.reason)
-        result = self._keep(replace(result, reason=reason, seconds=seconds, details=details))
+        result = self._keep(replace(result, reason=reason, seconds=seconds, details=result.details | details))
         with suppress(*[OSError] * (result.status == "error" or bool(details["applied"]))):
             # On a full disk, the caller must still learn what became of the folder.
             self._save_result()

@@ -69,7 +69,7 @@ class Offer:
     _verdict: Verdict | None = None
 
     def make(self) -> Applied:
-        unattended = bool(getattr(self.run.approver, "yes", False))
+        unattended = bool(getattr(self.run.approver, "yes", False)) or self.run.consent.applies
         reviewer = (
             self.run.approver if isinstance(self.run.approver, ChangeReviewer) and not unattended else None
         )

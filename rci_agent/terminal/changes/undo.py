@@ -72,6 +72,11 @@ def undo(run_dir: Path | str) -> Undone:
     return outcome
 
 
+def was_undone(run_dir: Path) -> bool:
+    """Whether all of any one set of changes has been taken back."""
+    return any(not read_journal(journal.parent)[1] for journal in run_dir.glob(f"undo/*/{JOURNAL}"))
+
+
 def read_journal(record: Path) -> tuple[dict[str, Any], list[Change]]:
     try:
         journal = json.loads((record / JOURNAL).read_bytes())
