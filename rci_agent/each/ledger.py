@@ -9,7 +9,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from rci_agent.each.routine import MOST_ROUTINES, Routine
 from rci_agent.errors import SOLVED, SetupError, Status
+from rci_agent.instructions.scripts import ParsedScript
+from rci_agent.instructions.verbs import Place
 from rci_agent.storage import refuse_newer
 
 FORMAT = 1
@@ -51,7 +54,7 @@ class Ledger:
         self._path = folder / LEDGER
         self.fates: dict[str, RowFate] = {}
         self.job: dict[str, Any] = {}  # what the last command said of its job
-        self.learnt: dict[str, Any] = {}  # the script that the model last left
+        self.scripts: list[dict[str, Any]] = []  # those that the model has left
         if self._path.exists():
             self._read()
 
@@ -61,9 +64,21 @@ class Ledger:
     def open(self, **job: Any) -> None:
         self._add("job", **job)
 
-    def keep_script(self, text: str, is_question: bool, basis: str) -> None:
+    def routines(self, basis: str, place: Place) -> list[Routine]:
+        return [
+            Routine(ParsedScript.parse(each["text"], place), each["is_question"], each["sends"])
+            for each in [each for each in self.scripts if each["basis"] == basis][-MOST_ROUTINES:]
+        ]
+
+    def keep(self, routine: Routine, basis: str) -> None:
         """`basis` stands for the job and the user's own script, without which this one is out of date."""
-        self._add("script", text=text, is_question=is_question, basis=basis)
+        self._add(
+            "script",
+            text=routine.script.text,
+            is_question=routine.is_question,
+            sends=routine.sends,
+            basis=basis,
+        )
 
     def begin(self, key: str) -> None:
         """It is on the disk before the row's first step."""
@@ -90,7 +105,7 @@ class Ledger:
                 if entry["type"] == "job":
                     self.job = entry
                 elif entry["type"] == "script":
-                    self.learnt = entry
+                    self.scripts.append(entry)
                 elif entry["type"] == "begin":
                     self.fates[entry["key"]] = CUT_OFF
                 else:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from rci_agent.instructions.parser import Instruction
+from rci_agent.runtime.trace import Event
 
 ALIKE = 0.5
 
@@ -11,7 +12,8 @@ ALIKE = 0.5
 class Prelude:
     """The lines up to the first that uses a row's value, each with the page on which it was taken."""
 
-    def __init__(self, steps: Sequence[Instruction], views: Sequence[str]) -> None:
+    def __init__(self, steps: Sequence[Instruction], views: Sequence[str], events: Sequence[Event]) -> None:
+        self.events = events  # of these steps, so that a mended script can begin with them too
         self._steps, self._pages = steps, list(map(_words, views))
         self._spent: int | None = None
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from rci_agent.agent.job import Job
-from rci_agent.instructions.placeholders import PLACEHOLDER, Values, names_in
+from rci_agent.instructions.placeholders import PLACEHOLDER, Values, fill_text, names_in
 from rci_agent.instructions.scripts import ParsedScript
 from rci_agent.instructions.verbs import Place
 from rci_agent.runtime.schema import Schema, SchemaSource
@@ -64,7 +64,7 @@ class Recipe:
         values = {**self.variables, **row}
 
         def part(found: re.Match[str]) -> str:
-            value = values.get(found[1], found[0])
+            value = fill_text(found[0], values)
             return value if found.start() == 0 else quote(value, safe="")
 
         return PLACEHOLDER.sub(part, self.start) if self.place == "browser" else self.start

@@ -13,9 +13,8 @@ from rci_agent.agent.job import check_variables
 from rci_agent.each.ledger import Ledger, RowFate, digest, keys_of
 from rci_agent.each.reading import InputRow, column_key, read_sheet
 from rci_agent.each.recipe import Recipe
-from rci_agent.each.repeater import Learnt, Repeater
+from rci_agent.each.repeater import Repeater
 from rci_agent.errors import Fault, SetupError, Status, Stop
-from rci_agent.instructions.scripts import ParsedScript
 from rci_agent.runtime.budget import Budget
 from rci_agent.runtime.result import Result, save_result
 from rci_agent.runtime.run import Run
@@ -64,7 +63,8 @@ class SheetRun:
         with sole_writer(run.folder / "rows.lock"):
             self._run, self._ledger, self._total = run, Ledger(run.folder), Budget()
             self._results, started = run.folder / "results.csv", time.monotonic()
-            learnt = self._resume()
+            self._open_ledger()
+            learnt = self._ledger.routines(self._basis, self._recipe.place)
             (run.folder / "result.json").unlink(missing_ok=True)
             self._write_results(finished_only=True)
             ending: Stop | Fault | None = Stop("failed", "interrupted")
@@ -88,9 +88,9 @@ class SheetRun:
                 result = save_result(replace(result, details=result.details | details), run.folder)
             return result
 
-    def _resume(self) -> Learnt | None:
-        """Refuses a folder whose rows are not these, and returns the script that they have left."""
-        recipe, folder, ledger = self._recipe, self._run.folder, self._ledger
+    def _open_ledger(self) -> None:
+        """Refuses a folder whose rows are not these."""
+        folder, ledger = self._run.folder, self._ledger
         if not ledger.job and (taken := [n for n in ("trace.jsonl", "results.csv") if (folder / n).exists()]):
             raise SetupError(f"{folder} already holds {taken[0]}: choose another --out")
         if any(fate.may_have_acted or fate.solved for fate in ledger.fates.values()):
@@ -98,9 +98,6 @@ class SheetRun:
                 raise SetupError(f"{folder} holds the rows of another job: choose another --out")
             self._refuse_edited_rows(set(ledger.job["keys"]))
         ledger.open(job=self._job, keys=self._keys)
-        if ledger.learnt.get("basis") != self._basis:
-            return None
-        return Learnt(ParsedScript.parse(ledger.learnt["text"], recipe.place), ledger.learnt["is_question"])
 
     def _refuse_edited_rows(self, earlier_keys: set[str]) -> None:
         """A finished row with one cell changed looks like a new row, and would be sent a second time."""
@@ -121,7 +118,7 @@ class SheetRun:
         """Returns why the last rows were not reached."""
         left = [(row, key) for row, key in self._rows() if self._is_left(self._ledger.fate_of(key))]
         self._run.record("rows", rows=len(self._keys), left=len(left), file=str(self._sheet.path))
-        failures, learnt = 0, repeater.learnt
+        failures = 0
         for index, (row, key) in enumerate(left):
             values = self._sheet.values_of(row)
             if not repeater.approve(values, len(left) - index):
@@ -131,10 +128,9 @@ class SheetRun:
             except Fault as fault:
                 return fault
             self._finish(row, key, result, repeater.may_have_acted)
-            if repeater.learnt and repeater.learnt is not learnt:
-                learnt = repeater.learnt
-                self._ledger.keep_script(learnt.script.text, learnt.is_question, self._basis)
-                write_whole(self._run.folder / "script.txt", learnt.script.text)
+            if repeater.lesson:
+                self._ledger.keep(repeater.lesson, self._basis)
+                write_whole(self._run.folder / "script.txt", repeater.lesson.script.text)
             failures = 0 if result.solved else failures + 1
             if result.status in ("declined", "error"):
                 return Stop(result.status, f"row {row.number}: {result.reason}")
