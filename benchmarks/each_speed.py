@@ -1,9 +1,9 @@
 """Times `--each` beside a Playwright script: `python benchmarks/each_speed.py --peers PYTHON`.
 
-Both fill a form of three fields for each of --rows rows, send it, and wait for the page that confirms it. Each
-is a whole command, from its start to its exit, on the same Chromium, and counts only if the server got exactly
-the file's rows. The memory is that of all of a command's processes, as their proportional share, after a
-tenth of the rows and near the end. With --scripted, the page's own code watches the fields and sends them.
+Both fill a form of three fields for each of --rows rows, send it, and wait for the page that confirms it.
+Each is a whole command, from its start to its exit, on the same Chromium, and counts only if the server got
+exactly the file's rows. The memory is the proportional share of all of a command's processes, after a tenth
+of the rows and near the end. With --scripted, the page's own code watches the fields and sends them.
 """
 
 import argparse
@@ -21,8 +21,9 @@ from urllib.parse import parse_qsl
 
 from rci_agent.browser.chrome.finding import find_chrome
 
-FORM = """<!doctype html><h1>New contact</h1><form method=post action=/save><label>Name <input name=name></label>
-<label>Email <input name=email type=email></label><label>Code <input name=code></label><button>Save</button></form>"""
+FORM = """<!doctype html><h1>New contact</h1><form method=post action=/save>
+<label>Name <input name=name></label> <label>Email <input name=email type=email></label>
+<label>Code <input name=code></label> <button>Save</button></form>"""
 PAGE_CODE = """<p></p><script>const held = {}; document.oninput = e => held[e.target.name] = e.target.value;
 document.onsubmit = async e => { e.preventDefault(); document.querySelector("p").innerHTML =
     await (await fetch("/save", {method: "POST", body: new URLSearchParams(held)})).text() }</script>"""

@@ -94,8 +94,8 @@ def browse(
             screenshots=screenshots,
         ) as browser,
     ):
-        for each, budget in browser.jobs_from(job, agent):
-            result = browser.work_on(each, mind, budget)
+        for next_job, budget in browser.jobs_from(job, agent):
+            result = browser.work_on(next_job, mind, budget)
         return result
 
 

@@ -15,6 +15,7 @@ from rci_agent.instructions.parser import Instruction, parse
 from rci_agent.instructions.placeholders import Values
 from rci_agent.instructions.recording import record
 from rci_agent.instructions.scripts import ParsedScript, UnkeptValue
+from rci_agent.models.templates import templates_of
 from rci_agent.runtime.budget import Budget
 from rci_agent.runtime.consent import Consent
 from rci_agent.runtime.result import Result
@@ -23,8 +24,7 @@ from rci_agent.runtime.trace import Event
 from rci_agent.session import Session
 
 FOR_THE_MODEL = (
-    "Your steps will be repeated, without you, for other values. Do not skip a step because this value "
-    "happens to need none. End with a bare `done`, unless the goal asks for an answer."
+    "Your steps are repeated for other values. End with a bare `done`, unless the goal asks for an answer."
 )
 NOTHING_SENT = "the page sent nothing, though it did for the row before, so it may have turned the form down"
 
@@ -39,7 +39,7 @@ class Repeater:
         budget_for: Callable[[Job], Budget],
         learnt: Sequence[Routine] = (),
     ) -> None:
-        """`open_session` is given the first row's start. `learnt` is what an earlier run left, oldest first."""
+        """`open_session` is given the first row's start. `learnt` is from earlier runs, oldest first."""
         self._recipe, self._open_session = recipe, open_session
         self._mind, self._budget_for, self._consent = mind, budget_for, Consent()
         self._run = replace(run, consent=self._consent, trace=run.trace.labelled().heard_by(self._hear))
@@ -48,6 +48,7 @@ class Repeater:
         self._has_solved = self._has_applied = False
         self._moments: list[Moment] = []
         self._warned: set[str] = set()
+        self._notes = [FOR_THE_MODEL] if mind.model and not templates_of(mind.model).own else []
         self.session: Session | None = None  # it is opened for the first row
         self.may_have_acted = False  # in the last row
         self.lesson: Routine | None = None  # what the model has left of the last row
@@ -90,7 +91,7 @@ class Repeater:
             self._consent.replaying = True
             before_acting()
             rest = replace(job, script=job.script[skipped:])
-            result = session.work_on_row(rest, self._mind, self._budget_for(job), [FOR_THE_MODEL])
+            result = session.work_on_row(rest, self._mind, self._budget_for(job), self._notes)
         except (ActionError, SetupError) as error:
             self.may_have_acted = len(self._moments) > 1
             return Result("failed", self._run.secrets.redact(str(error)))
@@ -107,6 +108,11 @@ class Repeater:
         self._has_solved |= result.solved
         self._has_applied |= result.solved and wrote and not result.details.get("left_out")
         return result
+
+    def forget_lesson(self) -> None:
+        """For a caller who knows that the model's steps were good for the last row alone."""
+        self._routines = [routine for routine in self._routines if routine is not self.lesson]
+        self.lesson = None
 
     def _hear(self, event: Event) -> None:
         if event["type"] == "call":

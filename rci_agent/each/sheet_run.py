@@ -110,7 +110,7 @@ class SheetRun:
         new = [row for row, key in zip(self._sheet.rows, self._keys, strict=True) if key not in earlier_keys]
         if gone and new:
             raise SetupError(
-                f"a row that was already sent is no longer in {self._sheet.path}, and line {new[0].line} is new: "
+                f"a row that was sent is no longer in {self._sheet.path}, and line {new[0].line} is new: "
                 "put that row back as it was, or give only the rows that are left, with another --out"
             )
 
@@ -154,7 +154,7 @@ class SheetRun:
         return [row.number, fate.status, fate.answer, fate.reason, *map(self._run.secrets.redact, row.cells)]
 
     def _write_results(self, *, finished_only: bool) -> None:
-        """While the run goes on, a row is added as it ends, so that after a kill the file says nothing false."""
+        """During the run, a row is added as it ends, so that after a kill the file says nothing false."""
         theirs = [
             f"{name} (given)" if column_key(name) in OUR_COLUMNS else name for name in self._sheet.header
         ]
