@@ -150,6 +150,8 @@ class BrowserSession(Session):
         new = self.downloads[self._downloads_told :]
         self._downloads_told += len(new)
         details: dict[str, object] = {"downloads": [self._run.secrets.redact(str(file)) for file in new]}
+        if collected := self._env.collector.outcome():
+            details["collected"] = collected
         if self._env.expected:
             details["expected_from_start"] = self._env.expected_from_start
         return replace(result, details=result.details | details)

@@ -84,6 +84,9 @@ def show_outcome(console: Console, result: Result) -> None:
     console.print(plain(headline, "bold green" if result.solved else "bold red"), soft_wrap=True)
     if result.answer:  # not through rich, which would expand its tabs
         click.echo(printable(result.answer).removesuffix("\n"), console.file)
+    if (rows := result.details.get("collected")) and rows["file"] not in result.answer:
+        partly = "" if rows["whole"] else f" (not all: {rows['missing']})"
+        console.print(plain(f"Rows in {rows['file']}: {rows['rows']}{partly}"), soft_wrap=True)
 
 
 def show_result(result: Result, as_json: bool) -> int:
