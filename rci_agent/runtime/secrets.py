@@ -163,7 +163,7 @@ class _Hidden:
         if _ORDINARY.fullmatch(value):
             # Such a word also occurs by chance, and masking it inside "administrator" would give it away.
             kind = r"\d" if value.isdigit() else "[A-Za-z]"
-            starts = rf"(?:(?<!{kind})|(?<=\\[nrt])|(?<=%[0-9A-F]{{2}})|(?<=[\[\d]m))"
+            starts = rf"(?:(?<!{kind})|(?<=\\[nrt])|(?<=\\x[0-9a-f]{{2}})|(?<=%[0-9A-F]{{2}})|(?<=[\[\d]m))"
             word = f"(?:{value}|{value.upper()})"
             forms = [rf"(?={word}){starts}{word}(?!{kind})"]
             boxes = rf"(?<!\w)(?<!\b\w\s)(?<!\b\w \| ){boxes}(?!\w|{_GAP}\w\b)"
