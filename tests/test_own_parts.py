@@ -14,6 +14,7 @@ from scripted import ScriptedModel
 
 from rci_agent.agent.own_method import MethodCode, load_method
 from rci_agent.api import Agent, SetupError, bench
+from rci_agent.errors import Stop
 from rci_agent.models.templates import Templates, default_templates, templates_of
 
 MANUAL = (Path(__file__).parents[1] / "docs" / "research.md").read_text()
@@ -126,6 +127,14 @@ def test_another_function_of_the_same_name_is_refused():
     bench(task(), agent(method=typing("type 1")), out="run")
     with pytest.raises(SetupError, match="method_code was"):
         bench(task(), agent(method=typing("type 0")), episodes=2, out="run")
+
+
+def test_a_method_cannot_award_itself_the_score():
+    def boast(pursuit):
+        raise Stop("verified")
+
+    with pytest.raises(SetupError, match="cannot declare success"):
+        bench(task(), agent(method=boast), out="run")
 
 
 async def later(pursuit):

@@ -2,9 +2,12 @@
 
 import dis
 import inspect
+import os
+import re
 import site
 import sys
 import sysconfig
+import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
@@ -15,12 +18,17 @@ from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from rci_agent.agent.mind import Method
-from rci_agent.errors import SetupError
+from rci_agent.agent.pursuit import Pursuit
+from rci_agent.errors import SOLVED, SetupError, Stop
 
 _PLAIN = str | bytes | int | float | Path | Enum | None
+_OURS = f"{Path(__file__).parents[1]}{os.sep}"
 _INSTALLED = (
-    *(sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()),
-    str(Path(__file__).parents[1]),
+    _OURS,
+    "<frozen",
+    sysconfig.get_path("stdlib"),
+    *site.getsitepackages(),
+    site.getusersitepackages(),
 )
 _STORES = {"STORE_GLOBAL", "STORE_DEREF", "STORE_ATTR", "STORE_SUBSCR"}
 _MUTATORS = {"append", "appendleft", "add", "extend", "insert", "update", "setdefault", "pop", "clear"}
@@ -53,9 +61,20 @@ def check_method(method: Callable[..., Any]) -> None:
         raise SetupError(f"the method {name_of(method)} must take one argument, the pursuit") from error
 
 
+def run_own(method: Method, pursuit: Pursuit) -> None:
+    """Only the task's judge may end an episode as solved, or a score would be the method's own word."""
+    try:
+        method(pursuit)
+    except Stop as stop:
+        *_, (frame, _) = traceback.walk_tb(stop.__traceback__)
+        if stop.status in SOLVED and not frame.f_code.co_filename.startswith(_OURS):
+            raise SetupError('a method cannot declare success: it must call pursuit.act("done")') from stop
+        raise
+
+
 def name_of(method: Callable[..., Any]) -> str:
     if isinstance(method, partial):
-        plain = [f"{key}={value}" for key, value in method.keywords.items() if isinstance(value, _PLAIN)]
+        plain = [f"{key}={value!s}" for key, value in method.keywords.items() if isinstance(value, _PLAIN)]
         return name_of(method.func) + (f"({', '.join(plain)})" if plain else "")
     return getattr(method, "__name__", type(method).__name__)
 
@@ -79,6 +98,8 @@ class MethodCode:
     def _told(self, value: Any) -> str:
         if isinstance(value, _PLAIN):
             return repr(value)
+        if isinstance(value, re.Pattern):
+            return repr((value.pattern, value.flags))
         if isinstance(value, tuple):
             return f"({', '.join(map(self._told, value))})"
         if isinstance(value, set | frozenset):
@@ -97,7 +118,9 @@ class MethodCode:
             return self._told(value.func) + self._named(given)
         if isinstance(value, MethodType):
             return self._told((value.__func__, value.__self__))
-        if isinstance(value, FunctionType) and (self._is_users(value.__module__) or value is self._method):
+        if isinstance(value, FunctionType) and (
+            self._is_users(value.__module__, value.__code__.co_filename) or value is self._method
+        ):
             return self._function(value)
         return self._object(value)
 
@@ -137,10 +160,10 @@ class MethodCode:
         lasting = (n for n in sorted(values) if callable(values[n]) or n.lstrip("=") not in self._changing)
         return "".join(f" {name}={self._told(values[name])}" for name in lasting)
 
-    def _is_users(self, module: str) -> bool:
-        file = getattr(sys.modules.get(module), "__file__", None)
+    def _is_users(self, module: str, file: str = "") -> bool:
+        file = getattr(sys.modules.get(module), "__file__", None) or file
         is_users = module == "__main__" or bool(file and not file.startswith(_INSTALLED))
-        if is_users:
+        if is_users and module in sys.modules:
             self.modules.add(module)
         return is_users
 

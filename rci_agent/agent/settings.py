@@ -13,7 +13,7 @@ from rci_agent.agent.methods.paper import Switches, paper
 from rci_agent.agent.methods.rci import rci
 from rci_agent.agent.methods.translate import translate, untranslated
 from rci_agent.agent.mind import Method, Mind
-from rci_agent.agent.own_method import MethodCode, check_method, load_method, name_of
+from rci_agent.agent.own_method import MethodCode, check_method, load_method, name_of, run_own
 from rci_agent.errors import SetupError
 from rci_agent.models.base import Model
 from rci_agent.models.connect import connect
@@ -80,7 +80,7 @@ class Agent:
 
     def work(self) -> Method:
         if callable(self.method):
-            return self.method
+            return partial(run_own, self.method)
         if self.method not in (methods := self._our_methods()):
             choices = f"{', '.join(methods)} or FILE.py:FUNCTION"
             raise SetupError(f"there is no method {self.method!r}: choose from {choices}")

@@ -129,10 +129,11 @@ def ray_workers(
             )  # Ray prints its own news, which would spoil --json
             _connect(address)
             stack.callback(ray.shutdown)
+        pickler: Any = ray.cloudpickle
         # The user's code travels with the agent: a node may lack its files, or have older ones.
         for name in MethodCode(agent.method).modules - {"__main__"} if callable(agent.method) else ():
-            ray.cloudpickle.register_pickle_by_value(sys.modules[name])
-            stack.callback(ray.cloudpickle.unregister_pickle_by_value, sys.modules[name])
+            pickler.register_pickle_by_value(sys.modules[name])
+            stack.callback(pickler.unregister_pickle_by_value, sys.modules[name])
         # A worker holds one CPU until the run ends, so any more would wait for ever with an episode in hand.
         room = max(1, int(ray.cluster_resources().get("CPU", 1)))
         yield [RayWorker(agent, screenshots) for _ in range(min(count, room))]

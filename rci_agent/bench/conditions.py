@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from rci_agent.agent import Agent
 from rci_agent.agent.own_method import MethodCode
+from rci_agent.bench.suites import digest
 from rci_agent.models.base import Model
 from rci_agent.models.templates import default_templates, templates_of
 
@@ -68,11 +69,6 @@ def _stable(value: Any) -> Any:
     if isinstance(value, str | int | float | None):
         return value
     return getattr(value, "__name__", None) or getattr(value, "name", None) or str(value)
-
-
-def digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
 def _digest_of(text: str) -> str:

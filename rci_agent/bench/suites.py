@@ -2,6 +2,7 @@
 
 import csv
 import difflib
+import hashlib
 import tomllib
 from collections.abc import Sequence
 from contextlib import closing
@@ -12,7 +13,6 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from rci_agent.bench.conditions import digest
 from rci_agent.bench.task import Task, Workplace
 from rci_agent.browser.miniwob_env import MiniWoBEnv, registered_tasks
 from rci_agent.errors import SetupError
@@ -47,6 +47,11 @@ def definition(task: Task) -> dict[str, Any]:
     """What must stay the same for two episodes of a task to be scored together."""
     page = {"page": task.digest} if isinstance(task, PageTask) else {}
     return {"max_steps": task.max_steps, **page}
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
 def suites() -> dict[str, list[str]]:

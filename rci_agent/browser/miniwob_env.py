@@ -55,7 +55,7 @@ class _QuietFiles(SimpleHTTPRequestHandler):
 
 @cache
 def _served_pages() -> str:
-    """Pages load faster so, and the flight sites need HTTP for their frames. The package's server logs every request."""
+    """HTTP is faster, and the flight sites' frames need it. The package's own server logs every request."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_QuietFiles, directory=str(HTML_DIR)))
     server.handle_error = lambda request, client_address: None  # type: ignore[method-assign]
     threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -109,6 +109,8 @@ class MiniWoBEnv(BrowserEnv):
                 devtools.call_in(self.tab, "Page.navigate", url=self._url)
                 goal, colours, icons = self._run(episode_script(seed))
                 self._await_change(0)
+            except UnexpectedAlertPresentException as error:
+                raise Fault(f"{self._url} does not run as a MiniWoB page: it opens a dialog") from error
             except (JavascriptException, DocumentGone) as error:
                 raise Fault(f"{self._url} does not run as a MiniWoB page: {first_line(error)}") from error
         pictured = [
