@@ -5,7 +5,7 @@ picks some of them. A control counts if Chrome lists it, it is drawn, and no lay
 
 | Part | What the view must have |
 |---|---|
-| ref | a ref on it, or on a wrapper or part with nothing else in it |
+| ref | a ref on it, on a wrapper with nothing else in it, or on a part that holds all its controls |
 | name | each word of Chrome's name, in its tag or on the lines around it |
 | state | the same checked, pressed, selected, expanded and disabled states |
 
@@ -105,7 +105,7 @@ def chrome_controls(env, snapshot):
 def stand_in(chain):
     """The element with the ref that acts for the first of this chain of ancestors."""
     if (own := chain[0]) and (inner := [node for node in own.walk() if node["ref"]]):
-        return inner[0] if own["ref"] or len(inner) == 1 else None
+        return inner[0] if own["ref"] or set(inner) <= set(inner[0].walk()) else None
     outer = next((node for node in chain if node and node["ref"]), None)
     return outer if outer and (outer["editable"] or not (outer.holds_controls or outer["scroll"])) else None
 

@@ -286,3 +286,27 @@ def test_names_and_options_that_hold_a_secret_can_be_used(steps_on, sent):
     assert "administrator" in page.view
     page.do('click "Admin panel"', 'click "New admin"', 'click "New {{PW}}"', 'select "Role" "{{PW}}"')
     assert sent() == [1, 2, 2, "admin"]
+
+
+def test_select_does_not_choose_between_options_that_read_alike(steps_on):
+    page = steps_on(
+        """<select aria-label=Payee><option>-<option value=7>Ann Lee<option value=9>Ann Lee</select>
+        <div role=listbox aria-label=Owner><p role=option>Bo<p role=option>Bo</div>"""
+    )
+    assert '2 options read "Ann Lee"' in page.refused('select "Payee" "Ann Lee"')
+    assert '2 options read "Bo"' in page.refused('select "Owner" "Bo"')
+    page.do('select "Payee" "9"')
+    assert page.env.driver.execute_script("return document.querySelector('select').value") == "9"
+
+
+def test_select_does_not_take_an_editors_lines_for_its_options(steps_on):
+    page = steps_on(
+        """<span id=box class=select aria-label=Scorer role=combobox onclick="line.append('import re');
+        setTimeout(() => (menu.hidden = false), 1001)">none</span>
+        <div id=menu hidden style="position: absolute" onclick="box.innerText = event.target.innerText;
+        this.hidden = true"><p>exact.py</p></div>
+        <div class=monaco-editor style="margin-top: 90px; height: 40px"><p id=line style="position: absolute">
+        </div>"""
+    )
+    page.do('select "Scorer" "exact.py"')
+    assert ">exact.py<" in page.view

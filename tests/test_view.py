@@ -308,3 +308,41 @@ def test_a_goal_is_verified_in_a_tab_that_the_page_opened(visit, site, opener):
     page.do('click "Open"', 'click "Ship"')
     verdict = page.env.check("")
     assert verdict.passed and verdict.proven, verdict.evidence
+
+
+def test_what_a_veil_over_a_part_of_the_page_covers_is_marked(steps_on):
+    page = steps_on(
+        """<div style="position: relative; height: 200px"><button>Under</button>
+        <div style="position: absolute; inset: 0; background: rgba(0, 0, 0, 0.3)"></div>
+        <button style="position: relative">Above</button></div> <button>Beside</button>"""
+    )
+    assert re.findall(r"covered>(\w+)", page.view) == ["Under"]
+
+
+def test_a_row_names_the_buttons_that_the_mouse_reveals_and_keeps_its_field(steps_on):
+    page = steps_on(
+        """<style>button {opacity: 0} :hover > button {opacity: 1}</style>
+        <div role=treeitem>notes.txt <button aria-label=More>⋮</button></div>
+        <div role=treeitem><div draggable=true><input aria-label="File name" value=old.txt></div></div>"""
+    )
+    assert "hover=More>notes.txt" in page.view
+    assert 'name="File name" value="old.txt"' in page.view
+
+
+def test_a_button_that_only_looks_disabled_is_dimmed_and_can_be_clicked(steps_on):
+    page = steps_on("""<button class=disabled onclick="this.after('Name it first')">Next</button>""")
+    assert "dimmed>Next" in page.view
+    assert "Name it first" in page.act('click "Next"').view
+
+
+def test_each_of_two_items_that_leave_their_clicks_to_their_list_has_a_ref(steps_on):
+    page = steps_on("<ul ondblclick=0><li>raw<li>clean</ul>")
+    assert re.findall(r"ref=\d+>(\w+)<", page.view) == ["raw", "clean"]
+
+
+def test_a_wait_reads_the_table_that_a_canvas_offers(steps_on):
+    page = steps_on(
+        """<canvas><table><tr><td>Oslo<td id=total></table></canvas>
+        <script>setTimeout(() => (total.textContent = 412), 1100)</script>"""
+    )
+    page.do('wait "Oslo 412"')

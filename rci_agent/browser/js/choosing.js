@@ -2,7 +2,7 @@
 
 import { offer } from "./calls.js";
 import { captioned, isField, within } from "./fields.js";
-import { focused, labelOf, squeeze } from "./marks.js";
+import { focused, isCodeEditor, labelOf, squeeze } from "./marks.js";
 import { element } from "./pointing.js";
 import { ancestry, parentOf, plain } from "./sight.js";
 import { register } from "./snapshot.js";
@@ -16,6 +16,13 @@ const ACTIONS = "[role=menuitem], a[href]:not([href='#'], [href^='javascript:'])
 
 // The list that is being chosen from. `box` shows its value, and `inline` holds options that are always shown.
 let list;
+
+addEventListener("pointerdown", () => list?.observer.observe(document, { subtree: true, childList: true, attributes: true }), true);
+
+function leaveList() {
+  list?.observer.disconnect();
+  list = undefined;
+}
 
 const hasBox = (node) => plain(node).checkVisibility({ visibilityProperty: true }) && node.getBoundingClientRect().height > 1 && node.getBoundingClientRect().width > 1;
 const all = (scope, selector) => [scope, ...within(scope)].filter((node) => node.matches(selector));
@@ -54,7 +61,7 @@ const ownsChips = (node, box) => isField(box.querySelector("input") ?? box) && !
 // Null if the target is no list. It is never clicked to find out, since it may be any button.
 function listAt(id) {
   const target = element(id);
-  list?.observer.disconnect();
+  leaveList();
   for (const scope of scopesOf(target)) {
     const selects = all(scope, "select").filter((select) => select === target || (hasBox(select) && select.ariaHidden !== "true"));
     const openers = outermost(all(scope, OPENERS).filter((node) => node.checkVisibility() && !node.matches("select")));
@@ -63,9 +70,8 @@ function listAt(id) {
     const inline = !openers.length && !scope.hasAttribute("aria-expanded") && optionsIn(scope).length > 0;
     const control = openers.length === 1 ? openers[0] : (openers.find(isField) ?? (inline || styledAsList ? scope : null));
     if (!control || openers.filter((opener) => opener.role === "combobox").length > 1) continue;
-    const touched = new Set();
+    const touched = new Set(); // since the mouse went down, before which a change is none of the list's doing
     const observer = new MutationObserver((changes) => changes.forEach((change) => [change.target, ...change.addedNodes].forEach((node) => touched.add(node))));
-    observer.observe(document, { subtree: true, childList: true, attributes: true });
     list = { control, box: inline ? scope : boxAround(control), inline, touched, observer, before: inline ? [] : listsShown() };
     // The field for searching may be a few pixels wide, or lie under the text that is shown.
     const opener = ancestry(control).find((node) => node.getBoundingClientRect().width > 20 && (node === list.box || !isField(node) || getComputedStyle(node).opacity !== "0" || node.offsetWidth > 60));
@@ -86,11 +92,12 @@ function popups() {
   const floats = (node) => ancestry(node).some((each) => !each.contains(list.control) && /absolute|fixed/.test(getComputedStyle(each).position));
   const usable = (node) => node instanceof Element && node.isConnected && hasBox(node) && !ancestry(list.control).includes(node);
   const inFlow = (node) => list.box.contains(node) && !floats(node);
+  const inEditor = (node) => ancestry(node).some((each) => isCodeEditor(each) || each.isContentEditable); // its lines may float too
   const ways = [
     // A list that draws only the rows in view may keep an empty stand-in for screen readers beside them.
     () => named.filter((node) => node?.checkVisibility()).map((node) => (hasBox(node) ? node : parentOf(node))).filter((node) => usable(node) && !inFlow(node)),
     () => listsShown().filter((node) => usable(node) && !list.before.includes(node) && !inFlow(node)),
-    () => outermost([...list.touched].slice(-200).filter((node) => usable(node) && node.innerText?.trim() && (list.box.contains(node) ? floats(node) && node.offsetTop > 10 : floats(node) || list.box.parentElement.contains(node)))),
+    () => outermost([...list.touched].filter((node) => node.isConnected).slice(-200).filter((node) => usable(node) && !inEditor(node) && node.innerText?.trim() && (list.box.contains(node) ? floats(node) && node.offsetTop > 10 : floats(node) || list.box.parentElement.contains(node)))),
   ];
   for (const way of ways) if (way().length) return way();
   return [];
@@ -130,6 +137,7 @@ function optionNamed(text) {
     names,
     id: register(face(row)),
     labels: [label, caption],
+    alike: new Set(outermost(fitting.map((option) => option.row)).map((each) => namesOf(each)[3] || each)).size,
     chosen: isChosen(row),
     disabled: Boolean(row.closest(":disabled, [aria-disabled=true]")) || [row, parentOf(row)].some((node) => /(^|[\s_-])disabled(\s|$)/.test(node.getAttribute("class"))),
     action: !row.matches(OPTIONS) && Boolean(row.closest(ACTIONS)),
@@ -177,4 +185,4 @@ function listState() {
   return { looks, open: open.length > 0, gone: !list.box.isConnected, requests: performance.getEntriesByType("resource").filter((entry) => /fetch|xmlhttp/.test(entry["initiatorType"])).length, words: list.inline ? [] : words, values: values.filter(Boolean), search: searches ? field.value : null };
 }
 
-offer({ listAt, optionNamed, scrollToOption, listState, hasDatalist: (id) => Boolean(element(id).list), leaveList: () => list.observer.disconnect() });
+offer({ listAt, optionNamed, scrollToOption, listState, hasDatalist: (id) => Boolean(element(id).list), leaveList });

@@ -8,6 +8,7 @@ import { ancestry, parentOf, plain, rootOf, showsIn } from "./sight.js";
 import { register } from "./snapshot.js";
 import { drawsOnlyPart } from "./undrawn.js";
 import { poke, tick } from "./watch.js";
+import { isMonospaced } from "./words.js";
 
 const NOT_TYPED_IN = new Set("checkbox radio button submit reset image file hidden".split(" "));
 const WIDEST_BOX_PX = 90;
@@ -15,7 +16,7 @@ const LONGEST_PIECE = 6;
 
 const isEditor = (node) => Boolean(node.editContext) || (node.isContentEditable && !node.parentElement?.isContentEditable);
 export const isField = (node) => node.localName === "textarea" || (node.localName === "input" && !NOT_TYPED_IN.has(node.type)) || isEditor(node);
-const isMonospace = (node) => /mono|courier|consolas|menlo|monaco/i.test(getComputedStyle(node).fontFamily);
+const isMonospace = (node) => isMonospaced(getComputedStyle(node));
 
 // Through shadow roots too.
 export function* within(node) {

@@ -1,6 +1,6 @@
 // Finds a layer that covers the page, such as a dialog's backdrop or a cookie wall, and what lies above it.
 
-import { ancestry, centreOf, isClear, isDrawn, overlap, plain, showsIn, topmostAt, viewport } from "./sight.js";
+import { ancestry, centreOf, isClear, isDrawn, liesWithin, overlap, plain, showsIn, topmostAt, viewport } from "./sight.js";
 
 const CORNERS = [[0.02, 0.02], [0.9, 0.02], [0.02, 0.6], [0.9, 0.6]];
 const GRID = [0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95];
@@ -10,6 +10,18 @@ export const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog]";
 const onScreen = (element) => showsIn(plain(element).getBoundingClientRect(), viewport());
 const middleOf = (element) => centreOf(overlap(plain(element).getBoundingClientRect(), viewport()));
 
+export const isSeeThrough = (colour) => /^rgba|\//.test(colour) && !isClear(colour);
+
+// Whether one of these veils, each over a part of the page, takes the mouse for all that shows of the element.
+export function isVeiled(element, veils) {
+  const { left, top, right, bottom } = overlap(plain(element).getBoundingClientRect(), viewport());
+  const inner = { left: left + 2, top: top + 2, right: right - 2, bottom: bottom - 2 };
+  const over = veils.filter((veil) => liesWithin(inner, veil.getBoundingClientRect()));
+  const stack = over.length ? plain(element).getRootNode().elementsFromPoint(...centreOf(inner)) : [];
+  const own = stack.findIndex((hit) => plain(element).contains(hit));
+  return own > 0 && stack.slice(0, own).some((hit) => over.includes(hit));
+}
+
 function fillsWindow(element) {
   const { position, zIndex, backgroundColor } = getComputedStyle(element);
   if ((position !== "fixed" && position !== "absolute") || Number(zIndex) < 0 || element === document.body) return false;
@@ -18,7 +30,7 @@ function fillsWindow(element) {
   const rect = plain(element).getBoundingClientRect();
   const { left, top, right, bottom } = overlap(rect, viewport());
   // Applications lay themselves out with absolute boxes too, but those are not see-through.
-  const veils = () => rect.height > 0.9 * whole && /^rgba|\//.test(backgroundColor) && !isClear(backgroundColor);
+  const veils = () => rect.height > 0.9 * whole && isSeeThrough(backgroundColor);
   return (right - left) * (bottom - top) > 0.9 * innerWidth * innerHeight && (position === "fixed" || veils());
 }
 

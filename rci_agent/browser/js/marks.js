@@ -117,13 +117,16 @@ export function stateMarks(element, act) {
   const item = element.parentElement;
   const inChosenItem = item?.localName === "li" && item.children.length === 1 && item.matches(".selected, .active");
   const current = aria("current") && aria("current") !== "false";
+  const looksOff = styled(/(^|[_-])disabled$/);
+  const disabled = element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null || (looksOff && element.localName !== "button");
   return {
     checked: element.checked === true || aria("checked") === "true" || aria("pressed") === "true",
     mixed: element.indeterminate === true || aria("checked") === "mixed" || aria("pressed") === "mixed",
     invalid: aria("invalid") === "true",
     selected: aria("selected") === "true" || current || inChosenItem || (act !== "field" && !aria("selected") && styled(/(^|[_-])(active|selected|clicked)$/)),
     expanded: element.localName === "summary" ? String(element.parentElement.open) : aria("expanded"),
-    disabled: element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null || styled(/(^|[_-])disabled$/),
+    disabled,
+    dimmed: looksOff && !disabled, // a button has a way to say so, and one that does not may still answer
     readonly: act === "field" && (element.readOnly || aria("readonly") === "true"),
     focused: (element === focused() || (isCodeEditor(element) && element.contains(focused()))) && (act === "field" || act === "list" || isSlider(element)),
     popup: aria("haspopup") && aria("haspopup") !== "false" && act !== "field",
@@ -161,6 +164,7 @@ export function valueMarks(element, style, act, events) {
     link: isPlainLink(element, events),
     href: element.localName === "a" && addressOf(element),
   };
+  if (act === "file" && !(marks.label || marks.field || marks.id || element.ariaLabel || element.title)) marks.placeholder ||= element.multiple ? "Choose Files" : "Choose File";
   if (isCodeEditor(element)) marks.label ||= element.querySelector("textarea[aria-label], [role=textbox]")?.ariaLabel;
   if (isConcealed(element) || (act === "field" && /disc|circle|square/.test(style.webkitTextSecurity))) {
     marks.filled = element.value !== "";

@@ -1,10 +1,11 @@
 // Writes what a person could see, by scrolling alone, as a tree of marked elements.
 
 import { isShorter } from "./extent.js";
+import { isSeeThrough, isVeiled } from "./layers.js";
 import { mouseEvents } from "./listening.js";
 import {
-  ICON_PX, SHAPES, actOf, boxText, isCodeEditor, isScenery, lookMarks, scrollMark, shapeMarks, stateMarks,
-  valueMarks,
+  ICON_PX, SHAPES, actOf, boxText, isCodeEditor, isScenery, lookMarks, scrollMark, shapeMarks, squeeze,
+  stateMarks,  valueMarks,
 } from "./marks.js";
 import { MOST_SHAPES, childrenOf, clipWithin, extentOf, isClear, isMasked, isToggle, liesWithin, plain, rootOf, showsIn, sorted, standIn, viewport } from "./sight.js";
 import { Columns, hidesButtons, isCell, isRow, namesColumns } from "./tables.js";
@@ -13,12 +14,14 @@ import { cleaned, fallbackOf, formatOf, generatedText, isMonospaced, itemNumber,
 
 const UNSEEN_TAGS = new Set("script style noscript template head defs title desc datalist".split(" "));
 const WORD_TAGS = new Set("span code em strong b i u var kbd samp cite small sub sup".split(" "));
+const BUTTONS = "button, [role=button]";
 const GROUP_ROLES = new Set(["radiogroup", "listbox", "group", "progressbar", "meter"]);
 const ORNAMENT = /^[\s»«›‹<>|/·•●▪▸▾◂▴►▼]+$/; // what styles put between or after words, only for the look
 const UNDRAWN = "[this holds more lines than are drawn: scroll it, or find TEXT]";
 const UNDRAWN_EDITOR = "[this editor holds more lines than are drawn, and `fill` replaces them all: scroll it, or find TEXT]";
 const GAP_PX = 3;
 const LINE_PX = 65;
+const SMALLEST_VEIL_PX = 30;
 const DEEPEST = 120;
 const CHARACTERS_PER_REF = 12;
 
@@ -76,6 +79,19 @@ function pseudoOf(node, which) {
   return style.content !== "none" && style;
 }
 
+// A row often keeps its buttons transparent until the mouse is on it.
+function noteRevealed(part, control) {
+  const buttons = part.matches(BUTTONS) ? [part] : [...part.querySelectorAll(BUTTONS)];
+  const names = buttons.filter((button) => button.checkVisibility()).map((button) => squeeze(button.ariaLabel || button.title || button.textContent));
+  control.reveals = [control.reveals, ...names].filter(Boolean).join(", ");
+}
+
+function cover(part) {
+  if (typeof part === "string") return;
+  part.covered ??= "shown";
+  part.inside?.forEach(cover);
+}
+
 const hasContent = (parts) => parts.some((part) => typeof part !== "string" || part.trim());
 const hasWords = (parts) => parts.some((part) => (typeof part === "string" ? part.trim() : part.inside && hasWords(part.inside)));
 
@@ -86,9 +102,9 @@ function optionsOf(select) {
 }
 
 // A list whose like items all leave their events to it, as sortable lists do.
-function holdsItems(element) {
+function holdsItems(element, live) {
   const first = element.firstElementChild;
-  if (element.childElementCount < 3 || element instanceof SVGElement || !(first.localName === "li" || first.classList.length)) return false;
+  if (element.childElementCount < (live && first?.localName === "li" ? 2 : 3) || element instanceof SVGElement || !(first.localName === "li" || first.classList.length)) return false;
   return [...element.children].every((child) => child.localName === first.localName && child.classList[0] === first.classList[0]);
 }
 
@@ -103,6 +119,8 @@ function inReadingOrder(node, { exact, columns }) {
 export function treeOf(extent, { layer, fresh, live, skipped }) {
   const screen = viewport();
   const eventsOf = mouseEvents();
+  const veils = [];
+  const controls = new Map(); // what was written for each
   let shapes = 0;
   let cuts = 0;
   let unsaid = 0; // how many elements were passed over that only a screen reader is told of
@@ -212,6 +230,7 @@ export function treeOf(extent, { layer, fresh, live, skipped }) {
     const rect = (display === "contents" ? extentOf(node) : element).getBoundingClientRect();
     if (isMasked(style, rect, position) && !hasStandIn && !isToggle(element) && tag !== "select") {
       unsaid += Number(style.opacity === "1");
+      if (live && outer.control && style.opacity === "0") noteRevealed(element, outer.control);
       // An input may be hidden by a wrapper of its own.
       const input = element.childElementCount === 1 && element.firstElementChild;
       const visibly = input && standIn(input);
@@ -291,13 +310,13 @@ export function treeOf(extent, { layer, fresh, live, skipped }) {
       // Then its text need not be measured.
       inPlainSight: seen && liesWithin(rect, clip) && keepsTextInSight(element, style, display, innerClip !== page),
       width: rect.width,
-      itemsAct: (ownAct === "grab" || ownAct === "click") && holdsItems(element) ? ownAct : "",
+      itemsAct: (ownAct === "grab" || ownAct === "click") && holdsItems(element, live) ? ownAct : "",
       dx: outer.dx + (innerClip === clip ? 0 : element.scrollLeft),
       dy: outer.dy + (innerClip === clip ? 0 : element.scrollTop),
       depth: outer.depth + 1,
       covered: marks.covered,
       unbroken: outer.unbroken || ((marks.row || act === "control") && isShorter(node)),
-      control: outer.control || act === "control",
+      control: act === "control" ? marks : outer.control,
       picture,
       exact: outer.exact || startsExact,
       code,
@@ -356,6 +375,8 @@ export function treeOf(extent, { layer, fresh, live, skipped }) {
     if (shape && seen && (act || tag !== "text")) Object.assign(marks, { box: "" }, shapeMarks(element, style, rect));
     if (outer.depth > DEEPEST && !act && !marks.frame) for (const part of inside) out.push(part);
     else out.push(written(marks, inside));
+    if (act && !marks.covered) controls.set(node, out.at(-1));
+    if (live && outOfFlow && bare && isSeeThrough(paint) && Math.min(rect.width, rect.height) >= SMALLEST_VEIL_PX) veils.push(element);
     if (live && seen && (editable || (scroll && !outer.editor)) && drawsOnlyPart(element)) {
       out.push(written({ t: "div", block: true, covered: marks.covered }, [editable ? UNDRAWN_EDITOR : UNDRAWN]));
     }
@@ -369,5 +390,6 @@ export function treeOf(extent, { layer, fresh, live, skipped }) {
   const out = [];
   const around = { clip: page, anchorClip: page, background, dx: scrollX, dy: scrollY, depth: 0, level: 0, covered: layer?.mark };
   extent.within(root, () => visit(root, around, out));
+  for (const [control, part] of veils.length ? controls : []) if (!veils.includes(control) && isVeiled(control, veils)) cover(part);
   return out[0] ?? {};
 }

@@ -154,4 +154,5 @@ export async function awaitChange(limitMs) {
   poke();
 }
 
-offer({ settle, awaitChange, nextFrame, nextPaint: () => tick().then(tick), pixelRatio: () => devicePixelRatio, windowSize: () => [innerWidth, innerHeight] });
+offer({ settle, awaitChange, nextFrame, changeCount: () => changes });
+offer({ nextPaint: () => tick().then(tick), pixelRatio: () => devicePixelRatio, windowSize: () => [innerWidth, innerHeight] });

@@ -5,6 +5,7 @@ import { isConcealed } from "./editing.js";
 import { drawnIn, isField, takesKeysUnseen } from "./fields.js";
 import { element } from "./pointing.js";
 import { ancestry, centreOf, childrenOf, isMasked, overlap, parentOf, plain, viewport } from "./sight.js";
+import { fallbackOf } from "./words.js";
 
 const UNREAD = new Set("script style noscript template head title desc datalist select textarea canvas".split(" "));
 const FIELD_ROLES = new Set(["textbox", "searchbox", "combobox", "spinbutton"]);
@@ -192,7 +193,9 @@ function passagesWith(text, withFields, coverTest) {
   }
   const restyled = [...matched].some((index) => getComputedStyle(holderOf(pieces[index])).textTransform !== "none");
   const values = withFields ? [...document.querySelectorAll("input"), ...document.querySelectorAll("textarea")].filter((field) => isField(field) && !isConcealed(field) && field.checkVisibility()) : [];
-  return [...runs.flatMap((run) => (restyled ? [joined(run), joined(run, true)] : [joined(run)])), ...values.map((field) => field.value)];
+  const tables = withFields ? [...document.querySelectorAll("canvas")].filter((canvas) => canvas.checkVisibility()).flatMap(fallbackOf) : [];
+  const flat = (part) => (typeof part === "string" ? part : part.inside.map(flat).join("") + (part.block ? "\n" : part.cell ? " " : ""));
+  return [...runs.flatMap((run) => (restyled ? [joined(run), joined(run, true)] : [joined(run)])), ...values.map((field) => field.value), ...tables.map(flat)];
 }
 
 offer({ passagesWith, isFrameCovered: (id, coverTest) => COVER_TESTS[coverTest]({ element: element(id) }) });

@@ -8,7 +8,7 @@ const FALLBACK_CELLS = 2000;
 const range = document.createRange();
 
 export const cleaned = (text) => text.toWellFormed().replace(/[\0-\x08\x0b\x0e-\x1f]/g, "");
-export const isMonospaced = (style) => /mono|courier|consolas|menlo/i.test(style.fontFamily);
+export const isMonospaced = (style) => /mono|courier|consolas|menlo|monaco/i.test(style.fontFamily);
 
 function isLegible({ style, background, inSvg, color = style.color, visibility = style.visibility }) {
   const ink = inSvg ? style.fill : color;

@@ -48,7 +48,12 @@ class Chooser:
         )
         if not fitting:
             raise _no_such_option(text, (option["text"] for option in options))
-        (first, *_) = fitting
+        if len(values := dict.fromkeys(option["value"] for option in fitting)) > 1:
+            raise ActionError(
+                f"{len(values)} options read {quote(text)}; select the one that you mean by its value, "
+                f"which in their order are {', '.join(map(self._hand.quoted, values))}"
+            )
+        first = fitting[0]
         marks = {"t": "option", "n": str(first["id"]), "disabled": "1" * first["disabled"]}
         return self.choose(Element(marks, node.frame, node, [first["text"]]))
 
@@ -94,6 +99,8 @@ class _CustomList:
             if "id" in option:
                 raise ActionError(f"the option {quote(text)} is disabled")
             raise _no_such_option(text, self._names)
+        if option["alike"] > 1:
+            raise ActionError(f"{option['alike']} options read {quote(text)}; the list is open, so click one")
         if option["action"]:
             raise ActionError(f"it is a menu of actions and no list; it is open now, so click {quote(text)}")
         if self._before["inline"]:

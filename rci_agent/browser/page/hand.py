@@ -9,6 +9,7 @@ from rci_agent.browser.chrome.devtools import DocumentGone
 from rci_agent.browser.chrome.input import Input
 from rci_agent.browser.page.elements import Element
 from rci_agent.browser.page.reading import SETTLE_MS, Page
+from rci_agent.browser.page.tags import short
 from rci_agent.errors import ActionError
 from rci_agent.instructions.arguments import Point, quote
 from rci_agent.runtime.secrets import Secrets
@@ -58,8 +59,7 @@ class Hand:
 
     def quoted(self, text: str) -> str:
         """Secrets are hidden before it is cut."""
-        text = self.secrets().redact(text)
-        return quote(text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}…")
+        return quote(short(self.secrets().redact(text), LONGEST_QUOTE))
 
 
 def part_of(node: Element, number: int, **more: str) -> Element:

@@ -19,8 +19,9 @@ Mark = Literal[
     # What it holds. A password has no `value`, and is only `filled`.
     "value", "filled", "min", "max", "accept", "multiple",
     # Its state. Under a layer it is `covered`: "hidden" by a dialog or a veil, "shown" through a clear one.
+    # A button that only looks disabled is `dimmed`, and a control `reveals` buttons under the mouse.
     "checked", "mixed", "selected", "expanded", "disabled", "readonly", "invalid", "focused", "popup",
-    "covered",
+    "covered", "dimmed", "reveals",
     # How it lies in the text: on its own line, set apart by spaces, with its parts side by side, out of the
     # flow, with its spaces and blank lines kept, in an editor's formats, written by a style, numbered in a
     # list, or deep in a tree.
@@ -37,10 +38,12 @@ Mark = Literal[
 ]
 STATES: tuple[Mark, ...] = (
     "checked", "mixed", "selected", "expanded", "disabled", "readonly", "invalid", "focused", "filled",
-    "multiple", "popup",
+    "multiple", "popup", "dimmed",
 )
 # These may hold a secret.
-WORDED: tuple[Mark, ...] = ("value", "name", "spoken", "label", "placeholder", "caption", "picture", "href")
+WORDED: tuple[Mark, ...] = (
+    "value", "name", "spoken", "label", "placeholder", "caption", "picture", "href", "reveals",
+)
 # fmt: on
 
 GUESSED = ("click", "grab", "hover")  # the kinds of `act` that only a script or a style suggests

@@ -125,6 +125,7 @@ def _control_attributes(node: Element, label_at_hand: bool, with_address: bool) 
         placeholder=short(node["placeholder"]),
         value=short(", ".join(chosen) or node["value"], LONGEST_VALUE),
         **{mark: node[mark] for mark in _PLAIN_MARKS if "e+" not in node[mark]},
+        hover=short(node["reveals"]),
         color=colour,
         box=node["box"] if placed and not (node["scroll"] or node["row"]) else "",
     )

@@ -45,7 +45,7 @@ class ViewLine:
 
 
 def lines_of(root: Element, redact: Callable[[str], str]) -> list[ViewLine]:
-    writer = _Writer(root)
+    writer = _LineWriter(root)
     writer.write(root, _Manner())
     lines: list[ViewLine] = []
     starts: list[Element] = []
@@ -93,7 +93,7 @@ class _Manner:
     cells: "count[int] | None" = None  # counts those of the row that it is directly in
 
 
-class _Writer:
+class _LineWriter:
     def __init__(self, root: Element) -> None:
         self.lines = [ViewLine()]
         controls = [node for node in root.walk() if "ref" in node.marks and node["covered"] != "hidden"]

@@ -11,7 +11,7 @@ from rci_agent.browser.page.elements import Element
 from rci_agent.browser.page.reading import Page
 from rci_agent.browser.policy.causes import Deed
 from rci_agent.browser.policy.home import Home
-from rci_agent.browser.policy.questions import Record, called, control_key, in_words, name_of, short
+from rci_agent.browser.policy.questions import Record, called, control_key, in_words, name_of, quoted
 from rci_agent.browser.policy.risk import Circumstances, control_of, edits, risk_of
 from rci_agent.browser.policy.sites import site_of
 from rci_agent.browser.policy.uploads import Uploads
@@ -64,7 +64,7 @@ class Assessor:
     def in_dialog(
         self, action: Action, dialog: Mapping[str, str], before: Deed | None
     ) -> tuple[Action, Deed]:
-        message = short(self._redact(dialog["message"]))
+        message = quoted(self._redact(dialog["message"]))
         words = f"Answer OK to {message}"
         words += f", after {before.about}" if before and before.about else ""
         risk = risk_of(action.instruction, None, Circumstances(dialog=dialog))

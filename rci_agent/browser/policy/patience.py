@@ -20,7 +20,7 @@ LAST_S = 30.0  # `done`, and the next step of a script, wait so long
 AUTOSAVE_S = 10.0
 LOADING_S = 15.0
 BLANK_S = 2.0  # for a blank page that is fetching nothing
-CODE_STARTS_S = 0.3  # new code that has fetched nothing for so long has what it needs
+CODE_STARTS_S = 0.3  # new code that has fetched and drawn nothing for so long has what it needs
 ANSWER_S = 1.5  # for the first message of a socket's answer
 SILENCE_S = 0.6  # after which it has ended
 LOADING_SCREENS = 3  # one may give way to another
@@ -107,14 +107,20 @@ class Patience:
         return [pending] * (unanswered and not deed.edits)
 
     def _for_fetches(self, tab: str, since: float) -> None:
-        stirred = time.monotonic()
+        """And for what is drawn from them: a grid comes in several goes, and its data may come by socket."""
+        traffic, stirred, changes = self._requests.traffic, time.monotonic(), None
 
         def is_astir() -> bool:
-            nonlocal stirred
+            nonlocal stirred, changes
+            before, changes = changes, self._page.call((), "changeCount")
             now = time.monotonic()
-            if self._requests.is_fetching_code(tab, now) or self._requests.traffic.reads_since(tab, since):
+            if (
+                changes != before
+                or self._requests.is_fetching_code(tab, now)
+                or traffic.reads_since(tab, since)
+            ):
                 stirred = now
-            return now - stirred < CODE_STARTS_S
+            return now - stirred < (SILENCE_S if traffic.sockets_of(tab) else CODE_STARTS_S)
 
         self._while(is_astir, STEP_S)
 

@@ -10,11 +10,11 @@ from urllib.parse import urlsplit
 from rci_agent.browser.chrome.devtools import DocumentGone
 from rci_agent.browser.page.elements import Element
 from rci_agent.browser.page.reading import Page
+from rci_agent.browser.page.tags import short
 from rci_agent.browser.policy.sites import site_of
 from rci_agent.instructions.arguments import quote
 from rci_agent.instructions.parser import Instruction
 
-LONGEST_WORDS = 80
 MOST_VALUES = 4
 _PLACES = {"row": "in the row", "card": "in", "dialog": "in the dialog", "page": "on"}
 _CLICKS = {"click": "Click", "doubleclick": "Double-click", "rightclick": "Right-click", "hover": "Point at"}
@@ -44,12 +44,12 @@ class Record:
         return self.kind in ("row", "card")
 
     def __str__(self) -> str:
-        return f" {_PLACES[self.kind]} {short(self.words)}" * bool(self.words) + self.holding
+        return f" {_PLACES[self.kind]} {quoted(self.words)}" * bool(self.words) + self.holding
 
 
 def _holding(found: dict[str, Any], node: Element, redact: Callable[[str], str]) -> str:
     if count := found.get("tickedCount"):
-        rows = [short(redact(words)) for words in found["ticked"]] + ["..."] * (count > len(found["ticked"]))
+        rows = [quoted(redact(words)) for words in found["ticked"]] + ["..."] * (count > len(found["ticked"]))
         return f", with {count} {'row' if count == 1 else 'rows'} ticked ({', '.join(rows)})"
     if found["kind"] != "dialog" or node["act"] == "field":
         return ""
@@ -58,14 +58,13 @@ def _holding(found: dict[str, Any], node: Element, redact: Callable[[str], str])
         each for each in node.ancestors() if each["t"] in ("form", "dialog") or "dialog" in each["role"]
     )
     fields = next(around, node).walk()
-    values = [short(each["value"]) for each in fields if each["act"] == "field" and each["value"]]
+    values = [quoted(each["value"]) for each in fields if each["act"] == "field" and each["value"]]
     return f", with {', '.join(values[:MOST_VALUES])}" if values else ""
 
 
-def short(words: str) -> str:
+def quoted(words: str) -> str:
     """Secrets must be hidden first, since part of one would not be recognised."""
-    words = " ".join(words.split())
-    return quote(words if len(words) <= LONGEST_WORDS else f"{words[: LONGEST_WORDS - 3].rstrip()}...")
+    return quote(short(" ".join(words.split())))
 
 
 def name_of(node: Element) -> str:
@@ -78,21 +77,21 @@ def called(node: Element | None) -> str:
     if node is None:
         return "the page"
     kind = {"field": "field", "list": "list", "file": "file field"}.get(node["act"], "control")
-    return short(name) if (name := name_of(node)) else f"an unnamed {kind}"
+    return quoted(name) if (name := name_of(node)) else f"an unnamed {kind}"
 
 
 def in_words(step: Instruction, text: str, node: Element | None, onto: Element | None) -> str:
     """`text` is the step's, with its secrets hidden."""
     what, verb = called(node), step.facts.same_as or step.verb
     if node and not name_of(node) and step.target and step.target.by == "name":
-        what = short(step.target.value)
+        what = quoted(step.target.value)
     match verb:
         case "click" | "doubleclick" | "rightclick" | "hover":
             return f"{_CLICKS[verb]} {what}"
         case "fill" | "type":
-            return f"Type {short(text)} into {what}"
+            return f"Type {quoted(text)} into {what}"
         case "select":
-            return f"Choose {short(text)} in {what}"
+            return f"Choose {quoted(text)} in {what}"
         case "press":
             return f"Press {step.key} in {what}"
         case "drag":
@@ -100,9 +99,9 @@ def in_words(step: Instruction, text: str, node: Element | None, onto: Element |
         case "draw":
             return f"Draw on {what}"
         case "upload":
-            return f"Upload {short(text)} to {what}"
+            return f"Upload {quoted(text)} to {what}"
         case "goto":
-            return f"Open {short(text)}"
+            return f"Open {quoted(text)}"
         case "back":
             return "Go back"
     return f"{verb.capitalize()} {what}"
