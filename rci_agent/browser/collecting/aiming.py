@@ -59,7 +59,7 @@ def _all_matches(env: BrowserEnv, target: Target) -> list[Element]:
     except NotFound:
         raise
     except ActionError:
-        if _is_bare_name(target) and len(nodes := env.page.whole().names.matches(target.value, "")) > 1:
+        if target.by != "ref" and len(nodes := env.locator.matches(target, "")) > 1:
             return nodes
         raise
 
@@ -75,7 +75,7 @@ def pager_meant(env: BrowserEnv, target: Target, table: tuple[Frame, Source]) ->
 def lasting_table(env: BrowserEnv, given: Target, table: tuple[Frame, Source]) -> Target:
     """Never by the words of a row, since tomorrow's rows are others."""
     frame, source = table
-    if given.by == "xpath":
+    if given.by == "xpath" or given.within or given.from_variable:  # these say which of several is meant
         return given
     told = env.page.call(frame, "lastingTargets", source, given.value if _is_bare_name(given) else "")
     for by in ("name", "xpath"):

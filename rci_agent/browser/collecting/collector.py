@@ -83,7 +83,7 @@ class Collector:
                 control = pager_meant(env, step.onto, table)
             except NotFound:
                 # A list that had many pages when its script was recorded may have one today.
-                if env.acting_for != "script":
+                if not (step.origin and step.origin.in_script):
                     raise
             if control and step.onto.by == "ref":
                 lasting = replace(lasting, onto=self._lasting_pager(step.onto, control))
@@ -200,5 +200,5 @@ def _caveat(first: TablePage, last: TablePage, account: Account, turned: bool) -
     if last.position and not turned:
         return f"the page says {quote(last.position.words)} (`through` reads the other pages)"
     if last.onward and not turned:
-        return f"{quote(last.onward)} seems to lead to more (`through` follows it)"
+        return f"{quote(last.onward[0])} seems to lead to more (`through` follows it)"
     return ""

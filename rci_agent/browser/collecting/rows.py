@@ -93,11 +93,13 @@ class Position:
         return self.last < self.total
 
 
+_WAY_BACK = re.compile(r"[?&](page=\d+|[^&#=]*=[^&#]*(%3D|=)[^&#]*)", re.I)
 _NUMBER = r"(?<![\d.,])(\d{1,3}(?:[,. ]\d{3})+(?!\d)|\d+)"
 _OF = r"\s*(?:of|out of|/|von|de|di|sur|av|af|van|z|из)\s*"
 _PAGES = re.compile(rf"\b(?:page|seite|p[aá]gina|side|sida|strona):?\s*{_NUMBER}{_OF}{_NUMBER}", re.I)
 _ROWS = re.compile(
-    rf"(?:{_NUMBER}\s*(?:[-\u2013\u2014]|to|bis|à|a)\s*)?{_NUMBER}{_OF}{_NUMBER}(?![\d/]| ?\S* ?selected| stars)",
+    rf"(?:{_NUMBER}\s*(?:[-\u2013\u2014]|to|bis|à|a)\s*)?{_NUMBER}{_OF}{_NUMBER}"
+    r"(?![\d/]| ?\S* ?selected| stars)",
     re.I,
 )
 
@@ -130,13 +132,21 @@ class TablePage:
     footer: str = ""
     position: Position | None = None
     number: int | None = None  # the one that its pager marks
-    onward: str = ""  # the words of a control that seems to lead to more rows
+    onward: Sequence[str] = ()  # the words of each control that seems to lead to more rows
     address: str = ""
     problem: str = ""  # why these are not all of its rows
 
     @cached_property
     def contents(self) -> tuple[Content, ...]:
-        return tuple(row.content for row in self.rows if row.content)
+        """Equal wherever the same rows are shown, though their links may lead back to that address."""
+        here = self.address.partition("#")[0]
+
+        def bare(cell: Cell) -> Cell:
+            text, links = cell
+            return text, tuple(_WAY_BACK.sub("", link.removeprefix(here)) for link in links)
+
+        contents = (row.content for row in self.rows if row.content)
+        return tuple(tuple((key, bare(cell) if cell[1] else cell) for key, cell in each) for each in contents)
 
     @property
     def place(self) -> object:

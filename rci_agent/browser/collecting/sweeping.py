@@ -59,7 +59,9 @@ class Sweeper:
             page.problem = page.problem or self._watch.failure() or "some rows were never loaded"
             del page.rows[waiting[0] :]
         page.declared, page.footer = drawn.declared, drawn.footer
-        page.position = position_in(drawn.words, len(page.contents))
+        page.position = position_in(
+            drawn.words, sum(bool(row.content) and not row.across for row in page.rows)
+        )
         if paging := self._watch.call("paging"):
             page.number, page.onward, page.address = paging["current"], paging["onward"], paging["address"]
         return page
@@ -69,19 +71,22 @@ class Sweeper:
         if drawn.band and drawn.band.at > 0:
             drawn = self._across(drawn, 0)
         drawn = self._read_down(drawn, page)
-        covered = _columns_of(drawn)
+        is_banded = False
         while band := drawn.band:
-            unread = _columns_of(drawn) - covered
+            unread = _columns_of(drawn.rows) - _shared_columns(page.rows)
             further = drawn if band.at_end else self._across(drawn, band.at + band.size / 2)
             is_last = further.band is None or further.band.at <= band.at
-            if unread and (is_last or unread - _columns_of(further)):  # so that few bands are needed
-                drawn = self._widen(page, further if is_last else self._across(further, band.at))
-                covered |= _columns_of(drawn) | unread
-            elif is_last:
+            is_banded |= _columns_of(further.rows) != _columns_of(drawn.rows)
+            # A band is read only when one of its columns is about to go, so that few are needed.
+            if is_banded and unread and (is_last or unread - _columns_of(further.rows)):
+                further = self._widen(page, further if is_last else self._across(further, band.at))
+                further = further if is_last else self._across(further, band.at + band.size / 2)
+            drawn = further
+            if is_last:
                 self._watch.call("scrollRows", 0, "across")
                 break
-            else:
-                drawn = further
+        if is_banded and _shared_columns(page.rows) != _columns_of(page.rows):
+            raise ActionError("some cells of the grid were never drawn")
         return drawn
 
     def _widen(self, page: TablePage, drawn: Drawn) -> Drawn:
@@ -99,7 +104,7 @@ class Sweeper:
         )
 
     def _read_down(self, drawn: Drawn, page: TablePage) -> Drawn:
-        stitcher = Stitcher()
+        stitcher, began = Stitcher(), time.monotonic()
         drawn = self._rewind(drawn)
         stitcher.add(drawn.rows)
         try:
@@ -114,11 +119,19 @@ class Sweeper:
                 if len(stitcher) > count:
                     self._note_growth(before, drawn)
                 elif drawn.course.at_end or drawn.course.at <= before.course.at:
-                    if self._scrolling_matters and (failure := self._watch.failure()):
-                        raise ActionError(failure)
+                    self._doubt_end(drawn, began)
                     return drawn
         finally:
             page.rows = stitcher.rows
+
+    def _doubt_end(self, drawn: Drawn, began: float) -> None:
+        """Raises `ActionError` if something shows that scrolling should have brought more."""
+        watch = self._watch
+        if failure := (self._scrolling_matters and watch.failure()) or watch.own_failure(began):
+            raise ActionError(failure)
+        is_blank = all(row.end < drawn.course.at for row in drawn.rows)
+        if self._scrolling_matters and drawn.course.room_after and is_blank:
+            raise ActionError("the list keeps room for more rows, but did not draw them")
 
     def _note_growth(self, before: Drawn, after: Drawn) -> None:
         self._scrolling_matters = True
@@ -201,8 +214,14 @@ class Sweeper:
         return drawn
 
 
-def _columns_of(drawn: Drawn) -> set[str]:
-    return {key for row in drawn.rows for key in row.cells}
+def _columns_of(rows: list[DrawnRow]) -> set[str]:
+    return {key for row in rows for key in row.cells}
+
+
+def _shared_columns(rows: list[DrawnRow]) -> set[str]:
+    """Of all but the rows that only head a group."""
+    columns = _columns_of(rows)
+    return columns.intersection(*(row.cells for row in rows if len(row.content) > 1))
 
 
 def _has_new_blanks(drawn: Drawn, before: Drawn) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -40,11 +40,15 @@ class PageTurner:
         self._beside_table = self._frame == watch.frame
         self._places: dict[int, set[object]] = {}  # of the pages that were read, by their rows
         self._most_rows = self._turns = 0
+        self._first: object = None  # the rows of the first page
+        self._onward_at_first: Sequence[str] = ()
         self.ending = ""  # why there is no further page
 
     def after(self, page: TablePage) -> TablePage | None:
         """The next page, or None at the end. Raises `ActionError` if there may be one that did not come."""
         self._places.setdefault(hash(page.contents), set()).add(page.place)
+        if not self._turns:
+            self._first, self._onward_at_first = page.contents, page.onward
         self._most_rows = max(self._most_rows, len(page.rows))
         if (control := self._control(page)) is None:
             return None
@@ -66,6 +70,8 @@ class PageTurner:
             for _ in self._watch.looks(lambda: wait_s, lambda drawn: True):
                 if (found := self._find_control()) and not found["off"]:
                     break
+        if not found and (others := [each for each in page.onward if each not in self._onward_at_first]):
+            raise ActionError(f"the pager has changed, and {quote(others[0])} seems to lead to more")
         if not found or found["off"]:
             self.ending = f"the control for the next page is {'disabled' if found else 'gone'}"
             return None
@@ -115,6 +121,8 @@ class PageTurner:
             if page and (page.problem or self._has_come(page, before, time.monotonic() - read[1])):
                 return page
             if page and page.contents and page.contents != before.contents and self._was_read(page):
+                if page.contents != self._first:
+                    raise ActionError("a page had the same rows as an earlier one, and others may follow it")
                 self.ending = "the pages begin again"
                 return None
         return self._without_news(page, before)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 from rci_agent.browser.browser_env import BrowserEnv
 from rci_agent.browser.chrome.devtools import DocumentGone
@@ -53,15 +54,18 @@ class TableWatch:
         """Before a click or a scroll. The requests from now on may be for the table."""
         self._since = time.monotonic()
 
-    def _requests(self) -> list[Sent]:
-        sent = self._traffic.sent_since(self._env.tab, self._since)
+    def _requests(self, since: float = 0.0) -> list[Sent]:
+        sent = self._traffic.sent_since(self._env.tab, since or self._since)
         return [each for each in sent if each.kind != "Ping" and (each.method == "GET" or _is_wanted(each))]
 
     def failure(self) -> str:
         """How a request since the mark went wrong, unless the page has sent it again."""
-        latest = {identity(each): each for each in self._requests()}
-        failed = next((each for each in latest.values() if each.status >= 400 or each.error), None)
-        return f"{label(failed)} failed: {failed.error or answer_of(failed.status)}" if failed else ""
+        return _failure_among(self._requests())
+
+    def own_failure(self, since: float) -> str:
+        """The same for a longer time, in which other sites' requests fail too often to mean anything."""
+        site = _domain_of(self._env.page.snapshot.addresses.get(self.frame, ""))
+        return _failure_among([each for each in self._requests(since) if _domain_of(each.url) == site])
 
     def looks(
         self,
@@ -103,6 +107,16 @@ class TableWatch:
                 if now - rested_from >= idle_s():
                     return
             time.sleep(min(0.015 + (now - began) / 10, 0.1))
+
+
+def _failure_among(requests: list[Sent]) -> str:
+    latest = {identity(each): each for each in requests}
+    failed = next((each for each in latest.values() if each.status >= 400 or each.error), None)
+    return f"{label(failed)} failed: {failed.error or answer_of(failed.status)}" if failed else ""
+
+
+def _domain_of(url: str) -> list[str]:
+    return (urlsplit(url).hostname or "").split(".")[-2:]
 
 
 def _is_wanted(sent: Sent) -> bool:

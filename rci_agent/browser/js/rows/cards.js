@@ -139,9 +139,10 @@ export function readCards(holder, source, wanted) {
   if (loose) return { names: {}, lines: loose, declared: 0 };
   const header = headerOf(holder, items);
   items = items.filter((item) => item !== header);
-  const names = Object.fromEntries(header ? drawnParts(header).map((cell, column) => [column, contentOf(cell).text]) : []);
+  const columns = header ? drawnParts(header).map((cell) => contentOf(cell).text) : source.names;
+  const names = { ...columns };
   const cellsOf = (item) => {
-    if (header) return drawnParts(item).map((cell, column) => [column, contentOf(cell)]);
+    if (columns.length) return drawnParts(item).map((cell, column) => [column, contentOf(cell)]);
     const linked = new Set();
     return piecesOf(item).flatMap(({ key, name, text, links }) => {
       links = links.filter((link) => !linked.has(link) && linked.add(link)); // a picture and a title often lead to one place

@@ -83,7 +83,7 @@ function otherHalf(table, direction) {
 const hasHeight = ({ row }) => extentOf(row).getBoundingClientRect().height > 2;
 
 export function withItsBody(table) {
-  const below = table.localName === "table" && !sectionsOf(table).body.length && otherHalf(table, 1);
+  const below = table.localName === "table" && !hasRows(table) && otherHalf(table, 1);
   return below && !sectionsOf(below).heads.some(hasHeight) ? below : table;
 }
 
@@ -94,7 +94,7 @@ function headsOf(table, own) {
 }
 
 // For each line, its cells by column. A cell that spans is in every place that it covers.
-function placed(lines, columnAt) {
+function placed(lines, columnAt = undefined) {
   let reaching = [];
   return lines.map(({ row, cells }, index) => {
     if (index && parentOf(row) !== parentOf(lines[index - 1].row)) reaching = [];
@@ -102,7 +102,7 @@ function placed(lines, columnAt) {
     let column = 0;
     for (const cell of cells) {
       while (places[column]) column++;
-      column = (Number(cell.ariaColIndex) || (columnAt?.(cell, cells) ?? column) + 1) - 1;
+      column = columnAt?.(cell, cells) ?? (Number(cell.ariaColIndex) || column + 1) - 1;
       const width = Math.min(Math.max(cell.colSpan ?? 1, Number(cell.ariaColSpan)) || 1, WIDEST);
       const height = cell.rowSpan === 0 ? Infinity : Math.max(cell.rowSpan ?? 1, Number(cell.ariaRowSpan));
       for (const end = column + width; column < end; column++) [places[column], reaching[column]] = [cell, { cell, until: index + height }];
@@ -116,25 +116,37 @@ function byGeometry(heads) {
   const edges = heads.flatMap(({ cells }) => cells.map((cell) => cell.getBoundingClientRect()));
   if (heads.some(({ row }) => row.localName === "tr" || row.ariaRowIndex)) return undefined;
   return (cell, cells) => {
-    if (cells.length === edges.length) return undefined;
+    if (cells.length === edges.length || cell.ariaColIndex) return undefined;
     const { left } = cell.getBoundingClientRect();
     const column = edges.findIndex((edge) => edge.width && left + 3 >= edge.left && left + 3 < edge.right);
     return column < 0 ? undefined : column;
   };
 }
 
+// Some grids number their cells through, but count their headers from the first that is drawn.
+function overItsCell({ cells }) {
+  const numbered = cells.filter((cell) => cell.ariaColIndex).map((cell) => [cell.getBoundingClientRect(), Number(cell.ariaColIndex) - 1]);
+  return (header, headers) => {
+    const { left, width } = header.getBoundingClientRect();
+    const below = numbered.filter(([rect]) => width > 0 && Math.abs(rect.left - left) < 3 && Math.abs(rect.width - width) < 3);
+    return header.localName === "th" && below.length === 1 && headers.length === cells.length ? below[0][1] : undefined;
+  };
+}
+
 const isTool = (element) => element.matches("input, select, textarea, svg, [role=menu], [role=checkbox], [role=separator], [role=tooltip]");
 export const headerText = (cell) => contentOf(cell, isTool).text.replace(SORT_MARKS, "").replace(/\s+/g, " ").trim();
 
-function namesOf(heads) {
+function namesOf(heads, line = undefined) {
   const titles = [];
-  const layers = placed(heads);
+  const layers = placed(heads, line && overItsCell(line));
   for (const places of layers) {
     const isTitle = layers.length > 1 && places.length > 1 && new Set(places).size === 1;
     if (!isTitle) places.forEach((cell, column) => cell && (titles[column] ??= new Set()).add(headerText(cell)));
   }
   return Object.fromEntries(titles.flatMap((parts, column) => [[column, [...parts].filter(Boolean).join(" / ")]]));
 }
+
+export const hasRows = (table) => sectionsOf(table).body.length > 0;
 
 export function gridNames(table) {
   return Object.values(namesOf(headsOf(table, sectionsOf(table).heads)));
@@ -144,7 +156,7 @@ export function gridNames(table) {
 export function readGrid(table, wanted) {
   const { heads: own, body, feet, filters } = sectionsOf(table);
   const heads = headsOf(table, own);
-  const names = namesOf(heads);
+  const names = namesOf(heads, body[0]);
   const places = placed(body, byGeometry(heads));
   const width = Math.max(Object.keys(names).length, ...places.slice(0, 50).map((each) => each.length));
   const read = new Map();

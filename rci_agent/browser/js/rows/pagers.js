@@ -99,7 +99,7 @@ export function pagerAgain(pager, turns, holder, rows) {
   return control && { control, off: isOff(control) };
 }
 
-// The number of the page that is shown, and the words of a control that seems to lead to more rows.
+// The number of the page that is shown, and the words of each control that seems to lead to more rows.
 export function pagingBy(holder, rows) {
   const isRow = new Set(rows);
   const outside = (control) => isDrawn(control) && !ancestry(control).some((node) => isRow.has(node));
@@ -107,6 +107,7 @@ export function pagingBy(holder, rows) {
   const current = Number(nearest(holder, numbered)?.textContent) || null;
   const label = (control) => squeeze(control.ariaLabel || control.textContent || control.value || control.title);
   const leadsOn = (control) => control.rel === "next" || (label(control) && ONWARDS.test(label(control))) || (current && label(control) === String(current + 1));
-  const onward = nearest(holder, everywhere(CONTROLS).filter((control) => leadsOn(control) && outside(control) && !isOff(control)));
-  return { address: location.href, current, onward: onward ? label(onward) || "next" : "" };
+  const isMenu = (control) => control.ariaHasPopup || (/^more$/i.test(label(control)) && control.getBoundingClientRect().top < holder.getBoundingClientRect().top);
+  const onward = everywhere(CONTROLS).filter((control) => leadsOn(control) && outside(control) && !isOff(control) && !isMenu(control));
+  return { address: location.href, current, onward: onward.map((control) => label(control) || "next") };
 }

@@ -4,7 +4,7 @@ import { squeeze } from "../marks.js";
 import { everywhere } from "../seeking.js";
 import { ancestry, isDrawn, parentOf, plain } from "../sight.js";
 import { ANY_LIST, itemsOf, listAround, listWithin, modelOf } from "./cards.js";
-import { ANY_TABLE, gridNames, isShownTable, tableAround, withItsBody } from "./grids.js";
+import { ANY_TABLE, gridNames, hasRows, isShownTable, tableAround, withItsBody } from "./grids.js";
 import { contentOf, drawnParts, partsOf } from "./texts.js";
 
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading], legend, figcaption, summary";
@@ -31,14 +31,24 @@ export function kept(serial) {
 
 export const shownTables = () => [...new Set(everywhere(ANY_TABLE).filter(isShownTable).map((table) => withItsBody(tableAround(table))))];
 const tableWithin = (element) => shownTables().filter((table) => ancestry(table).includes(element)).sort((a, b) => b.textContent.length - a.textContent.length)[0];
-const asTable = (table) => table && { holder: withItsBody(table), count: Infinity };
 
-function below(heading) {
+// A table of headers may stand over a body that is made of plain boxes.
+function asTable(table) {
+  if (!table) return undefined;
+  const holder = withItsBody(table);
+  const list = !hasRows(holder) && holder.localName === "table" && below(holder, listWithin);
+  const columns = list ? gridNames(holder) : [];
+  return list && drawnParts(list.item).length === columns.length && columns.length > 1 ? { ...list, columns } : { holder, count: Infinity };
+}
+
+const anyWithin = (element) => asTable(tableWithin(element)) ?? listWithin(element);
+
+function below(heading, within) {
   for (const node of ancestry(heading).slice(0, BELOW_A_HEADING)) {
     const siblings = parentOf(node) ? drawnParts(parentOf(node)) : [];
     for (const next of siblings.slice(siblings.indexOf(node) + 1)) {
       if (plain(next).matches(HEADINGS)) return undefined;
-      const found = asTable(tableWithin(next)) ?? listWithin(next);
+      const found = within(next);
       if (found?.count > 1) return found;
     }
   }
@@ -49,9 +59,9 @@ function meantBy(element, holds) {
   const table = tableAround(element);
   if (table === element || (table && !tableWithin(element) && !isLayout(table, element))) return asTable(table);
   const around = listAround(element);
-  const inside = asTable(tableWithin(element)) ?? listWithin(element);
+  const inside = anyWithin(element);
   if (inside && (!around || inside.count > around.count || plain(element).matches(ANY_LIST) || (holds && inside.holder === element))) return inside;
-  const named = (!around || ancestry(element).slice(0, 2).some((node) => plain(node).matches(HEADINGS))) && !holds && below(element);
+  const named = (!around || ancestry(element).slice(0, 2).some((node) => plain(node).matches(HEADINGS))) && !holds && below(element, anyWithin);
   if (named && (!around || named.count > around.count)) return named;
   // A list may have one item today, or none.
   const parts = drawnParts(element);
@@ -69,9 +79,9 @@ const placeOf = (node) => ancestry(node).map((each) => (parentOf(each) ? partsOf
 export function sourceAt(element, holds = false) {
   const found = meantBy(element, holds);
   if (!found) return null;
-  const { holder, item, wrapped, count } = found;
+  const { holder, item, wrapped, count, columns = [] } = found;
   const isTable = count === Infinity;
-  const names = isTable ? gridNames(holder) : [];
+  const names = isTable ? gridNames(holder) : columns;
   return { serial: keep(holder), isTable, names, steps: ancestry(holder).map(stepOf), place: placeOf(holder), model: item && modelOf(item), wrapped };
 }
 
@@ -105,7 +115,7 @@ export function holdersNamed(name) {
 // Tomorrow's rows are others, so a script names a table by its title or a header, or else by an XPath.
 export function lastingTargets(source, given) {
   const holder = holderOf(source);
-  const names = [...titlesOf(holder), ...(source.isTable ? headersOf(holder) : [])].filter((name) => /\p{L}/u.test(name) && !/\d/.test(name));
+  const names = [...titlesOf(holder), ...(source.isTable ? headersOf(holder) : source.names)].filter((name) => /\p{L}/u.test(name) && !/\d/.test(name));
   const marksOf = (node) => {
     const usable = (name) => /^[a-z][\w -]*$/i.test(node.getAttribute(name) ?? "") && !/\d{3}/.test(node.getAttribute(name));
     return ["id", "data-testid", "role", "class"].filter(usable).map((name) => `//${node.localName}[@${name}='${node.getAttribute(name)}']`);
