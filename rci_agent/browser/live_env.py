@@ -21,6 +21,7 @@ from rci_agent.browser.collecting.collector import Collector
 from rci_agent.browser.collecting.files import read_part
 from rci_agent.browser.page.elements import Element
 from rci_agent.browser.page.following import Follower
+from rci_agent.browser.page.identities import Identifier
 from rci_agent.browser.page.screenshot import covered_screenshot
 from rci_agent.browser.policy.assessor import Assessor
 from rci_agent.browser.policy.causes import Deed
@@ -66,6 +67,7 @@ class LiveEnv(BrowserEnv):
         self.requests = Requests(browser, self._home.sites, self._turns)
         self._guard.watch(self.requests.admits, PdfPages(browser.devtools, self.downloads))
         self._assessor = Assessor(self.page, self._home, self.uploads, self.redact)
+        self._identifier = Identifier(self.page, self.locator, lambda: self.purpose)
         self._patience = Patience(self.page, self.requests, lambda: self.seconds_left())
         self._choosers = Choosers(browser.devtools, self.page, self.gestures)
         self._leave_warnings = LeaveWarnings(browser, self.requests.causes, self._turns)
@@ -255,10 +257,13 @@ class LiveEnv(BrowserEnv):
         before = self.requests.causes.latest
         if dialog := self.dialog:
             action, deed = self._assessor.in_dialog(action, dialog, before)
+            action = self._identifier.lasting_answer(action, self.redact(dialog["message"]))
         else:
             sockets = self.requests.traffic.sockets_of(self.tab)
             action, deed = self._assessor.on_page(action, node, onto, before, sockets)
-        return replace(action, perform=partial(self._perform_as, deed, action.perform))
+            action = self._identifier.lasting(action, node, onto)
+        remarks = replace(action.remarks, was_harmless=lambda: not (deed.wrote or deed.spoke))
+        return replace(action, perform=partial(self._perform_as, deed, action.perform), remarks=remarks)
 
     def _perform_as(self, deed: Deed, perform: Callable[[Instruction], str], step: Instruction) -> str:
         with self.driving(), self._steps.taking(step, deed, self.acting_for):

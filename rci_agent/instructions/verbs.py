@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from rci_agent.instructions.arguments import (
+    ABOUT,
     AT,
     FIELD,
     FILE,
@@ -129,8 +130,15 @@ BROWSER_VERBS = (
     Verb("goto", (TEXT,), "open an address", live_only=True),
     Verb("back", live_only=True),
     Verb("tab", (NUMBER,), "switch to a browser tab", live_only=True),
+    # With `in "WORDS"`, a script makes sure which record its keys or its answer go to.
+    Verb("type", (ABOUT, STRING), offered=False, types=True, at_focus=True),
+    Verb("press", (KEY, maybe(NUMBER), ABOUT), offered=False, at_focus=True, quiet=True),
+    Verb("dialog accept", (ABOUT, maybe(STRING)), offered=False, types=True, answers_dialog=True),
     Verb("dialog accept", (maybe(TEXT),), "for an alert, confirm or prompt", types=True, answers_dialog=True),
     Verb("dialog dismiss", answers_dialog=True),
+    # How a script clicks a checkbox, which may be in the other state next time.
+    Verb("tick", (TARGET,), offered=False, same_as="click", clicks=True),
+    Verb("untick", (TARGET,), offered=False, same_as="click", clicks=True),
     _by_xpath("clickxpath", _CLICK),
     _by_xpath("clickoption", _CLICK),
     _by_xpath("movemouse", _HOVER),
