@@ -23,6 +23,7 @@ from rci_agent.browser.page.elements import Element
 from rci_agent.browser.page.following import Follower
 from rci_agent.browser.page.identities import Identifier
 from rci_agent.browser.page.screenshot import covered_screenshot
+from rci_agent.browser.page.tags import short
 from rci_agent.browser.policy.assessor import Assessor
 from rci_agent.browser.policy.causes import Deed
 from rci_agent.browser.policy.choosers import Choosers
@@ -189,13 +190,13 @@ class LiveEnv(BrowserEnv):
         return super().output(re.sub(r"\A\[.*\n?(?:\[in tab .*\n)?", "", view))  # less the heading
 
     def heading(self) -> str:
-        def short(text: str) -> str:
-            return " ".join(self.redact(text).split())[:LONGEST_HEADING].replace("<", "&lt;")
+        def shown(text: str, limit: int = LONGEST_HEADING) -> str:
+            return short(" ".join(self.redact(text).split()), limit).replace("<", "&lt;")
 
         snapshot = self.page.snapshot
-        lines = [" ".join(filter(None, [f"[{short(snapshot.addresses[()])}]", short(snapshot.title)]))]
+        lines = [" ".join(filter(None, [f"[{shown(snapshot.addresses[()])}]", shown(snapshot.title)]))]
         if len(self._tabs.open) > 1:
-            names = [f"{number} {short(title)[:40]}" for number, title in enumerate(self._tabs.titles(), 1)]
+            names = [f"{number} {shown(title, 40)}" for number, title in enumerate(self._tabs.titles(), 1)]
             lines.append(f"[in tab {self._tabs.open.index(self.tab) + 1} of: {' | '.join(names[:10])}]")
         if snapshot.status == 401:
             lines.append(f"[{answer_of(401)}]")

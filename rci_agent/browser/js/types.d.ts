@@ -6,7 +6,7 @@ type Mark =
   | "labelSeen" | "spoken" | "name" | "caption" | "placeholder" | "field" | "id" | "picture" | "classes" | "value"
   | "filled" | "min" | "max" | "accept" | "multiple" | "checked" | "mixed" | "selected" | "expanded" | "disabled"
   | "readonly" | "invalid" | "focused" | "popup" | "covered" | "block" | "gap" | "line" | "floating" | "exact" | "format"
-  | "generated" | "number" | "level" | "row" | "header" | "cell" | "passed" | "box" | "paint" | "ink" | "outlined"
+  | "dimmed" | "reveals" | "generated" | "number" | "level" | "row" | "header" | "cell" | "passed" | "box" | "paint" | "ink" | "outlined"
   | "shape" | "points" | "center" | "r" | "size" | "hollow" | "start" | "cut" | "partial" | "fresh";
 type Marks = Partial<Record<Mark, string | number | boolean>>;
 
