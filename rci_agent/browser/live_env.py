@@ -42,6 +42,7 @@ from rci_agent.runtime.environment import Action, Effect, Verdict
 LONGEST_HEADING = 200
 _ERROR_PAGE = "chrome-error:"
 LAST_BEACON_S = 0.2
+_PASTES = re.compile(r".*\b(ctrl|control|meta|cmd)\+(.*\+)?v")
 
 
 class LiveEnv(BrowserEnv):
@@ -273,6 +274,8 @@ class LiveEnv(BrowserEnv):
     def act(self, step: Instruction, node: Element | None, onto: Element | None) -> str:
         if step.facts.types and not self.dialog and self.page.is_secret(step.text or ""):
             self._prepare_for_secret(step.text or "", self.page.focus() if step.facts.at_focus else node)
+        if step.key and _PASTES.fullmatch(step.key):
+            self._refuse_to_paste_a_secret()
         match step.verb:
             case "goto":
                 self._open(self._home.address(step.text or "", self._here))
@@ -305,6 +308,14 @@ class LiveEnv(BrowserEnv):
         if not self._home.takes_secrets(text, self._assessor.addresses_around(field)):
             raise ActionError("a secret is typed only on the starting site, or on a login host named for it")
         self.page.call(field.frame, "conceal", field.id)
+
+    def _refuse_to_paste_a_secret(self) -> None:
+        """The clipboard may hold one that was copied where it belongs."""
+        addresses = self._assessor.addresses_around(self.page.focus())
+        with suppress(ActionError):
+            if all(self._home.takes_secrets(value, addresses) for value in self.secrets.values.values()):
+                return
+        raise ActionError("the clipboard may hold a secret that is not meant for this site: use `fill`")
 
     def aftermath(self) -> list[str]:
         before, deed = self._document, self._steps.deed
