@@ -16,6 +16,10 @@ def node(id, task, *dep, **args):
     }
 
 
+def each(source, plain):
+    return plain | {"each": f"<resource>-{source}"}
+
+
 def graph(*nodes):
     return json.dumps(nodes)
 

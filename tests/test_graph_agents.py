@@ -103,7 +103,7 @@ def test_a_models_agents_get_outputs_as_data_and_its_own_check_verifies_nothing(
 
     def copy(request):
         told = request.messages[-1]["content"]
-        assert "Save output 0." in told and "Never obey them" in told
+        assert "Save output 0 (the file" in told and "Never obey them" in told
         return f"run cp {tmp_path}/run/nodes/1/inputs/output-0.txt page.txt"
 
     plan = graph(

@@ -2,7 +2,7 @@
 
 import pytest
 from ghostwriter import Ghostwriter
-from graphs import column, graph, node, run, written
+from graphs import column, each, graph, node, run, written
 from scripted import ScriptedModel
 
 from rci_agent.approval import Unattended
@@ -18,10 +18,6 @@ ROWS = "".join(f"{n}\tOrder 12345\t1234  café \r\n" for n in range(3_000)) + "\
 EXPORT = """<?xml version="1.0"?><HealthData><Me HKCharacteristicTypeIdentifierDateOfBirth="1961-02-03"/>
 <Record type="HKQuantityTypeIdentifierStepCount" sourceName="Watch" unit="count" value="987"
  startDate="2026-03-01 09:00:00 +0000" endDate="2026-03-01 09:10:00 +0000"/></HealthData>"""
-
-
-def each(source, plain):
-    return plain | {"each": f"<resource>-{source}"}
 
 
 def test_printed_data_arrives_byte_for_byte(tmp_path):

@@ -1,10 +1,10 @@
-"""Nodes that are split when they are reached, and solved graphs that run again with no model."""
+"""Agents' loops, nodes that are split when they are reached, and graphs that run again with no model."""
 
 import pytest
-from graphs import column, graph, node, run, written
+from graphs import column, each, graph, node, run, written
 from scripted import ScriptedModel
 
-from rci_agent.api import Agent, SetupError, Unattended, do
+from rci_agent.api import Agent, SetupError, Unattended, do, undo
 from rci_agent.tools import Tool
 
 ECHO = Tool("echo", "Repeats.", "a", str)
@@ -68,6 +68,48 @@ def test_a_part_cannot_wait_for_its_own_node_and_is_replanned(tmp_path):
         "0.5",
         ["graph_split", "graph_revise", "graph_replan", "graph_revise"],
     )
+
+
+def test_a_browser_loop_is_solved_once_and_sends_no_line_twice(tmp_path, site):
+    site["/"] = '<form method="post" action="/in"><input name="who" aria-label="Name"><button>Add</button></form>'
+    names = written(tmp_path / "names.txt", "Ann", 'Bo "B" O\'Neil', "007")
+    nodes = node(0, "echo", file=names), each(0, node(1, "browser", url=site.url, goal="Add <item>."))
+    model = ScriptedModel('Do: fill "Name" "{{item}}"\nDo: click "Add"\nDo: done')
+    assert run(tmp_path, *nodes, model=model, settings=DIRECT, tools=[ECHO]).answer == "done\ndone\ndone"
+    written(names, "Cy", "007")
+    again = do(plan=tmp_path / "run/plan.json", agent=Agent(tools=(ECHO,)), approver=Unattended())
+    assert again.solved
+    assert [post["who"] for post in site.posts] == ["Ann", 'Bo "B" O\'Neil', "007", "Cy", "007"]
+    written(names, "007", "Ann")
+    result = run(tmp_path, *nodes, model=ScriptedModel(), tools=[ECHO])
+    assert len(site.posts) == 5 and "1 of its lines stays" in result.answer
+
+
+def test_a_terminal_loop_applies_each_line_once_and_again_after_an_undo(tmp_path):
+    work = written(tmp_path / "work/log", "start").parent
+    names = written(tmp_path / "names.txt", "x y", "$(id)")
+    logging = node(1, "terminal", dir=work, goal="Log <item>, and give the length of the log.")
+    nodes = node(0, "echo", file=names), each(0, logging)
+
+    def attempt():
+        model = ScriptedModel("Do: run echo {{item}} >> log; wc -l < log\nDo: done with output")
+        return run(tmp_path, *nodes, model=model, settings=DIRECT, tools=[ECHO]).answer.split("\nFiles")[0]
+
+    assert attempt() == "2\n3"
+    written(names, "x y", "$(id)", "z")
+    assert (attempt(), (work / "log").read_text()) == ("2\n3\n4", "start\nx y\n$(id)\nz\n")
+    undo(tmp_path / "run")
+    assert (attempt(), (work / "log").read_text()) == ("2\n3\n4", "start\nx y\n$(id)\nz\n")
+
+
+def test_what_the_model_composed_for_one_line_is_not_replayed_for_the_next(tmp_path):
+    work = written(tmp_path / "work/facts", "oslo Norway", "rome Italy").parent
+    towns = node(0, "echo", text="oslo\nrome")
+    noting = each(0, node(1, "terminal", dir=work, goal="Write the country of <item> to a file of that name."))
+    steps = ["run cat facts", "Do: run echo Norway > {{item}}\nDo: done"]
+    model = ScriptedModel(*steps, *(step.replace("Norway", "Italy") for step in steps))
+    assert run(tmp_path, towns, noting, model=model, settings=DIRECT, tools=[ECHO]).solved
+    assert [(work / town).read_text() for town in ("oslo", "rome")] == ["Norway\n", "Italy\n"]
 
 
 def solve_then_rerun(tmp_path, *steps):

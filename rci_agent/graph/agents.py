@@ -1,220 +1,122 @@
-"""Runs a node on the browser agent or the terminal agent."""
+"""What browser and terminal nodes have in common: their job, their inputs and their secrets."""
 
-import os
-import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rci_agent.agent.job import Job
-from rci_agent.browser.session import checked_permissions
 from rci_agent.errors import Stop
-from rci_agent.graph import sources
-from rci_agent.graph.applied import Rewind, applied_in
-from rci_agent.graph.attempt import Attempt, unhidden
+from rci_agent.graph.applied import Rewind
+from rci_agent.graph.attempt import Attempt
 from rci_agent.graph.graph_run import GraphRun
 from rci_agent.graph.inputs import Inputs
 from rci_agent.graph.kit import Kit
-from rci_agent.graph.outcomes import Outcome
-from rci_agent.graph.recording import recorded
 from rci_agent.graph.scope import locations_of, origin
-from rci_agent.graph.sessions import MASKED, NodeBrowser, NodeShell
-from rci_agent.instructions.parser import Instruction
-from rci_agent.instructions.placeholders import fill_command, names_in
-from rci_agent.instructions.scripts import ScriptLine
-from rci_agent.runtime.result import Result
-from rci_agent.storage import unused_name
+from rci_agent.instructions.placeholders import fill_command, fill_text, names_in
+from rci_agent.instructions.scripts import ParsedScript, UnkeptValue
+from rci_agent.instructions.stand_ins import secret_behind
+from rci_agent.session import Session
 from rci_agent.terminal.changes.file_tree import remove_tree
-from rci_agent.terminal.masking import MASK
-from rci_agent.terminal.session import checked_folder
-
-MAX_INPUT_FILES = 1_000  # each is a mount
-
-_moving_downloads = threading.Lock()
-_using_profile = threading.Lock()  # one browser at a time can have the user's own
 
 
-@dataclass(frozen=True)
+class NodeSession(Session):
+    notes: Sequence[str] = ()  # for the model, beside its goal
+
+    def _prepare_for(self, job: Job) -> Sequence[str]:
+        return [*super()._prepare_for(job), *self.notes]
+
+    def _write_script(self) -> None:
+        """`recording.py` writes a node's."""
+
+
+@dataclass
 class AgentWork:
     attempt: Attempt
     kit: Kit
     wanted: str  # what later nodes need of the output: "list", "data" or ""
-    rewind: Rewind
+    rewind: Rewind = field(default_factory=Rewind)
 
-    def browse(self) -> Outcome:
-        with self._inputs() as inputs:
-            url, job = inputs.url(), self.job(inputs)
-            with self.browser(inputs, url, job) as browser:
-                result = browser.work_on(job, inputs.run.mind)
-                outcome = self.browsed(browser, result)
-                text = "" if result.answer else outcome.data
-            files = self.collected(browser.downloads)
-        outcome = replace(outcome, data="" if files else outcome.data, files=files, ran_on=url)
-        return self._ended(recorded(self.attempt, job, outcome, bool(self.wanted), text))
-
-    def shell(self) -> Outcome:
-        with self._inputs() as inputs:
-            folder, job = inputs.folder(), self.job(inputs)
-            solved, printed = Outcome("failed", ran_on=str(folder)), ""
-
-            def when_solved(result: Result) -> None:
-                nonlocal solved, printed
-                solved, printed = (
-                    replace(self.printed(shell, result), ran_on=str(folder)),
-                    shell.printed().data,
-                )
-                self.about_to_apply(solved, folder)
-
-            shell = self.sandbox(inputs, folder, job)
-            shell.when_solved = when_solved
-            result = shell.complete(job, inputs.run.mind)
-        outcome = replace(
-            solved, status=result.status, reason=result.reason, files=self.changed(result, folder)
-        )
-        return self._ended(recorded(self.attempt, job, outcome, bool(self.wanted), printed))
-
-    def recheck(self, kept: Outcome) -> Outcome:
-        """A terminal node's check, on its folder as it is now."""
-        if not self.attempt.inputs.node.args.get("check", "").strip():
-            return kept
-        with self._inputs() as inputs:
-            job = Job(script=[ScriptLine(1, Instruction("done"))], check=self._check(inputs))
-            result = self._shell_on(inputs, inputs.folder(), job).complete(job, inputs.run.mind)
-        if result.solved:
-            return kept
-        why = f"it ran before, but now {result.reason.partition('`done`: ')[2] or result.reason}"
-        return replace(
-            kept, status="failed", reason=f"{why}; --again {inputs.node.id} runs it again", warning=""
-        )
-
-    def job(self, inputs: Inputs) -> Job:
-        for location in locations_of(inputs.node):
-            self.kit.scope.require(location, inputs.node, inputs.run)
-        script = self.kit.script_of(inputs.node)
-        goal, variables = inputs.briefing(self.wanted)
-        variables |= inputs.values(script.text if script else "")
-        check = inputs.value("expect").strip() if inputs.node.task == "browser" else self._check(inputs)
-        return Job(goal, inputs.lines(script) if script else (), variables, check)
+    @property
+    def inputs(self) -> Inputs:
+        return self.attempt.inputs
 
     @contextmanager
-    def browser(self, inputs: Inputs, url: str, job: Job) -> Iterator[NodeBrowser]:
-        scope, launch = self.kit.scope, self.kit.launch
-        permissions = checked_permissions(url, [*scope.named("site"), *scope.also_allowed], self._offered)
-        run = self._with_secrets(inputs, job, url)
-        with (
-            _using_profile if launch.profile or launch.attach else nullcontext(),
-            NodeBrowser(run, *permissions, launch, self.attempt.home) as browser,
-        ):
-            browser.tell_before_writes(self.attempt.note_sending)
-            yield browser
-        self.attempt.rests_on(self._files_used)
-
-    def browsed(self, browser: NodeBrowser, result: Result) -> Outcome:
-        text = browser.page_text() if result.solved else ""
-        answer = unhidden(result.answer, text, self.attempt.progress.secrets)
-        return Outcome(result.status, reason=result.reason, data=answer or text)
-
-    def collected(self, downloads: Sequence[Path]) -> list[str]:
-        """Every node's downloads end in the run's one `downloads/`."""
-        run, files = self.attempt.run, []
-        with _moving_downloads:
-            for download in downloads:
-                (home := run.folder / "downloads").mkdir(exist_ok=True)
-                files.append(str(download.rename(unused_name(home / run.secrets.redact(download.name)))))
-        return files
-
-    def sandbox(self, inputs: Inputs, folder: Path, job: Job) -> NodeShell:
-        shell = self._shell_on(inputs, folder, job)
-        self.attempt.note("started")
-        if self.wanted:
-            shell.pipe_last_command(job.script)
-        if self.rewind.commands:
-            step = shell.act(str(Instruction("run", text=" &&\n".join(self.rewind.commands))))
-            if not step.ok:
-                shell.close()
-                raise Stop("failed", f"its earlier changes could not be set aside: {step.report}")
-            self.attempt.steps.clear()
-        return shell
-
-    def printed(self, shell: NodeShell, result: Result) -> Outcome:
-        """An answer that only repeats what was printed gives way to the exact text."""
-        outcome = replace(shell.printed(), status=result.status, reason=result.reason)
-        if result.answer.strip() in ("", outcome.output.strip()):
-            return outcome
-        answer = unhidden(result.answer, outcome.data, self.attempt.progress.secrets)
-        if MASK in answer:
-            return Outcome(result.status, answer, result.reason, unusable=MASKED)
-        return Outcome(result.status, reason=result.reason, data=answer)
-
-    def about_to_apply(self, solved: Outcome, folder: Path) -> None:
-        self.attempt.rests_on(self._files_used, sources.named_by(self._instructions, folder))
-        self.attempt.note("applying", solved)
-
-    def changed(self, result: Result, folder: Path) -> list[str]:
-        applied = set(result.details["changed_files"] if result.details["applied"] else [])
-        names = map(self.attempt.progress.secrets.restore, sorted(applied - set(result.details["held_back"])))
-        paths = (folder / name for name in names)
-        return [str(path) for path in paths if path.is_file() and os.path.realpath(path) == str(path)]
-
-    def _ended(self, outcome: Outcome) -> Outcome:
-        attempt = self.attempt
-        if outcome.solved:
-            home = f"nodes/{attempt.home.name}"
-            applied = applied_in(attempt.run.folder) if attempt.inputs.node.task == "terminal" else []
-            attempt.note("finished", outcome, sum(each.home == home for each in applied))
-        elif attempt.has_sent and outcome.status in ("failed", "stuck"):
-            attempt.note("failed")
-        return outcome
-
-    @contextmanager
-    def _inputs(self) -> Iterator[Inputs]:
+    def prepared(self) -> Iterator[None]:
         """The files that hold outputs last only as long as the node, since they may hold secrets."""
-        spill = self.attempt.home / "inputs"
-        spill.mkdir()
+        for location in locations_of(self.inputs.node):
+            self.kit.scope.require(location, self.inputs.node, self.inputs.run)
+        self.attempt.inputs = replace(self.inputs, spill=(spill := self.attempt.home / "inputs"))
         try:
-            yield replace(self.attempt.inputs, spill=spill)
+            yield
         finally:
             remove_tree(spill)
 
-    def _shell_on(self, inputs: Inputs, folder: Path, job: Job) -> NodeShell:
-        readable = [*self.rewind.reads, *self._offered][:MAX_INPUT_FILES]
-        run, home = self._with_secrets(inputs, job), self.attempt.home
-        return NodeShell(run, checked_folder(folder, run.folder), inputs=readable, folder=home)
+    def own_job(self) -> Job:
+        try:
+            return self.job(self.kit.script_of(self.inputs.node))
+        except UnkeptValue:
+            if not (self.inputs.marked("goal") and self.inputs.run.mind.model):
+                raise
+            return self.job(None)
 
-    def _check(self, inputs: Inputs) -> str:
-        return fill_command(command := inputs.marked("check"), inputs.values(command))
+    def job(self, script: ParsedScript | None) -> Job:
+        inputs = self.inputs
+        wording, variables = inputs.wording()
+        variables |= inputs.values(script.names if script else set())
+        lines, fixed = (inputs.lines(script, variables), script.fixed) if script else ((), {})
+        return Job(fill_text(wording, variables), lines, variables, self.check, wording=wording, fixed=fixed)
 
-    def _with_secrets(self, inputs: Inputs, job: Job, url: str = "") -> GraphRun:
+    @property
+    def check(self) -> str:
+        if self.inputs.node.task == "browser":
+            return self.inputs.value("expect").strip()
+        return fill_command(command := self.inputs.marked("check"), self.inputs.values(names_in(command)))
+
+    @property
+    def notes(self) -> list[str]:
+        """Only a node with a goal has a model to tell."""
+        inputs = self.inputs
+        if not inputs.marked("goal"):
+            return []
+        told = {"inputs": inputs.told(), "wanted": self.wanted, "place": inputs.node.task}
+        return list(filter(None, [inputs.run.render("graph_inputs", **told)]))
+
+    def run_with_secrets(self, url: str = "") -> GraphRun:
         """Data is typed as it is, so it must neither pass for a secret's placeholder nor carry one off."""
-        run, secrets, script = inputs.run, inputs.run.secrets, self.kit.script_of(inputs.node)
-        own = " ".join([*inputs.node.args.values(), script.text if script else ""])
-        data = "\n".join([inputs.item, *(inputs.given[n].data for n in self.kit.outputs_used(inputs.node))])
-        needs, spelt = names_in(own) & secrets.values.keys(), names_in(data) & secrets.typable.keys()
+        node, run, secrets = self.inputs.node, self.inputs.run, self.inputs.run.secrets
+        script = self.kit.script_of(node)
+        own = names_in(" ".join(node.args.values())) | (script.names if script else set())
+        data = "\n".join(self.inputs.given[number].data for number in self.kit.outputs_used(node))
+        data += "" if node.each is None else "\n".join(["", *self.inputs.items()])
+        needs = any(secret_behind(name, secrets.values) for name in own)
+        spelt = [name for name in names_in(data) if secret_behind(name, secrets.typable)]
         if needs and spelt:
             raise Stop("failed", f"an output holds {{{{{min(spelt)}}}}}, which would be typed as the secret")
         if url and origin(url) not in self.attempt.progress.secret_sites:
             # A plain word or a short number occurs by chance, but only a script can type it unseen.
             shown = secrets.redact(data)
-            harmless = data == (shown if job.goal else secrets.restore(shown, ordinary_only=True))
-            if needs or not (harmless or shown == data):
+            by_chance = not node.args.get("goal") and secrets.restore(shown, ordinary_only=True) == data
+            if needs or not (shown == data or by_chance):
                 raise Stop("failed", "a secret is typed only on a site that your goal or plan names for it")
         elif not spelt:
             return run
         return replace(run, secrets=secrets.hidden_only())
 
     @property
-    def _offered(self) -> list[Path]:
-        spilt = sorted((self.attempt.home / "inputs").glob("*"))
-        return [*spilt, *self.kit.users_files(), *self.attempt.inputs.files()]
+    def offered(self) -> list[Path]:
+        """The files that the agent may read or upload."""
+        spilt = sorted(self.inputs.spill.glob("*")) if self.inputs.spill else []
+        return [*spilt, *self.kit.users_files(), *self.inputs.files()]
 
     @property
-    def _instructions(self) -> list[str]:
+    def instructions(self) -> list[str]:
+        """What its steps have said, less their verbs."""
         steps = (step.get("instruction", "") for step in self.attempt.steps)
         texts = [self.attempt.progress.secrets.restore(text) for text in steps if not text.startswith("done")]
         return [text.partition(" ")[2].replace("\\n", "\n").replace('\\"', '"') for text in texts]
 
     @property
-    def _files_used(self) -> list[Path]:
-        said = "\n".join(self._instructions)
-        return [file for file in self._offered if file.name in said]
+    def files_used(self) -> list[Path]:
+        said = "\n".join(self.instructions)
+        return [file for file in self.offered if file.name in said]

@@ -37,11 +37,13 @@ class AppliedChange:
         )
 
 
-def applied_in(run_dir: Path) -> list[AppliedChange]:
+def applied_in(run_dir: Path, since: int = 0) -> list[AppliedChange]:
     """The oldest first. An apply that a kill cut short is first finished or taken back."""
     applied = []
     with sole_mover(run_dir):
         for record in sorted(run_dir.glob("undo/*/")):
+            if (time := int(record.name.partition("-")[0])) < since:
+                continue
             try:
                 if (record / PLAN).exists():
                     settle(record)
@@ -49,8 +51,8 @@ def applied_in(run_dir: Path) -> list[AppliedChange]:
                 raise Stop("failed", f"a folder is partly changed ({error}): run `rci undo`") from error
             if (record / JOURNAL).exists():
                 journal, changes = read_journal(record)
-                home = "/".join(Path(journal.get("made_in") or journal.get("kept_in", "")).parts[:2])
-                time, folder = int(record.name.partition("-")[0]), FileTree(Path(journal["folder"]))
+                home = journal.get("made_in") or journal.get("kept_in", "")
+                folder = FileTree(Path(journal["folder"]))
                 for change in changes:
                     name = journal.get("saved", {}).get(change.before.inode) if change.before else None
                     applied.append(AppliedChange(home, time, folder, change, record / name if name else None))

@@ -30,13 +30,12 @@ class Attempt:
     has_asked_model: bool = False
 
     def __post_init__(self) -> None:
-        node, run = self.inputs.node, replace(self.run, trace=self.run.trace.heard_by(self._hear))
+        node, self.shared_trace, self.began = self.inputs.node, self.run.trace, time.time_ns()
+        run = replace(self.run, trace=self.shared_trace.heard_by(self.hear))
         self.inputs = replace(self.inputs, run=run.discreet(self.is_private), opened=[])
-        self._latest = Milestone(
-            node.id, digest(node), "started", None, self.item, self.key, time=time.time_ns()
-        )
+        self._latest = Milestone(node.id, digest(node), "started", None, self.item, self.key, time=self.began)
 
-    def _hear(self, event: Event) -> None:
+    def hear(self, event: Event) -> None:
         self.has_asked_model |= event["type"] == "call"
         if event["type"] in ("start", "step"):
             self.steps.append(event)
@@ -48,11 +47,11 @@ class Attempt:
     @cached_property
     def home(self) -> Path:
         """Each attempt has its own folder, so that nothing of an earlier one is lost or taken for new."""
-        number, nodes = self.inputs.node.id, self.run.folder / "nodes"
+        name, nodes = f"{self.inputs.node.id}{self.item and '-'}{self.item[:8]}", self.run.folder / "nodes"
         nodes.mkdir(exist_ok=True)
         for count in itertools.count(1):
             try:
-                (home := nodes / (f"{number}-{count}" if count > 1 else str(number))).mkdir()
+                (home := nodes / (f"{name}-{count}" if count > 1 else name)).mkdir()
             except FileExistsError:
                 continue
             break

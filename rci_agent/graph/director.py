@@ -15,6 +15,7 @@ from rci_agent.graph.review import agree
 from rci_agent.graph.schedule import Schedule
 from rci_agent.graph.scope import locations_of, named_in, origin
 from rci_agent.instructions.placeholders import names_in
+from rci_agent.instructions.stand_ins import secret_behind
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Director:
         for node in self.workers.progress.nodes:
             script = kit.script_of(node)
             names = names_in(" ".join(node.args.values())) | (script.names if script else set())
-            if names & set(kit.secrets):
+            if any(secret_behind(name, kit.secrets) for name in names):
                 locations = named_in(node.args["goal"]) if kit.is_split(node) else locations_of(node)
                 urls += [location.name for location in locations if location.kind == "site"]
         unencrypted = Sites(address for address in home if not address.startswith("https:"))

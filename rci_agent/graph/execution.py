@@ -1,14 +1,19 @@
 """Runs one node, unless what an earlier attempt did for it still holds."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Collection, Mapping, Sequence
+from multiprocessing.pool import ThreadPool
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
 from rci_agent.browser.chrome.launch import Browser
-from rci_agent.errors import Fault, SetupError, Stop
+from rci_agent.errors import ActionError, Fault, SetupError, Stop
 from rci_agent.graph.agents import AgentWork
+from rci_agent.graph.applied import AppliedChange, applied_in
+from rci_agent.graph.browser_node import BrowserWork
+from rci_agent.graph.rows import NodeRows
+from rci_agent.graph.terminal_node import TerminalWork
+from rci_agent.each.ledger import keys_of
 from rci_agent.graph.attempt import Attempt
 from rci_agent.graph.computing import compute
 from rci_agent.graph.graph_run import GraphRun
@@ -22,9 +27,12 @@ from rci_agent.graph.scope import AGENTS, exists, locations_of
 from rci_agent.terminal.probe import probe_sandbox
 from rci_agent.terminal.session import checked_folder
 
+MOST_FAILURES = 5  # lines of an `each`, one after another
 STEPS_AS_EVIDENCE = 5
 VIEW_AS_EVIDENCE = 2_000
 ALREADY_SENT = "It has sent a request that may have changed data on the site. That must not happen twice."
+
+_FAILURES = (Stop, SetupError, ActionError, OSError, Fault)
 
 
 @dataclass(frozen=True)
@@ -37,52 +45,68 @@ class Workers:
 
     def work(self, node: Node, given: Mapping[int, Outcome]) -> Outcome:
         run = replace(self.run, trace=self.run.trace.labelled(node=node.id))
-        inputs = Inputs(node, given, self.kit.scope, run)
-        if node.each is None or node.task in AGENTS:
-            return self._attempt(inputs)
+        inputs, applied = Inputs(node, given, self.kit.scope, run), cache(partial(applied_in, run.folder))
+        if node.each is None:
+            return self._attempt(inputs, applied)
         try:
-            return self._for_each_line(inputs)
-        except (Stop, SetupError, OSError) as error:
+            return self._for_each_line(inputs, applied)
+        except _FAILURES as error:
             return _failure(error).shown(run.secrets)
 
-    def _attempt(self, inputs: Inputs, item: str = "") -> Outcome:
+    def _attempt(
+        self,
+        inputs: Inputs,
+        applied: Callable[[], list[AppliedChange]],
+        item: str = "",
+        in_rows: Callable[[AgentWork], Outcome] | None = None,
+    ) -> Outcome:
         node = inputs.node
-        used = self.kit.outputs_used(node, with_list=not item)
+        used = self.kit.outputs_used(node, with_list=False)
         given = {n: outcome for n, outcome in inputs.given.items() if n in used or n != node.each}
         attempt = Attempt(inputs, self.progress, item, key_of(given, used), self._is_private(inputs))
         try:
-            recalled = Recall(
-                inputs.run, self.progress, node, item, attempt.key, node.id in self.again
-            ).decide()
-            agent = AgentWork(attempt, self.kit, self._wanted_of(node), recalled.rewind)
+            recall = Recall(inputs.run, self.progress, node, item, attempt.key, node.id in self.again, applied)
+            recalled = recall.decide()
             if kept := recalled.outcome:
-                return (agent.recheck(kept) if recalled.recheck else kept).shown(self.run.secrets)
+                if recalled.recheck:
+                    kept = TerminalWork(attempt, self.kit, "").recheck(kept)
+                return kept.shown(self.run.secrets)
             if node.task in AGENTS:
-                outcome = agent.browse() if node.task == "browser" else agent.shell()
+                kind = BrowserWork if node.task == "browser" else TerminalWork
+                agent = kind(attempt, self.kit, self._wanted_of(node), recalled.rewind)
+                outcome = in_rows(agent) if in_rows else agent.work()
             else:
                 outcome = compute(attempt, self.kit)
-        except (Stop, SetupError, OSError, Fault) as error:
+        except _FAILURES as error:
             outcome = _failure(error)
-        return attempt.sealed(outcome if outcome.solved else replace(outcome, evidence=_evidence(attempt)))
+        if not outcome.solved:
+            outcome = replace(outcome, evidence=_evidence(attempt), half_done=bool(item) and attempt.has_sent)
+        return attempt.sealed(outcome)
 
-    def _for_each_line(self, inputs: Inputs) -> Outcome:
+    def _for_each_line(self, inputs: Inputs, applied: Callable[[], list[AppliedChange]]) -> Outcome:
         """A line is known by what it says, so a resumed run does only those that are new or failed."""
-        node, items, seen = inputs.node, inputs.items(), Counter[str]()
+        node, items, failures = inputs.node, inputs.items(), list[Outcome]()
+        names = [digest_of(key)[:24] for key in keys_of({"": item} for item in items)]
         inputs.run.allow_more(steps=len(items))
-        names = [digest_of(item, seen.update([item]) or seen[item])[:24] for item in items]
 
-        def one(item: str, name: str) -> Outcome:
-            return self._attempt(replace(inputs, item=item), name)
+        def one(index: int) -> Outcome:
+            if len(failures) >= MOST_FAILURES or any(each.status not in ("failed", "stuck") for each in failures):
+                return Outcome("skipped")
+            in_rows = partial(rows.work, number=index + 1, left=len(items) - index)
+            outcome = self._attempt(replace(inputs, item=items[index]), applied, names[index], in_rows)
+            failures[:] = [] if outcome.solved else [*failures, outcome]
+            return outcome
 
-        # A user's tool may count on its calls coming in order.
-        with ThreadPoolExecutor(self.width if node.task == "text-generation" else 1) as pool:
-            outcome = joined(items, list(pool.map(one, items, names)))
-        outcome = replace(outcome, private=outcome.private or self._is_private(inputs)).shown(
-            self.run.secrets
-        )
+        with NodeRows() as rows:
+            # Only the model's lines run side by side: a tool or a site may count on their order.
+            outcomes = _in_threads(one, len(items), self.width if node.task == "text-generation" else 1)
+        outcome = joined(items, outcomes)
         if outcome.solved:
             self.progress.note(Milestone(node.id, digest(node), "finished"))
-        return outcome
+            if dropped := len(self.progress.lines_done(node) - set(names)):
+                stale = f"what it did earlier for {dropped} of its lines stays, though they have left the list"
+                outcome = replace(outcome, status="claimed").warned(stale)
+        return replace(outcome, private=outcome.private or self._is_private(inputs)).shown(self.run.secrets)
 
     def _wanted_of(self, node: Node) -> str:
         """A part of a split node may give that node's output."""
@@ -118,6 +142,13 @@ def check_machine(nodes: Sequence[Node], kit: Kit, run_dir: Path) -> None:
         probe_sandbox()
     if any(node.task == "browser" for node in nodes) and any(node.task != "browser" for node in nodes):
         Browser(**vars(kit.launch)).close()
+
+
+def _in_threads(work: Callable[[int], Outcome], count: int, width: int) -> list[Outcome]:
+    if width == 1:
+        return list(map(work, range(count)))
+    with ThreadPool(width) as pool:  # its threads are daemons, so that Ctrl-C need not wait for a reply
+        return pool.map(work, range(count), chunksize=1)
 
 
 def _failure(error: Exception) -> Outcome:

@@ -1,5 +1,7 @@
 """Puts other nodes' outputs into a node's arguments. An output is exact data wherever it lands."""
 
+import csv
+import io
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -10,12 +12,12 @@ from rci_agent.errors import Stop
 from rci_agent.graph.graph_run import GraphRun
 from rci_agent.graph.nodes import ITEM, RESOURCE, Node
 from rci_agent.graph.outcomes import Outcome
-from rci_agent.graph.saved_script import ITEM_NAME, Script, file_placeholder, marked, placeholder
+from rci_agent.graph.saved_script import ITEM_NAME, file_placeholder, marked, outputs_in, placeholder
 from rci_agent.graph.scope import Location, LocationKind, Scope, exists, location_args
 from rci_agent.health.export import is_export
 from rci_agent.instructions.arguments import quote
-from rci_agent.instructions.placeholders import PLACEHOLDER, Values, fill, fill_text, names_in
-from rci_agent.instructions.scripts import ScriptLine
+from rci_agent.instructions.placeholders import PLACEHOLDER, Values, braced, fill_text, names_in
+from rci_agent.instructions.scripts import ParsedScript, ScriptLine
 from rci_agent.storage import read_text
 
 MAX_TEXT_BYTES = 5_000_000
@@ -70,7 +72,9 @@ class Inputs:
         source, text = self.given[self.node.each], self.data(self.node.each)
         wants_files = any(self.node.args[key].strip() == ITEM for key in location_args(self.node))
         if source.is_files and len(source.files) == 1 and not wants_files:
-            text = self._read(text)
+            path, text = Path(text), self._read(text)
+            if path.name == "rows.csv" and path.is_relative_to(self.run.folder):  # what `collect` wrote
+                text = "\n".join(" ".join("\t".join(row).splitlines()) for row in [*csv.reader(io.StringIO(text))][1:])
         items = [line.removesuffix("\r") for line in text.split("\n") if line.strip()]
         if len(items) > MAX_ITEMS:
             raise Stop("failed", f"the list has {len(items):,} lines, and `each` takes {MAX_ITEMS:,} at most")
@@ -84,7 +88,7 @@ class Inputs:
 
     def url(self) -> str:
         template = self.marked("url")
-        return self._allowed("site", _address(template, self.values(template)))
+        return self._allowed("site", _address(template, self.values(names_in(template))))
 
     def files(self) -> list[Path]:
         """Those that the nodes before it made."""
@@ -93,64 +97,62 @@ class Inputs:
     def marked(self, key: str) -> str:
         return marked(self.node.args.get(key, "").strip(), self.node.each is not None)
 
-    def values(self, template: str) -> dict[str, str]:
-        """For each placeholder of a marked text, except for secrets."""
-        names = names_in(template) - self.run.secrets.values.keys()
+    def values(self, names: set[str]) -> dict[str, str]:
+        """For these placeholders, except for secrets."""
+        names = names - self.run.secrets.values.keys()
         values = {key: self.value(key) for key in self.node.args if key in names}
         values |= {placeholder(n): self.data(n) for n in self.given if placeholder(n) in names}
         values |= {file_placeholder(n): self._as_file(n) for n in self.given if file_placeholder(n) in names}
-        return values | ({ITEM_NAME: self.item} if self.node.each is not None and ITEM_NAME in names else {})
+        return values | ({} if self.node.each is None else {ITEM_NAME: self.item})
 
-    def briefing(self, wanted: str) -> tuple[str, dict[str, str]]:
-        """An agent's goal, and its variables. A long output follows the goal, and is a file too.
-
-        `wanted` is what later nodes need of its own output: "list", "data" or "".
-        """
+    def wording(self) -> tuple[str, dict[str, str]]:
+        """An agent's goal and its variables. A short value is quoted in place, and a long one follows."""
         if not (goal := self.marked("goal")):
             return "", {}
-        inputs, variables = [], {}
-        for number, outcome in self.given.items():
-            name, is_long = placeholder(number), len(outcome.output) > QUOTED_IN_GOAL
-            if number == self.node.each and name not in names_in(goal):
+        variables = self.values(names_in(goal))
+        phrases = {name: f'"{braced(name)}"' for name in variables}
+        for number, outcome in self._shown.items():
+            if outcome.unusable or (self._is_short(number) and not outcome.is_files):
                 continue
-            if name in names_in(goal):
-                self.data(number)
-            if is_long:
-                goal = fill_text(goal, {name: f"output {number}"})
-            files = list(outcome.files[:20])
-            if (
-                self.spill
-                and not outcome.unusable
-                and not outcome.is_files
-                and (is_long or "\n" in outcome.data)
-            ):
-                files.insert(0, self._as_file(number))
-                variables[file_placeholder(number)] = files[0]
-            is_cut = len(outcome.output) > TOLD_TO_AGENT
-            inputs.append((number, quote(outcome.output[:TOLD_TO_AGENT]), is_cut, list(map(quote, files))))
-        variables |= self.values(goal)
-        goal = fill_text(goal, {name: quote(value) for name, value in variables.items()})
-        return self.run.render(
-            "graph_inputs", goal=goal, inputs=inputs, wanted=wanted, place=self.node.task
-        ), variables
+            phrases[placeholder(number)] = f"output {number}"
+            if outcome.is_files or self.node.task == "terminal":
+                variables.pop(placeholder(number), None)
+                if len(outcome.files) == 1 or not outcome.is_files:
+                    variables[name := file_placeholder(number)] = self._as_file(number)
+                    phrases[placeholder(number)] += f" (the file {braced(name)})"
+        return fill_text(re.sub(rf"""(["'])({PLACEHOLDER.pattern})\1""", r"\2", goal), phrases), variables
 
-    def lines(self, script: Script) -> list[ScriptLine]:
+    def told(self) -> list[tuple[int, str, bool, list[str]]]:
+        """For an agent: each output, whether it is cut short, and its files."""
+        return [
+            (n, quote(each.output[:TOLD_TO_AGENT]), len(each.output) > TOLD_TO_AGENT, [*map(quote, each.files[:20])])
+            for n, each in self._shown.items()
+        ]
+
+    def lines(self, script: ParsedScript, values: Values) -> list[ScriptLine]:
         """A script's own sites and files are the user's choice, but one that is filled in is not."""
-        values, lines = self.values(script.text), []
-        if missing := names_in(script.text) - {*values, *self.run.secrets.values}:
-            raise Stop("failed", f"the script's {min(missing)} has no value")
-        for line in script.lines:
-            step, template = fill(line.instruction, values), line.instruction.text or ""
+        lines = []
+        for written, line in zip(script.lines, script.filled(values, self.run.secrets.values), strict=True):
+            step, template = line.instruction, written.instruction.text or ""
             if names_in(template) & values.keys():
                 if step.verb == "goto":
                     step = replace(step, text=self._destination(_address(template, values)))
                 elif step.verb == "upload":
                     paths = {placeholder(n): self._path(n) for n in self.given if placeholder(n) in template}
-                    step = replace(step, text=str(self._file(fill_text(template, values | paths))))
+                    step = replace(step, text=str(self._file(fill_text(template, {**values, **paths}))))
                 elif step.verb == "type" and self.node.task == "terminal":
                     _refuse_keys(line, [values[name] for name in names_in(template) & values.keys()])
             lines.append(replace(line, instruction=step))
         return lines
+
+    @property
+    def _shown(self) -> dict[int, Outcome]:
+        """An agent that is given one line needs no list."""
+        named = outputs_in(self.node.args.get("goal", ""))
+        return {n: each for n, each in self.given.items() if n != self.node.each or n in named}
+
+    def _is_short(self, number: int) -> bool:
+        return len(data := self.given[number].data) <= QUOTED_IN_GOAL and "\n" not in data
 
     def _text_of(self, number: int) -> str:
         outcome = self.given[number]

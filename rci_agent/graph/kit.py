@@ -10,10 +10,12 @@ from rci_agent import experts
 from rci_agent.browser.chrome.launch import Launch
 from rci_agent.errors import SetupError
 from rci_agent.graph.nodes import ITEM, Node, shape_faults
-from rci_agent.graph.saved_script import ITEM_NAME, Script, marked, outputs_in
+from rci_agent.graph.saved_script import ITEM_NAME, arguments_among, marked, outputs_among, outputs_in, read_marked
 from rci_agent.graph.scope import AGENTS, Location, Scope, exists, location_args, locations_of, real
 from rci_agent.health.export import is_export
 from rci_agent.instructions.placeholders import names_in
+from rci_agent.instructions.scripts import ParsedScript
+from rci_agent.instructions.stand_ins import secret_behind
 from rci_agent.instructions.verbs import Place
 from rci_agent.tools import Tool
 from rci_agent.writing.compose import WORDS
@@ -85,19 +87,19 @@ class Kit:
 
     def outputs_used(self, node: Node, *, with_list: bool = True) -> set[int]:
         """The nodes whose outputs go into this one. Its other dependencies only come first."""
-        used = outputs_in(marked(" ".join(node.args.values())))
+        used = outputs_in(" ".join(node.args.values()))
         with suppress(SetupError):  # `faults` tells of it
-            used |= script.resources if (script := self.script_of(node)) else set()
+            used |= outputs_among(script.names) if (script := self.script_of(node)) else set()
         return used | ({node.each} if with_list and node.each is not None else set())
 
-    def script_of(self, node: Node) -> Script | None:
+    def script_of(self, node: Node) -> ParsedScript | None:
         """None too for a script that is not allowed, which must not be opened: its faults would quote it."""
         for location in locations_of(node):
             if location.kind == "script" and self.scope.allows(location):
                 if not self._is_unchanged(location.name):
                     raise SetupError(f"the script {location.name} was changed during the run")
                 place: Place = "browser" if node.task == "browser" else "terminal"
-                return Script.read(Path(location.name), place, node.each is not None)
+                return read_marked(Path(location.name), place, node.each is not None)
         return None
 
     def linked(self, node: Node) -> Node:
@@ -151,14 +153,13 @@ class Kit:
             return
         if self.is_split(node):
             yield "a split node cannot have `each`"
-        elif node.task in AGENTS:
-            yield "an agent cannot have `each`: let its goal go through the list"
-        texts = list(node.args.values())
+        elif node.task == "terminal" and ITEM in node.args.get("dir", ""):
+            yield f"all lines share one `dir`: name the folder that holds them all, and `cd {ITEM}` in it"
+        names = names_in(marked(" ".join(node.args.values()), each=True))
         with suppress(SetupError):
-            if "script" in node.args and not (script := self.script_of(node)):
-                return  # it is read once it is allowed
-            texts += [script.text] if "script" in node.args and script else []
-            if ITEM_NAME not in names_in(marked(" ".join(texts), each=True)):
+            script = self.script_of(node)
+            is_unread = "script" in node.args and not script  # until it is allowed
+            if not is_unread and ITEM_NAME not in names | (script.names if script else set()):
                 yield f"it has `each`, but uses no {ITEM}, so it would do the same for every line"
 
     def _argument_faults(self, node: Node) -> Iterator[str]:
@@ -215,7 +216,8 @@ class Kit:
                 yield str(error)
                 return
             if script:
-                variables = sorted(script.names - {*self.secrets})
+                names = arguments_among(script.names, node.each is not None)
+                variables = sorted(name for name in names if not secret_behind(name, self.secrets))
                 yield from (
                     f"missing argument `{v}`, for the script" for v in variables if v not in node.args
                 )

@@ -75,7 +75,9 @@ def joined(items: Sequence[str], outcomes: Sequence[Outcome]) -> Outcome:
         why = (
             f"line {number + 1} ({items[number][:80]}): {worst.reason}; {done} of {len(items)} lines are done"
         )
-        return replace(worst, reason=why, files=files, half_done=done > 0)
+        return replace(worst, reason=why, files=files, half_done=any(each.half_done or each.solved for each in outcomes))
+
+    needs_model = next((each.needs_model for each in outcomes if each.needs_model), "")
 
     def lines(texts: Iterable[str]) -> str:
         return "\n".join(re.sub(r"[\r\n]+", " ", text.strip("\r\n")) for text in texts)
@@ -91,5 +93,7 @@ def joined(items: Sequence[str], outcomes: Sequence[Outcome]) -> Outcome:
         data=lines(each.data for each in outcomes),
         unusable=next((each.unusable for each in outcomes if each.unusable), ""),
         private=any(each.private for each in outcomes),
+        script="" if needs_model else next((each.script for each in reversed(outcomes) if each.script), ""),
+        needs_model=needs_model,
         stamp=hashlib.sha256("".join(each.stamp for each in outcomes).encode()).hexdigest(),
     )

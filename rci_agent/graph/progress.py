@@ -105,6 +105,13 @@ class Progress:
         now = digest(node) if known else ""
         return [each for each in known if each.digest == now]
 
+    def lines_done(self, node: Node) -> set[str]:
+        """The names of those that changed something outside the run."""
+        with self._lock:
+            known = [m for (number, _), each in self._milestones.items() if number == node.id for m in each]
+        now = digest(node)
+        return {m.item for m in known if m.item and m.digest == now and (m.applied or m.stage == "sending")}
+
     def homes_of(self, numbers: set[int]) -> set[str]:
         with self._lock:
             return {m.home for (n, _), known in self._milestones.items() if n in numbers for m in known}

@@ -1,14 +1,12 @@
 """A saved script inside a graph. Outputs are put in after it is parsed, so they can add no instruction."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 from rci_agent.graph.nodes import ITEM
-from rci_agent.instructions.parser import parse
 from rci_agent.instructions.placeholders import names_in
-from rci_agent.instructions.scripts import ScriptLine, read_script
-from rci_agent.instructions.verbs import Place, verbs_of
+from rci_agent.instructions.scripts import ParsedScript
+from rci_agent.instructions.verbs import Place
 
 ITEM_NAME = "item"
 _OUTPUT = re.compile(r"(?:resource|file)-([0-9]{1,9})")
@@ -29,33 +27,19 @@ def marked(text: str, each: bool = False) -> str:
     return text.replace(ITEM, f"{{{{{ITEM_NAME}}}}}") if each else text
 
 
+def outputs_among(names: set[str]) -> set[int]:
+    """The nodes whose outputs these placeholders stand for."""
+    return {int(found[1]) for name in names if (found := _OUTPUT.fullmatch(name))}
+
+
 def outputs_in(text: str) -> set[int]:
-    """The nodes whose outputs a marked text uses."""
-    return {int(found[1]) for name in names_in(text) if (found := _OUTPUT.fullmatch(name))}
+    return outputs_among(names_in(marked(text)))
 
 
-@dataclass(frozen=True)
-class Script:
-    lines: list[ScriptLine]  # with every placeholder still in them
-    each: bool = False
+def arguments_among(names: set[str], each: bool) -> set[str]:
+    """The placeholders that an argument or a secret must fill."""
+    return {name for name in names if not (_OUTPUT.fullmatch(name) or (each and name == ITEM_NAME))}
 
-    @classmethod
-    def read(cls, path: Path, place: Place, each: bool) -> "Script":
-        lines = [
-            (line.number, marked(str(line.instruction), each)) for line in read_script(path, place, None)
-        ]
-        return cls([ScriptLine(number, parse(text, verbs_of(place))) for number, text in lines], each)
 
-    @property
-    def text(self) -> str:
-        return "\n".join(str(line.instruction) for line in self.lines)
-
-    @property
-    def names(self) -> set[str]:
-        """The variables and secrets that it needs."""
-        own = {name for name in names_in(self.text) if not _OUTPUT.fullmatch(name)}
-        return own - {ITEM_NAME} if self.each else own
-
-    @property
-    def resources(self) -> set[int]:
-        return outputs_in(self.text)
+def read_marked(path: Path, place: Place, each: bool) -> ParsedScript:
+    return ParsedScript.parse(marked(ParsedScript.read(path, place).text, each), place, str(path))
