@@ -4,7 +4,7 @@ import pytest
 from graphs import column, graph, node, run, written
 from scripted import ScriptedModel
 
-from rci_agent.approval import Unattended
+from rci_agent.api import Agent, Unattended, do, undo
 from rci_agent.runtime.secrets import Secrets
 from rci_agent.tools import Tool
 
@@ -35,16 +35,15 @@ def test_example_browser_to_terminal(rci, tmp_path, site, work):
         node(1, "terminal", 0, dir="reports", script="angry.txt", check="test -s angry.csv"),
     )
     written(tmp_path / "reviews.json", plan)
-    command = ["do", "--plan", "reviews.json", "--out", "run", "--json"]
-    done = rci(*command)
-    assert (done.returncode, done.json["status"], list(work.iterdir())) == (1, "declined", [])
-    done = rci(*command, "--yes")
+    declined = do(plan=tmp_path / "reviews.json", agent=Agent(), approver=Unattended(), out=tmp_path / "run")
+    assert (declined.status, list(work.iterdir())) == ("declined", [])
+    done = rci("do", "--plan", "reviews.json", "--out", "run", "--json", "--yes")
     assert (done.returncode, done.json["status"]) == (0, "verified")
     assert (work / "angry.csv").read_text() == "1,Broke in a day\n1,Never again\n"
     assert (tmp_path / "run/downloads/reviews.csv").read_bytes() == REVIEWS
     assert [hit.path for hit in site.hits].count("/reviews.csv") == 1
     assert str(work / "angry.csv") in done.json["answer"]
-    assert rci("undo", "run").returncode == 0
+    undo(tmp_path / "run")
     assert not list(work.iterdir())
 
 

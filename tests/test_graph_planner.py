@@ -9,7 +9,7 @@ from mock_endpoint import MockEndpoint
 from rich.console import Console
 from scripted import ScriptedModel
 
-from rci_agent.approval import Review
+from rci_agent.api import Agent, Review, do
 from rci_agent.cli.graph_console import GraphApprover
 from rci_agent.errors import Fault
 from rci_agent.graph.nodes import read_plan
@@ -38,13 +38,14 @@ def last_prompt(model, stage):
     return [request for request in model.requests if request.stage == stage][-1].messages[-1]["content"]
 
 
-def test_a_goal_through_the_command_and_again_from_its_saved_plan(rci):
+def test_a_goal_through_the_command_and_again_from_its_saved_plan(rci, tmp_path):
     with MockEndpoint(f"Sure:\n```json\n{graph(SUM)}\n```", FINE, "It is 42.") as endpoint:
         command = ["do", "6 times 7?", "--model", "m", "--base-url", endpoint.url, "--out", "run", "--json"]
         done = rci(*command)
     assert (done.json["status"], done.json["answer"], done.json["model_calls"]) == ("claimed", "It is 42.", 3)
     assert '"output": "42"' in endpoint.requests[-1].last
-    assert rci("do", "--plan", "run/plan.json", "--json").json["answer"] == "42"
+    assert "again on fresh data, with no model: rci do --plan" in done.stderr
+    assert do(plan=tmp_path / "run/plan.json", agent=Agent(), approver=Person()).answer == "42"
 
 
 def test_the_critique_is_told_of_every_kind_of_fault(tmp_path):

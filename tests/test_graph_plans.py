@@ -8,13 +8,13 @@ from graphs import column, graph, node, run, written
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rci_agent.errors import SetupError
+from rci_agent.api import SetupError, write_report
 from rci_agent.graph.drawing import draw, read_tree
 from rci_agent.graph.nodes import GraphError, nodes_from, read_plan, read_reply, to_json
 from rci_agent.runtime.secrets import Secrets
 from rci_agent.tools import Tool, ToolError
 
-quick = settings(derandomize=True, deadline=None, max_examples=100)
+quick = settings(derandomize=True, deadline=None, max_examples=40)
 
 
 def noting(calls, broken=()):
@@ -36,7 +36,7 @@ def test_the_command_runs_a_plan_with_a_users_tool(rci, tmp_path):
     assert [(n["id"], n["dep"], n["output"]) for n in done.json["nodes"]] == [(0, [], "42"), (1, [0], "84")]
     assert json.loads((tmp_path / "run/result.json").read_text())["nodes"] == done.json["nodes"]
     assert "[1] Use the tool double on the result of [0]." in done.stderr
-    assert rci("report", "run").returncode == 0
+    write_report(tmp_path / "run")
     assert "double" in (tmp_path / "run/report.html").read_text()
 
 

@@ -71,10 +71,12 @@ def test_a_part_cannot_wait_for_its_own_node_and_is_replanned(tmp_path):
 
 
 def test_a_browser_loop_is_solved_once_and_sends_no_line_twice(tmp_path, site):
-    site["/"] = '<form method="post" action="/in"><input name="who" aria-label="Name"><button>Add</button></form>'
+    site["/"] = (
+        '<form method="post" action="/in"><input name="who" aria-label="Name"><button>Add</button></form>'
+    )
     names = written(tmp_path / "names.txt", "Ann", 'Bo "B" O\'Neil', "007")
     nodes = node(0, "echo", file=names), each(0, node(1, "browser", url=site.url, goal="Add <item>."))
-    model = ScriptedModel('Do: fill "Name" "{{item}}"\nDo: click "Add"\nDo: done')
+    model = ScriptedModel('Do: fill "Name" "{{item}}"\nDo: click "Add"', "done")
     assert run(tmp_path, *nodes, model=model, settings=DIRECT, tools=[ECHO]).answer == "done\ndone\ndone"
     written(names, "Cy", "007")
     again = do(plan=tmp_path / "run/plan.json", agent=Agent(tools=(ECHO,)), approver=Unattended())
@@ -105,7 +107,9 @@ def test_a_terminal_loop_applies_each_line_once_and_again_after_an_undo(tmp_path
 def test_what_the_model_composed_for_one_line_is_not_replayed_for_the_next(tmp_path):
     work = written(tmp_path / "work/facts", "oslo Norway", "rome Italy").parent
     towns = node(0, "echo", text="oslo\nrome")
-    noting = each(0, node(1, "terminal", dir=work, goal="Write the country of <item> to a file of that name."))
+    noting = each(
+        0, node(1, "terminal", dir=work, goal="Write the country of <item> to a file of that name.")
+    )
     steps = ["run cat facts", "Do: run echo Norway > {{item}}\nDo: done"]
     model = ScriptedModel(*steps, *(step.replace("Norway", "Italy") for step in steps))
     assert run(tmp_path, towns, noting, model=model, settings=DIRECT, tools=[ECHO]).solved

@@ -12,6 +12,7 @@ from rci_agent.graph.attempt import Attempt
 from rci_agent.graph.graph_run import GraphRun
 from rci_agent.graph.inputs import Inputs
 from rci_agent.graph.kit import Kit
+from rci_agent.graph.long_values import LONG
 from rci_agent.graph.scope import locations_of, origin
 from rci_agent.instructions.placeholders import fill_command, fill_text, names_in
 from rci_agent.instructions.scripts import ParsedScript, UnkeptValue
@@ -63,8 +64,9 @@ class AgentWork:
     def job(self, script: ParsedScript | None) -> Job:
         inputs = self.inputs
         wording, variables = inputs.wording()
-        variables |= inputs.values(script.names if script else set())
-        lines, fixed = (inputs.lines(script, variables), script.fixed) if script else ((), {})
+        values = variables | inputs.values(script.names if script else set())
+        lines, fixed = (inputs.lines(script, values), script.fixed) if script else ((), {})
+        variables |= {name: value for name, value in values.items() if len(value) <= LONG}
         return Job(fill_text(wording, variables), lines, variables, self.check, wording=wording, fixed=fixed)
 
     @property

@@ -1,20 +1,18 @@
 """Runs one node, unless what an earlier attempt did for it still holds."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from multiprocessing.pool import ThreadPool
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 from rci_agent.browser.chrome.launch import Browser
+from rci_agent.each.ledger import keys_of
 from rci_agent.errors import ActionError, Fault, SetupError, Stop
 from rci_agent.graph.agents import AgentWork
 from rci_agent.graph.applied import AppliedChange, applied_in
-from rci_agent.graph.browser_node import BrowserWork
-from rci_agent.graph.rows import NodeRows
-from rci_agent.graph.terminal_node import TerminalWork
-from rci_agent.each.ledger import keys_of
 from rci_agent.graph.attempt import Attempt
+from rci_agent.graph.browser_node import BrowserWork
 from rci_agent.graph.computing import compute
 from rci_agent.graph.graph_run import GraphRun
 from rci_agent.graph.inputs import Inputs
@@ -23,7 +21,9 @@ from rci_agent.graph.nodes import Node
 from rci_agent.graph.outcomes import Outcome, joined
 from rci_agent.graph.progress import Milestone, Progress, digest, digest_of
 from rci_agent.graph.recall import Recall, key_of
+from rci_agent.graph.rows import NodeRows
 from rci_agent.graph.scope import AGENTS, exists, locations_of
+from rci_agent.graph.terminal_node import TerminalWork
 from rci_agent.terminal.probe import probe_sandbox
 from rci_agent.terminal.session import checked_folder
 
@@ -65,7 +65,9 @@ class Workers:
         given = {n: outcome for n, outcome in inputs.given.items() if n in used or n != node.each}
         attempt = Attempt(inputs, self.progress, item, key_of(given, used), self._is_private(inputs))
         try:
-            recall = Recall(inputs.run, self.progress, node, item, attempt.key, node.id in self.again, applied)
+            recall = Recall(
+                inputs.run, self.progress, node, item, attempt.key, node.id in self.again, applied
+            )
             recalled = recall.decide()
             if kept := recalled.outcome:
                 if recalled.recheck:
@@ -90,7 +92,9 @@ class Workers:
         inputs.run.allow_more(steps=len(items))
 
         def one(index: int) -> Outcome:
-            if len(failures) >= MOST_FAILURES or any(each.status not in ("failed", "stuck") for each in failures):
+            if len(failures) >= MOST_FAILURES or any(
+                each.status not in ("failed", "stuck") for each in failures
+            ):
                 return Outcome("skipped")
             in_rows = partial(rows.work, number=index + 1, left=len(items) - index)
             outcome = self._attempt(replace(inputs, item=items[index]), applied, names[index], in_rows)
@@ -104,7 +108,9 @@ class Workers:
         if outcome.solved:
             self.progress.note(Milestone(node.id, digest(node), "finished"))
             if dropped := len(self.progress.lines_done(node) - set(names)):
-                stale = f"what it did earlier for {dropped} of its lines stays, though they have left the list"
+                stale = (
+                    f"what it did earlier for {dropped} of its lines stays, though they have left the list"
+                )
                 outcome = replace(outcome, status="claimed").warned(stale)
         return replace(outcome, private=outcome.private or self._is_private(inputs)).shown(self.run.secrets)
 
@@ -140,7 +146,9 @@ def check_machine(nodes: Sequence[Node], kit: Kit, run_dir: Path) -> None:
                 checked_folder(Path(location.name), run_dir)
     if any(node.task == "terminal" for node in nodes):
         probe_sandbox()
-    if any(node.task == "browser" for node in nodes) and any(node.task != "browser" for node in nodes):
+    browsing = {node.id for node in nodes if node.task == "browser"}
+    # If every node waits for a browser, then the first one's start is the test.
+    if browsing and any(node.id not in browsing and not node.dep for node in nodes):
         Browser(**vars(kit.launch)).close()
 
 

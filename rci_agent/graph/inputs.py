@@ -10,6 +10,7 @@ from urllib.parse import quote as percent_encode
 
 from rci_agent.errors import Stop
 from rci_agent.graph.graph_run import GraphRun
+from rci_agent.graph.long_values import by_reference
 from rci_agent.graph.nodes import ITEM, RESOURCE, Node
 from rci_agent.graph.outcomes import Outcome
 from rci_agent.graph.saved_script import ITEM_NAME, file_placeholder, marked, outputs_in, placeholder
@@ -74,7 +75,9 @@ class Inputs:
         if source.is_files and len(source.files) == 1 and not wants_files:
             path, text = Path(text), self._read(text)
             if path.name == "rows.csv" and path.is_relative_to(self.run.folder):  # what `collect` wrote
-                text = "\n".join(" ".join("\t".join(row).splitlines()) for row in [*csv.reader(io.StringIO(text))][1:])
+                text = "\n".join(
+                    " ".join("\t".join(row).splitlines()) for row in [*csv.reader(io.StringIO(text))][1:]
+                )
         items = [line.removesuffix("\r") for line in text.split("\n") if line.strip()]
         if len(items) > MAX_ITEMS:
             raise Stop("failed", f"the list has {len(items):,} lines, and `each` takes {MAX_ITEMS:,} at most")
@@ -125,7 +128,12 @@ class Inputs:
     def told(self) -> list[tuple[int, str, bool, list[str]]]:
         """For an agent: each output, whether it is cut short, and its files."""
         return [
-            (n, quote(each.output[:TOLD_TO_AGENT]), len(each.output) > TOLD_TO_AGENT, [*map(quote, each.files[:20])])
+            (
+                n,
+                quote(each.output[:TOLD_TO_AGENT]),
+                len(each.output) > TOLD_TO_AGENT,
+                [*map(quote, each.files[:20])],
+            )
             for n, each in self._shown.items()
         ]
 
@@ -135,7 +143,9 @@ class Inputs:
         for written, line in zip(script.lines, script.filled(values, self.run.secrets.values), strict=True):
             step, template = line.instruction, written.instruction.text or ""
             if names_in(template) & values.keys():
-                if step.verb == "goto":
+                if self.spill and (short := by_reference(written.instruction, values, self.spill)):
+                    step = short
+                elif step.verb == "goto":
                     step = replace(step, text=self._destination(_address(template, values)))
                 elif step.verb == "upload":
                     paths = {placeholder(n): self._path(n) for n in self.given if placeholder(n) in template}

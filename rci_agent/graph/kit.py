@@ -10,7 +10,14 @@ from rci_agent import experts
 from rci_agent.browser.chrome.launch import Launch
 from rci_agent.errors import SetupError
 from rci_agent.graph.nodes import ITEM, Node, shape_faults
-from rci_agent.graph.saved_script import ITEM_NAME, arguments_among, marked, outputs_among, outputs_in, read_marked
+from rci_agent.graph.saved_script import (
+    ITEM_NAME,
+    arguments_among,
+    marked,
+    outputs_among,
+    outputs_in,
+    read_marked,
+)
 from rci_agent.graph.scope import AGENTS, Location, Scope, exists, location_args, locations_of, real
 from rci_agent.health.export import is_export
 from rci_agent.instructions.placeholders import names_in

@@ -75,7 +75,9 @@ def joined(items: Sequence[str], outcomes: Sequence[Outcome]) -> Outcome:
         why = (
             f"line {number + 1} ({items[number][:80]}): {worst.reason}; {done} of {len(items)} lines are done"
         )
-        return replace(worst, reason=why, files=files, half_done=any(each.half_done or each.solved for each in outcomes))
+        return replace(
+            worst, reason=why, files=files, half_done=any(each.half_done or each.solved for each in outcomes)
+        )
 
     needs_model = next((each.needs_model for each in outcomes if each.needs_model), "")
 

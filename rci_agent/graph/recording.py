@@ -8,17 +8,18 @@ from itertools import chain
 from pathlib import Path
 
 from rci_agent.agent.job import Job
+from rci_agent.errors import ActionError, SetupError
 from rci_agent.graph.attempt import Attempt
+from rci_agent.graph.nodes import Node
 from rci_agent.graph.outcomes import Outcome
 from rci_agent.graph.saved_script import marked, outputs_among, outputs_in
-from rci_agent.graph.nodes import Node
-from rci_agent.errors import ActionError, SetupError
 from rci_agent.instructions.parser import Instruction
 from rci_agent.instructions.placeholders import PLACEHOLDER
 from rci_agent.instructions.recording import record
 from rci_agent.instructions.scripts import ParsedScript
 from rci_agent.storage import write_whole
 
+OWN_WORDS = "its answer is in the model's own words"
 FEW_WORDS = 6  # more words of the model's own are a text that it has composed
 
 _CONDITION = re.compile(r"\b(if|unless|otherwise|whether|in case)\b", re.IGNORECASE)
@@ -47,12 +48,12 @@ def recorded(attempt: Attempt, job: Job, outcome: Outcome, is_wanted: bool, repl
     except (ActionError, SetupError) as error:  # as for a step that is too long for a line
         return replace(outcome, needs_model=f"its steps make no script: {error}")
     write_whole(path := attempt.home / "script.txt", recording.text)
-    has_effect = bool(outcome.files) or attempt.has_sent
-    if outcome.data not in ("", replayed) and (is_wanted or not has_effect):
-        return replace(outcome, needs_model="its answer is in the model's own words")
     unkept = (f"its steps hold only for this {name}: {why}" for name, why in recording.unkept.items())
     if why := next(chain(unkept, _ties_to_data(attempt, script), _choices(attempt.inputs.node, script)), ""):
         return replace(outcome, needs_model=why)
+    has_effect = bool(outcome.files) or attempt.has_sent
+    if outcome.data not in ("", replayed) and (is_wanted or not has_effect):
+        return replace(outcome, needs_model=OWN_WORDS)
     return replace(outcome, script=str(path))
 
 

@@ -11,6 +11,7 @@ from rci_agent.errors import Stop
 from rci_agent.graph.agents import AgentWork
 from rci_agent.graph.browser_node import BrowserWork, NodeBrowser
 from rci_agent.graph.outcomes import Outcome
+from rci_agent.graph.recording import OWN_WORDS
 from rci_agent.graph.saved_script import ITEM_NAME
 from rci_agent.graph.scope import origin
 from rci_agent.graph.terminal_node import TerminalWork
@@ -52,22 +53,22 @@ class NodeRows(ExitStack):
             self._url = line.inputs.url() if isinstance(line, BrowserWork) else ""
             if earlier and self._run.secrets.values and origin(earlier) != origin(self._url):
                 raise Stop("failed", "a node that types a secret must start on one site for all of its lines")
-            self._job = line.job(None)  # which also writes the files that a sandbox must be given
-            line.inputs.values(script.names if (script := line.kit.script_of(line.inputs.node)) else set())
-            repeater = self._repeater = self._repeater or self._new_repeater(line, script)
+            self._job = line.own_job()  # which also writes the files that a sandbox must be given
+            repeater = self._repeater = self._repeater or self._new_repeater(line)
             if not repeater.approve(values, left):
                 raise Stop("declined", "the other lines had no approval")
             outcome = self._outcome_of(repeater.do(number, values, self._serve), repeater)
-        if outcome.needs_model and repeater.lesson and not repeater.lesson.is_question:
+        # The steps before an answer may be replayed, since the model is then asked for each line's.
+        if (lesson := repeater.lesson) and outcome.needs_model not in ("", OWN_WORDS * lesson.is_question):
             repeater.forget_lesson()
         return outcome
 
-    def _new_repeater(self, line: AgentWork, script: ParsedScript | None) -> Repeater:
+    def _new_repeater(self, line: AgentWork) -> Repeater:
         inputs, run = line.inputs, line.run_with_secrets(self._url)
         recipe = _NodeRecipe(
             "browser" if self._url else "terminal",
             inputs.marked("goal"),
-            script,
+            line.kit.script_of(inputs.node),
             job=self._job_by,
             address=lambda: self._url,
         )

@@ -32,7 +32,9 @@ class NodeShell(NodeSession, ShellSession):
     gives_data = False  # a program reads what a script's last command prints
     when_solved: Callable[[Job, Result], None] = staticmethod(lambda job, result: None)  # before applying
 
-    def work_on(self, job: Job, mind: Mind, budget: Budget | None = None, notes: Sequence[str] = ()) -> Result:
+    def work_on(
+        self, job: Job, mind: Mind, budget: Budget | None = None, notes: Sequence[str] = ()
+    ) -> Result:
         steps = [line.instruction for line in job.script if not line.instruction.facts.ends]
         if self.gives_data and steps and steps[-1].verb == "run":
             self._terminal.data_command = fill(steps[-1], self._run.secrets.typable)
@@ -80,7 +82,9 @@ class TerminalWork(AgentWork):
         shell.when_solved = partial(self._about_to_apply, shell)
         self.attempt.note("started")
         for first in range(0, len(commands := self.rewind.commands), 100):
-            if not (step := shell.act(str(Instruction("run", text=" &&\n".join(commands[first : first + 100]))))):
+            if not (
+                step := shell.act(str(Instruction("run", text=" &&\n".join(commands[first : first + 100]))))
+            ):
                 shell.close()
                 raise Stop("failed", f"its earlier changes could not be set aside: {step.report}")
         self.attempt.steps.clear()
@@ -108,7 +112,11 @@ class TerminalWork(AgentWork):
         self._job, self._printed = job, outcome.data
         if result.answer.strip() not in ("", outcome.output.strip()):
             answer = unhidden(result.answer, outcome.data, self.attempt.progress.secrets)
-            outcome = Outcome("claimed", answer, unusable=MASKED) if MASK in answer else Outcome("claimed", data=answer)
+            outcome = (
+                Outcome("claimed", answer, unusable=MASKED)
+                if MASK in answer
+                else Outcome("claimed", data=answer)
+            )
         self._solved = replace(outcome, status=result.status, reason=result.reason, ran_on=str(folder))
         self.attempt.rests_on(self.files_used, sources.named_by(self.instructions, folder))
         self.attempt.note("applying", self._solved)
