@@ -234,7 +234,10 @@ class BrowserEnv(Environment):
             message = quote(self.redact(self.dialog["message"])[:LONGEST_DIALOG])
             raise ActionError(f"the dialog says {message}, and not {step.about}")
         if verb.at_focus:
-            return self.page.focus(), None
+            focus = self.page.focus()
+            if step.about and not self.locator.has_keys_in(step.about, focus):
+                raise ActionError(f"the keys would not go to the row or the suggestion with {step.about}")
+            return focus, None
         node, onto = (
             self.find(target, verb.suits) if target else None for target in (step.target, step.onto)
         )

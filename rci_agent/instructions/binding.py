@@ -200,7 +200,9 @@ class Binder:
         return replace(target, value=value, column=column, within=tuple(map(self._clue, target.within)))
 
     def _clue(self, clue: Clue) -> Clue:
-        return replace(clue, words=self._replaced(clue.words, self._purpose.spellings, any_case=True))
+        words = self._replaced(clue.words, self._purpose.spellings, any_case=True)
+        is_month = words == clue.words and clue.place == "exactly" and len(words) > 2  # over a calendar
+        return replace(clue, words=(is_month and self._date_part(words, "")) or words)
 
     def _name(self, name: str, label: str = "") -> str:
         def may_be_meant(spelling: Spelling) -> bool:

@@ -22,7 +22,7 @@ WHOLE_FORMS = (
         "MMM DD YYYY",
     ),
 )
-PART_FORMS = ("YYYY", "MMMM", "MMM", "M", "MM", "D", "DD", "MMMM YYYY", "YYYY-MM")
+PART_FORMS = ("YYYY", "MMMM", "MMM", "M", "MM", "D", "DD", "MMMM YYYY", "MMM YYYY", "YYYY-MM")
 
 
 def date_in(value: str) -> date | None:

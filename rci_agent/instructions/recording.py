@@ -114,11 +114,11 @@ class _Writer:
             for name in sorted(binder.left_in(step)):
                 self._give_up(name, f"its value stands in {_quoted(step)}, where it may mean something else")
         guessed = names_in(str(step)) - names_in(str(taken.step)) - event.get("values", {}).keys()
-        for text in filter(None, [step.target and step.target.by == "name" and step.target.value]):
-            if guessed & names_in(text) and not PLACEHOLDER.fullmatch(text):
-                self.warnings.append(
-                    f"{_quoted(step)} has a variable within a longer name: check that it belongs"
-                )
+        name = step.target.value if step.target and not step.target.within else ""
+        if guessed & names_in(name) and not PLACEHOLDER.fullmatch(name):
+            self.warnings.append(
+                f"{_quoted(step)} has a variable within a longer name: check that it belongs"
+            )
 
     def _check_guesses(self, steps: list[Taken], general: list[Instruction]) -> None:
         """A small number that was typed twice may have been the variable only once."""

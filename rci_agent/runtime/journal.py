@@ -55,9 +55,15 @@ class Journal:
 
     def _ties_of(self, step: Instruction) -> dict[str, str]:
         """Text that was read off one record, or worked out from a value, is wrong for the next."""
-        if not step.facts.types or not self._purpose.variables:
+        if not (step.facts.types or step.verb == "goto") or not self._purpose.variables:
             return {}
         text = PLACEHOLDER.sub(" ", f"{step.text or ''} {step.file or ''}")
+        if step.verb == "goto":
+            numbers = re.findall(r"\d+", re.sub(r"^\w+://[^/]*", "", text))
+            is_found_out = not all(map(self._is_given, numbers))
+            return dict.fromkeys(
+                sorted(self._used) * is_found_out, "has a number that the goal does not give"
+            )
         for spelling in self._purpose.spellings:
             text = text if is_common(spelling.text) else text.replace(spelling.text, " ")
         typed = _words(_PROGRAM.sub(" ", text) if step.facts.is_command else text)

@@ -9,7 +9,8 @@ import { element } from "./pointing.js";
 import { isDialog } from "./records.js";
 import { holders } from "./seeking.js";
 import { ancestry, childrenOf, isDrawn, parentOf, plain, rootOf } from "./sight.js";
-import { register } from "./snapshot.js";
+import { ids, register } from "./snapshot.js";
+import { namesColumns } from "./tables.js";
 
 const ROWS = "tr, [role=row]";
 const ITEMS = "li, article, [role=listitem], [role=article], [role=treeitem]";
@@ -21,6 +22,8 @@ const LONGEST_CARD = 1400;
 
 const is = (node, selector) => node instanceof Element && plain(node).matches(selector);
 const lookOf = (node) => `${plain(node).localName} ${plain(node).classList[0] ?? ""}`;
+const classesOf = (node) => [...plain(node).classList];
+const isLike = (a, b) => a.localName === b.localName && (!classesOf(a)[0] || !classesOf(b)[0] || classesOf(a).some((name) => classesOf(b).includes(name)));
 const folded = (text) => squeeze(text).toLowerCase().replaceAll("\u2019", "'");
 
 // Equal for the same control in two records.
@@ -81,13 +84,15 @@ class Surroundings {
     const [parent, { children }] = [parentOf(branch), this.#shared];
     if (!children.has(parent)) children.set(parent, [...childrenOf(parent)].filter((node) => node instanceof Element || (node instanceof Text && node.data.trim())));
     const siblings = children.get(parent);
-    if (is(branch, ROWS) && siblings.length > 1) return { others: [], rivalled: true };
+    if (is(branch, ROWS) && siblings.length > 1) return { others: [], rivalled: true, among: true };
     if (!siblings.some((node) => node !== branch && this.#isRival(node))) return { others: siblings.filter((node) => node !== branch && !this.#isCounterpart(node, branch)) };
     const isRecord = (node) => this.#isCounterpart(node, branch) || this.#isRival(node);
     const before = siblings.slice(0, siblings.indexOf(branch));
     const end = before.findLastIndex((node) => !isRecord(node)) + 1;
     const others = before.slice(before.slice(0, end).findLastIndex(isRecord) + 1, end);
-    return { others, rivalled: true, leading: end === before.length && this.#isRival(siblings.at(-1)) };
+    // A menu and a page's main part may both have a link "Pages", but they are not two of a kind.
+    const among = siblings.some((node) => node !== branch && isLike(node, branch) && this.#isRival(node));
+    return { others, among, rivalled: true, leading: among && end === before.length && this.#isRival(siblings.at(-1)) };
   }
 
   // The element's own record, as its kind, its top element, and the branches beside the element that are not in it.
@@ -101,13 +106,16 @@ class Surroundings {
       if (isDialog(node)) return { kind: "dialog", top: node };
       if (is(node, ROWS)) {
         const phrases = partsOfRow(node).flatMap(own);
+        const isWeek = phrases.length > 3 && phrases.every((phrase) => /^\d\d?$/.test(phrase.text));
+        if (namesColumns(node) || isWeek) break;
         if (phrases.length) return { kind: "row", top: node, phrases };
       }
+      if (is(node, "[role=option], option")) return { kind: "card", top: node, phrases: node.localName === "option" ? [] : phrasesIn([node]) };
       if (is(row, ROWS) && row !== node && row.contains(node) && isShorter(row) && !this.#beside(node).rivalled) continue;
-      const { others, rivalled, leading } = this.#beside(node);
-      if (isShorter(node, 10 * LONGEST_CARD) && (rivalled || isItem(node))) {
+      const { others, among, leading } = this.#beside(node);
+      if (isShorter(node, 10 * LONGEST_CARD) && (among || isItem(node))) {
         const phrases = own(node);
-        if (this.#saysMore(phrases) || (node === this.#control && phrases.length > 1) || (node !== this.#control && rivalled && phrases.some((phrase) => !this.#control.contains(phrase.holder)))) {
+        if (this.#saysMore(phrases) || (node === this.#control && phrases.length > 1) || (node !== this.#control && among && phrases.some((phrase) => !this.#control.contains(phrase.holder)))) {
           return { kind: "card", top: node, phrases };
         }
         // Names and their buttons may follow each other with nothing around each pair.
@@ -145,10 +153,11 @@ class Surroundings {
       const isHeading = (phrase) => phrase.first && ancestry(phrase.holder).slice(0, 3).some((node) => is(node, HEADINGS) && isShorter(node, phrase.text.length + 40));
       // Initials that stand for a portrait are no title.
       const lead = mayLead && (kind === "row" || !usable.some(isHeading)) && usable.find((phrase) => !/^\p{Lu}{1,2}$/u.test(phrase.text));
+      const isSentence = depth > 0 && lead && / .* .*[.?!]$/.test(lead.text);
       return group.map((phrase, index) => ({
         text: phrase.text,
         depth,
-        title: Boolean((lead && phrase.holder === lead.holder && phrase.first && (phrase === lead || phrase.joined)) || ((kind !== "row" || depth > 0) && isHeading(phrase))),
+        title: Boolean((lead && !isSentence && phrase.holder === lead.holder && phrase.first && (phrase === lead || phrase.joined)) || ((kind !== "row" || depth > 0) && isHeading(phrase))),
         column: (kind === "row" && !depth && columnOf(phrase.holder, headers)) || labelBefore(phrase, group[index - 1]),
         kind: phrase.field ? "field" : ancestry(phrase.holder).includes(this.#control) ? "own" : phrase.holder?.closest(CONTROLS) ? "control" : "text",
       }));
@@ -165,6 +174,7 @@ class Surroundings {
 // One entry of a list, also where the list has no other.
 function isItem(node) {
   if (plain(node).closest(MENUS)) return false;
+  if (plain(node).closest("dialog, [role=dialog]") && !is(node, ITEMS)) return false;
   if (is(node, "article")) return isShorter(node, LONGEST_CARD);
   return is(node, ITEMS) || (/(^|[\s_-])(card|tile)(\s|$)/i.test(plain(node).getAttribute("class")) && isShorter(node, LONGEST_CARD) && !plain(node).querySelector("input, select, textarea"));
 }
@@ -182,10 +192,17 @@ function labelBefore(phrase, before) {
 }
 
 offer({
-  surroundingsOf(ids, wanted) {
+  surroundingsOf(numbers, wanted) {
     const large = document.getElementsByTagName("*").length > LARGE_PAGE;
     const shared = { wanted: wanted.map(folded), large, children: new Map(), rivals: new Map(), phrases: new Map(), headers: new Map() };
-    return ids.map((id) => new Surroundings(element(id), shared).read());
+    return numbers.map((id) => new Surroundings(element(id), shared).read());
+  },
+  pointedAtBy(id) {
+    const focus = element(id);
+    const isList = is(focus, "[role=combobox], [role=listbox], [aria-autocomplete]");
+    const marked = isList && [...document.querySelectorAll("[role=option]:is([aria-selected=true], [data-highlighted], .active)")].filter(isDrawn);
+    const active = focus.ariaActiveDescendantElement ?? (marked.length === 1 ? marked[0] : null);
+    return (active && isDrawn(active) && ids.get(active)) || null;
   },
   // The parts of a long page that may be a record with these words. Null if there are more than `most`.
   partsMentioning(words, most) {

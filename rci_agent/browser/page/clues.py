@@ -1,212 +1,202 @@
 """Chooses the words by which a script knows an element's record: those that the goal used to pick it."""
 
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 from rci_agent.browser.page.locating import Phrase, Surroundings, is_its_title
+from rci_agent.instructions import phrases
 from rci_agent.instructions.arguments import Clue, Target
+from rci_agent.instructions.dates import date_in, written_as
 from rci_agent.instructions.parser import Instruction
-from rci_agent.instructions.phrases import (
-    MOMENT,
-    folded,
-    holds,
-    is_common,
-    mentions,
-    pattern_of,
-    without_passing,
-)
-from rci_agent.instructions.purpose import Purpose, Spelling
+from rci_agent.instructions.phrases import MOMENT, folded, holds, is_common, without_passing
+from rci_agent.instructions.purpose import Purpose
 
 LONGEST_CLUE = 100
 MOST_FURTHER = 12
 
 
-def clue_for(text: str, value: str, kind: str) -> Clue:
+@dataclass
+class Trail:
+    """What the steps so far have done with the variables' values."""
+
+    picked: set[str] = field(default_factory=set)  # a target went by it
+    searched: set[str] = field(default_factory=set)  # it was typed into a search field
+    entered: set[str] = field(default_factory=set)  # it was typed or chosen elsewhere
+
+    def has_sought(self, value: str) -> bool:
+        return value in self.picked or value in self.searched
+
+
+def clue_for(text: str, value: str, *, in_record: bool) -> Clue:
     """For a value within a longer text. What stands beside it shows where the value starts and ends."""
-    found = next(mentions(text, value))
+    found = next(phrases.mentions(text, value))
     before, after = found.string[: found.start()], found.string[found.end() :]
-    # In a row, a capital word beside it is more of this record's name.
-    word = r"[^\W\d]+" if kind in ("dialog", "page") or is_common(value) else r"\b[a-z]+"
-    left = re.search(rf"(?:{word})?[^\w]*$", before)
-    right = re.match(r"\W*[a-z]+\b" if after[:1] == " " and after[1:2].islower() else r" ?[^\w\s]*", after)
+    # In a record, a capital word beside it is more of that record's name.
+    word = r"\b[a-z]+" if in_record and not is_common(value) else r"[^\W\d]+"
+    left = re.search(rf"(?:{word})?\W*$", before)
+    right = re.match(r" [a-z]+\b| ?[^\w\s]*", after)
     start, end = left.start() if left else len(before), right.end() if right else 0
     words = (before[start:] + found[0] + after[:end]).strip()
-    return Clue(words, more_before=bool(before[:start].strip()), more_after=bool(after[end:].strip()))
+    before, after = before[:start].strip(), after[end:].strip()
+    return Clue(words, "" if before or after else "exactly", more_before=bool(before), more_after=bool(after))
 
 
 class Clues:
-    """For one element. `picked` and `searched` are the values that earlier steps have looked for."""
+    """For one element of one step."""
 
-    def __init__(
-        self,
-        around: Surroundings,
-        purpose: Purpose,
-        step: Instruction,
-        picked: Collection[str],
-        searched: Collection[str],
-    ) -> None:
-        self._around, self._purpose, self._step = around, purpose, step
-        self._picked, self._searched = picked, searched
+    def __init__(self, around: Surroundings, purpose: Purpose, step: Instruction, trail: Trail) -> None:
+        self._around, self._purpose, self._step, self._trail = around, purpose, step, trail
         self._own = [phrase for phrase in around.phrases if not phrase.depth]
         self._outer = [phrase for phrase in around.phrases if phrase.depth]
-        self._by_variable = self._of_variables()
-
-    @property
-    def has_variable(self) -> bool:
-        return bool(self._by_variable)
+        # What a step is about to enter says nothing of where it belongs.
+        entering = folded(step.text or "")
+        texts = dict.fromkeys(each.text for each in purpose.spellings)
+        self._values = [text for text in texts if folded(text) != entering or trail.has_sought(text)]
+        self.by_variable = self._of_variables()
 
     def needed_beside(self, element: Target) -> tuple[Clue, ...]:
         """What must hold of the record, even if the page has no other element like this one now."""
         name = element.value if element.by == "name" else ""
-        # A link in a known column needs no clue that only repeats it.
-        says_it = bool(name and (element.column or not self._around.is_record or self._is_control))
+        outer = [clue for clue in self._of_the_page(name) if not holds(name, clue.words)]
+        if not self._around.is_record:
+            return tuple(outer)
+        title = next((phrase for phrase in self._own if phrase.title), None)
+        is_titled = bool(name and title and folded(title.text).strip(" :*") == folded(name))
+        if is_titled and self._step.facts.suits:  # a field with its label is no record
+            return ()
         own = [
-            *self._by_variable,
-            *(_clue(p) for p in self._own if self._is_stressed(p) and folded(p.text) != folded(name)),
+            *self.by_variable.values(),
+            *(_clue(phrase) for phrase in self._own if self._is_stressed(phrase)),
         ]
-        is_named = bool(name) and (
-            is_its_title(self._around) or any(holds(name, s.text) for s in self._purpose.spellings)
+        if title and is_titled:
+            # Whatever else was picked before is in it only by the way, as cards are in the column they went to.
+            aside = [clue for value, clue in self.by_variable.items() if value in self._trail.picked]
+            own = [clue for clue in own if clue not in aside and folded(clue.words) != folded(name)]
+            is_value = any(folded(name) == folded(value) for value in self._values)
+            may_be_mentioned = is_value and not element.column and len(self._own) > 1
+            own = [_clue(title), *own] if may_be_mentioned or (outer and not own) else own
+        elif element.column and not outer:
+            own = [clue for clue in own if folded(clue.words) != folded(name)] if own else self._title_clue()
+        return tuple(
+            dict.fromkeys([*(own or ([] if is_titled or element.column else self._title_clue())), *outer])
         )
-        if not own and not is_named and self._around.is_record:
-            own = self._title_clue()
-        outer = [clue for clue in self._of_the_page() if not holds(name, clue.words)]
-        if says_it and not outer:
-            own = [clue for clue in own if folded(clue.words) != folded(name)]
-        if self._around.is_record and not own:
-            own = self._title_clue() if outer else []
-            outer = outer if own else []
-        return tuple(dict.fromkeys([*own, *outer]))
 
     def further(self) -> Iterator[Clue]:
         """What else may tell it from its likes, the goal's words first."""
         asked = [p for p in self._own + self._outer if p.kind != "own" and holds(self._purpose.goal, p.text)]
         headings = [p for p in self._outer if p.title]
-        rest = [p for p in self._own if p.kind == "text" and not re.fullmatch(r"[\W\d]{1,4}", p.text)]
+        rest = [
+            p for p in self._own if p.kind in ("text", "control") and not re.fullmatch(r"[\W\d]{1,4}", p.text)
+        ]
         near = [p for p in self._outer if p.kind == "text" and not self._around.is_record and p.depth < 3]
-        lasting = (phrase for phrase in dict.fromkeys(asked + headings + rest + near) if _lasts(phrase))
+        lasting = filter(_lasts, dict.fromkeys(asked + headings + rest + near))
         yield from map(_clue, list(lasting)[:MOST_FURTHER])
 
-    def tied_by(self, target: Target) -> tuple[str, ...]:
-        """The variables whose next values might lead to a record that the same words do not fit."""
+    def tied_by(self, target: Target) -> set[str]:
+        """The variables whose next values may lead to a record for which the same words would be wrong."""
         said = [clue.words for clue in target.within if any(holds(p.text, clue.words) for p in self._own)]
         said += [target.value] if target.by == "name" and is_its_title(self._around) else []
-        spellings = self._purpose.spellings
+        spellings, trail = self._purpose.spellings, self._trail
+        if all(
+            holds(self._purpose.goal, words) or any(holds(words, s.text) for s in spellings) for words in said
+        ):
+            return set()
         used = {each.name for each in spellings if any(holds(words, each.text) for words in said)}
-        found_out = [
-            w
-            for w in said
-            if not holds(self._purpose.goal, w) and not any(holds(w, s.text) for s in spellings)
-        ]
-        searched = {
-            each.name for each in spellings if each.text in self._searched and each.text not in self._picked
-        }
-        return tuple(sorted(used or searched)) if found_out else ()
-
-    @property
-    def _is_control(self) -> bool:
-        return (
-            any(phrase.kind == "own" for phrase in self._own)
-            and self._step.verb != "drag"
-            and self._around.kind == "card"
-            and len(self._own) < 2
-        )
+        return used or {each.name for each in spellings if each.text in trail.searched - trail.picked}
 
     def _title_clue(self) -> list[Clue]:
-        texts = [phrase for phrase in self._own if phrase.kind != "own" and _lasts(phrase)] or self._own
-        # A number at the start of a row may only count the rows.
-        worded = [phrase for phrase in texts if not re.fullmatch(r"\W*\d{1,3}\W*", phrase.text)] or texts
-        worded = [phrase for phrase in worded if phrase.kind != "field"] or worded
-        return [_clue(next((phrase for phrase in worded if phrase.title), worded[0]))] if worded else []
+        fitting = self._own
+        for test in (
+            lambda phrase: phrase.kind != "own" or phrase.title,
+            _lasts,
+            lambda phrase: not re.fullmatch(r"\W*\d{1,3}\W*", phrase.text),  # it may only count the rows
+            lambda phrase: phrase.kind != "field",
+            lambda phrase: phrase.title,
+        ):
+            fitting = list(filter(test, fitting)) or fitting
+        return list(map(_clue, fitting[:1]))
 
     def _is_stressed(self, phrase: Phrase) -> bool:
         """Whether the goal has it as a name, and not as a word that the record has by chance."""
         text, goal = phrase.text, self._purpose.fixed_words
-        if (
-            phrase.kind in ("own", "field")
-            or folded(text) == folded(self._step.text or "")
-            or not holds(goal, text)
-        ):
+        if not holds(goal, text) or folded(text) == folded(self._step.text or "") or phrase.kind == "field":
             return False
-        if phrase.kind == "control" and not phrase.title:
-            return False
-        as_a_name = not text.isalpha() or not text.islower() or f'"{text}"' in goal
-        within_a_sentence = re.search(rf"[^.!?\s]\s*{pattern_of(text)}", goal)
-        return bool(
-            (as_a_name and within_a_sentence and not is_common(text)) or (phrase.title and not phrase.depth)
-        )
+        if phrase.title and not phrase.depth:
+            return True
+        as_a_name = not (text.isalpha() and text.islower()) or f'"{text}"' in goal
+        within_a_sentence = re.search(rf"[^.!?\s]\s*{phrases.pattern_of(text)}", goal)
+        is_plain = phrase.kind == "text" or (phrase.title and phrase.kind == "control")
+        return bool(is_plain and as_a_name and within_a_sentence and not is_common(text))
 
-    def _of_variables(self) -> list[Clue]:
-        found: list[tuple[Spelling, Phrase, Clue]] = []
-        for spelling in self._purpose.spellings:
-            if folded(spelling.text) == folded(
-                self._step.text or ""
-            ) and spelling.text not in self._picked | set(self._searched):
-                continue
-            whole = [p for p in self._own if folded(p.text) == folded(spelling.text)]
+    def _of_variables(self) -> dict[str, Clue]:
+        found: dict[str, Phrase] = {}
+        for value in self._values:
+            whole = [phrase for phrase in self._own if folded(phrase.text) == folded(value)]
             # A part of another variable's value is that variable's.
-            partly = [
-                p
-                for p in self._own
-                if holds(p.text, spelling.text) and all(p != other for _, other, _ in found)
-            ]
+            partly = [p for p in self._own if holds(p.text, value) and p not in found.values()]
             if phrase := min(whole or partly, key=lambda p: (p.kind == "field", not p.title), default=None):
-                clue = None if whole else clue_for(phrase.text, spelling.text, self._around.kind)
-                found.append((spelling, phrase, _clue(phrase, clue)))
+                found[value] = phrase
 
-        def is_telling(spelling: Spelling, phrase: Phrase, clue: Clue) -> bool:
-            is_whole = folded(phrase.text) == folded(spelling.text)
-            by_chance = is_common(spelling.text) and spelling.text not in self._searched
-            return phrase.title or (
-                phrase.kind != "field" and not by_chance and (is_whole or spelling.text in self._searched)
-            )
+        def is_telling(value: str, phrase: Phrase) -> bool:
+            if phrase.title or value in self._trail.searched:
+                return True
+            by_the_way = phrase.kind == "field" or is_common(value) or value in self._trail.entered
+            return not by_the_way and folded(phrase.text) == folded(value)
 
-        return [clue for _, _, clue in [each for each in found if is_telling(*each)] or found]
+        telling = {value: phrase for value, phrase in found.items() if is_telling(value, phrase)}
+        return {value: self._clue_within(phrase, value) for value, phrase in (telling or found).items()}
 
-    def _of_the_page(self) -> Iterator[Clue]:
+    def _of_the_page(self, name: str) -> Iterator[Clue]:
         """A dialog or a page that is about one record must be about the next one too."""
-        step, kind = self._step, self._around.kind
+        step = self._step
         if step.facts.passive or step.verb.startswith("scroll"):
             return
-        for spelling in self._purpose.spellings:
-            text = spelling.text
-            was_picked, was_sought = text in self._picked, text in self._searched
-            if folded(text) == folded(step.text or "") or any(
-                holds(c.words, text) for c in self._by_variable
-            ):
-                continue
-            for phrase in sorted(self._outer, key=lambda p: (not p.title, p.kind == "field")):
-                if not holds(phrase.text, text) or (
-                    is_common(text) and not (was_picked or was_sought or phrase.title)
-                ):
-                    continue
-                is_whole = folded(phrase.text) == folded(text)
-                states_it = (
-                    is_whole
-                    and (was_picked or was_sought)
-                    and phrase.kind in ("text", "field" * (kind == "dialog"))
-                )
-                if (
-                    (phrase.title and phrase.kind != "field")
-                    or (kind == "dialog" and phrase.kind == "text" and was_picked)
-                    or states_it
-                ):
-                    yield _clue(phrase, None if is_whole else clue_for(phrase.text, text, "page"))
-                    break
+        for value in self._values:
+            stating = (phrase for phrase in self._outer if self._states(phrase, value))
+            phrase = min(stating, key=lambda p: (not p.title, p.kind == "field"), default=None)
+            if phrase and not any(holds(clue.words, value) for clue in self.by_variable.values()):
+                yield self._clue_within(phrase, value)
         if step.facts.clicks and not self._around.is_record:
             yield from (_clue(p) for p in self._outer if p.title and p.depth == 1 and self._is_stressed(p))
+            yield from self._month_shown(name)
+
+    def _states(self, phrase: Phrase, value: str) -> bool:
+        if not holds(phrase.text, value):
+            return False
+        if phrase.title and phrase.kind != "field":
+            return self._trail.has_sought(value) or value not in self._trail.entered
+        is_whole, in_dialog = folded(phrase.text) == folded(value), self._around.kind == "dialog"
+        if phrase.kind == "text" and in_dialog:
+            return self._trail.has_sought(value)
+        is_stated = phrase.kind == "text" or (phrase.kind == "field" and in_dialog)
+        return is_whole and is_stated and self._trail.has_sought(value) and self._step.verb != "drag"
+
+    def _month_shown(self, name: str) -> list[Clue]:
+        """A calendar opens on the present month, so the same clicks may lead to another next time."""
+        for day in filter(None, map(date_in, self._purpose.variables.values())):
+            if name == str(day.day):
+                for forms in (["MMMM YYYY"], ["MMM YYYY"], ["MMMM", "YYYY"], ["MMM", "YYYY"]):
+                    texts = [written_as(day, form) for form in forms]
+                    if all(any(folded(p.text) == folded(text) for p in self._outer) for text in texts):
+                        return [Clue(text, "exactly") for text in texts]
+        return []
+
+    def _clue_within(self, phrase: Phrase, value: str) -> Clue:
+        return _placed(clue_for(phrase.text, value, in_record=not phrase.depth), phrase)
 
 
 def _lasts(phrase: Phrase) -> bool:
     return not MOMENT.search(phrase.text) and (phrase.title or without_passing(phrase.text) == phrase.text)
 
 
-def _clue(phrase: Phrase, part: Clue | None = None) -> Clue:
-    clue = part or Clue(phrase.text)
-    if len(clue.words) > LONGEST_CLUE and not part and " " in clue.words[:LONGEST_CLUE]:
-        clue = Clue(clue.words[:LONGEST_CLUE].rpartition(" ")[0], more_after=True)
+def _clue(phrase: Phrase) -> Clue:
+    start = phrase.text[:LONGEST_CLUE].rpartition(" ")[0]
+    is_cut = len(phrase.text) > LONGEST_CLUE and start
+    return _placed(Clue(start, more_after=True) if is_cut else Clue(phrase.text, "exactly"), phrase)
+
+
+def _placed(clue: Clue, phrase: Phrase) -> Clue:
     if phrase.column:
         return replace(clue, place="under", column=without_passing(phrase.column) or phrase.column)
-    return replace(
-        clue, place="as title" if phrase.title else "" if clue.more_before or clue.more_after else "exactly"
-    )
+    return replace(clue, place="as title") if phrase.title else clue

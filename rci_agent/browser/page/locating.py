@@ -116,6 +116,15 @@ class Locator:
                 self._around[node.key, words] = Surroundings(found["kind"], found["column"], phrases)
         return [self._around[node.key, words] for node in nodes]
 
+    def aim_of_keys(self, focus: Element) -> Element:
+        """The suggestion or the cell that the focused element points at, or else that element."""
+        return self._page.node(focus.frame, self._page.call(focus.frame, "pointedAtBy", focus.id)) or focus
+
+    def has_keys_in(self, clue: Clue, focus: Element | None) -> bool:
+        clue = replace(clue, words=self._secrets().redact(clue.words))
+        arounds = self.around([self.aim_of_keys(focus)], [clue.words]) if focus else []
+        return any(around.is_record and _rank(clue, around, is_first=True) for around in arounds)
+
     def draw(self, target: Target) -> bool:
         """Scrolls a list that draws only the rows in sight to the target's words. True if it found them."""
         words = target.within[0].words if target.within else target.value if target.by == "name" else ""
