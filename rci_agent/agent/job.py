@@ -26,6 +26,7 @@ class Job:
     wording: str = ""  # the goal, before its variables were filled in
     fixed: Values = field(default_factory=dict)  # the values that its script is only good for
     unused: frozenset[str] = frozenset()  # the variables that neither the goal, the script nor the check uses
+    beyond_script: frozenset[str] = frozenset()  # those of the goal, if a script may end the job without them
 
     @property
     def purpose(self) -> Purpose:
@@ -33,7 +34,13 @@ class Job:
 
     def refuse_unused(self, among: Iterable[str] | None = None) -> None:
         """Without this, a job could be done for the value that its script spells out, and count as solved."""
-        if unused := sorted(self.unused if among is None else self.unused & set(among)):
+        names = set(self.variables if among is None else among)
+        if ignored := sorted(names & self.beyond_script if not self.is_question else ()):
+            raise SetupError(
+                f"the script does not use the goal's {braced(ignored[0])}, so it would do the job for another "
+                "value: put it into the script, or leave the script out"
+            )
+        if unused := sorted(names & self.unused):
             raise SetupError(
                 f"nothing uses the variable {unused[0]}: write {braced(unused[0])} in the goal or the "
                 "script, or leave the variable out"
@@ -71,7 +78,11 @@ class Job:
         if isinstance(script, Path | str):
             script = ParsedScript.read(Path(script), place)
         parsed = script or ParsedScript("", "", [], {}, {})
-        used = names_in(f"{Purpose.of(goal, variables).wording} {check or ''}") | parsed.names
+        in_goal = names_in(Purpose.of(goal, variables).wording) & variables.keys()
+        # A script may only prepare the goal, if a check then hands over to the model.
+        may_end_job = (
+            script and (not check or parsed.goal) and parsed.goal != fill_text(goal.strip(), variables)
+        )
         return cls(
             fill_text(goal.strip(), variables),
             parsed.filled(variables, secrets.values),
@@ -79,7 +90,8 @@ class Job:
             filled_check(place, check, variables),
             wording=goal.strip(),
             fixed=parsed.fixed,
-            unused=frozenset(variables.keys() - used),
+            unused=frozenset(variables.keys() - in_goal - names_in(check or "") - parsed.names),
+            beyond_script=frozenset(in_goal - parsed.names if may_end_job else ()),
         )
 
 

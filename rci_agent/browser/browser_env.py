@@ -277,6 +277,7 @@ class BrowserEnv(Environment):
             return f"it was {step.verb}ed already"
         if node:
             self.pager.follow(node)
+            self._make_sure_of(step.target, node)
             report = self.gestures.perform(step, node, onto)
             leads = step.verb == "hover" and node["href"]  # as a browser's status bar says
             return f"it leads to {node['href']}" if leads else report
@@ -291,6 +292,12 @@ class BrowserEnv(Environment):
             case _:
                 self._answer_dialog(step)
         return ""
+
+    def _make_sure_of(self, target: Target | None, node: Element) -> None:
+        if target and (target.within or (target.from_variable and target.by == "name" and node.text)):
+            self.page.point(node, must_reach=False)
+            if not self.locator.still_fits(target, node):
+                raise TargetGone(f"{target} became another record's as it came into view")
 
     def _await_change(self, milliseconds: int) -> None:
         with suppress(DocumentGone, UnexpectedAlertPresentException, NoSuchWindowException):

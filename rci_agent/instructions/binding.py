@@ -42,7 +42,7 @@ class Binder:
             about=step.about and self._clue(step.about),
         )
         for field in ("text", "file", "old"):
-            if text := getattr(step, field):
+            if (text := getattr(step, field)) is not None:
                 given = (written and getattr(written, field)) or ""
                 is_rewritten = step.verb in ("goto", "upload")  # as a path that lasts
                 guess = (

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -77,6 +78,14 @@ class ParsedScript:
     def names(self) -> set[str]:
         """The variables and secrets that it uses or is fixed to."""
         return {*self.needs, *names_in(" ".join(self.fixed))}
+
+    @property
+    def goal(self) -> str:
+        """The one that it was recorded for, or ""."""
+        found = re.search(r'^# Goal: (".*")\s*$', self.text, re.MULTILINE)
+        with suppress(ValueError):
+            return str(json.loads(found[1])) if found else ""
+        return ""
 
     def filled(self, variables: Values, secrets: Collection[str] = ()) -> list[ScriptLine]:
         for placeholder, value in self.fixed.items():

@@ -81,6 +81,9 @@ class Identifier:
 
     def _at_targets(self, action: Action, node: Element, onto: Element | None, purpose: Purpose) -> Action:
         step = action.instruction
+        if node["t"] == "option" and node.parent and step.facts.clicks:
+            step, node = Instruction("select", Target("ref", node.parent["ref"]), text=node.text), node.parent
+            action = replace(action, lasting=step)
         first = step.target and self._identity(step, step.target, node, purpose)
         second = step.onto and onto and self._identity(step, step.onto, onto, purpose)
         lasting = replace(

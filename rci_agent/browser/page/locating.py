@@ -116,6 +116,17 @@ class Locator:
                 self._around[node.key, words] = Surroundings(found["kind"], found["column"], phrases)
         return [self._around[node.key, words] for node in nodes]
 
+    def still_fits(self, target: Target, node: Element) -> bool:
+        """A grid may give a row's elements to another record, as it scrolls or when new data comes."""
+        self._around = {}
+        clues = [replace(clue, words=self._secrets().redact(clue.words)) for clue in target.within]
+        clues += [Clue(self._secrets().redact(target.value), "exactly")] if not clues else []
+        (around,) = self.around([node], [clue.words for clue in clues])
+        is_about_a_record = bool(target.within) or (
+            around.is_record and folded(node.text) == folded(target.value)
+        )
+        return not is_about_a_record or all(_rank(c, around, is_first=not n) for n, c in enumerate(clues))
+
     def aim_of_keys(self, focus: Element) -> Element:
         """The suggestion or the cell that the focused element points at, or else that element."""
         return self._page.node(focus.frame, self._page.call(focus.frame, "pointedAtBy", focus.id)) or focus
