@@ -9,7 +9,7 @@ import pytest
 from live_steps import steps_on  # noqa: F401
 from scripted import ScriptedModel
 
-from rci_agent.api import Agent, Unattended, open_browser
+from rci_agent.api import Agent, Unattended, browse, open_browser
 from rci_agent.browser.collecting import sweeping, turning
 
 
@@ -232,6 +232,7 @@ def test_the_model_sees_a_sample_and_the_script_gets_tomorrow_s_rows(site, tmp_p
         script = tmp_path / "script.txt"
         script.write_text((tmp_path / "run/script.txt").read_text())
 
+        browser._env.target_wait_s = 0
         site["/"] = table("only one page today")
         browser.act('goto "/"')
         result = browser.pursue(script=script)
@@ -240,6 +241,21 @@ def test_the_model_sees_a_sample_and_the_script_gets_tomorrow_s_rows(site, tmp_p
         site["/"] = table("Al") + "<a href=/2>Older</a>"
         browser.act('goto "/"')
         assert "is not on the page" in browser.pursue(script=script).reason
+
+
+def test_each_row_of_a_sheet_gets_its_own_rows_once(site, tmp_path):
+    answers = {"/a": table("same"), "/b": table("same", "more").replace("<table>", "<table aria-rowcount=9>")}
+    site.pages |= {path: lambda request: request.reply(answers[request.path]) for path in answers}
+    (each := tmp_path / "shops.csv").write_text("shop\na\nb\n")
+    (script := tmp_path / "script.txt").write_text('collect "Name"')
+    options = {"agent": Agent(), "approver": Unattended(yes=True), "script": script, "out": tmp_path / "run"}
+    assert not browse(site.url + "{{SHOP}}", each=each, **options).solved
+    answers["/b"] = table("same", "more", "last")
+    result = browse(site.url + "{{SHOP}}", each=each, retry=True, **options)
+    assert [row["answer"].split(" in ")[0] for row in result.details["rows"]] == ["1 row", "3 rows"]
+    assert result.details["collected"]["rows"] == 4
+    lines = (tmp_path / "run/rows.csv").read_text().split("\n")
+    assert lines == ["for row,Name,Kind", "1,same,x", "2,same,x", "2,more,x", "2,last,x", ""]
 
 
 def test_only_downloaded_and_offered_files_can_be_read(on, site, tmp_path):

@@ -83,6 +83,7 @@ def test_a_page_s_own_count_is_believed_only_where_it_fits(words, found):
 def test_a_resumed_run_adds_to_the_file(tmp_path):
     for text in ("=1", "é"):
         haul = Haul(tmp_path / "rows.csv", str)
+        haul.open(None)
         haul.add(TablePage({"0": "Name"}, [row(text)]), Account(), turned=False)
         haul.save()
     assert haul.path.read_text("utf-8-sig") == "Name\n'=1\né\n"

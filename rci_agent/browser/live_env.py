@@ -113,7 +113,6 @@ class LiveEnv(BrowserEnv):
     def start_over(self, url: str) -> None:
         """Load a page afresh in the first tab, whatever the last one holds. Raises `ActionError`."""
         self.requests.causes.forget()  # so that no warning of unsaved work keeps the old page
-        self.collector.forget_pages()
         with self.driving():
             if others := self._tabs.open[1:]:
                 for tab in others:

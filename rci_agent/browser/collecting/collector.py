@@ -12,7 +12,7 @@ from selenium.common import NoSuchWindowException, UnexpectedAlertPresentExcepti
 from rci_agent.browser.browser_env import BrowserEnv
 from rci_agent.browser.chrome.traffic import Traffic
 from rci_agent.browser.collecting.aiming import lasting_table, pager_meant, table_meant
-from rci_agent.browser.collecting.haul import Account, Haul, Record
+from rci_agent.browser.collecting.haul import FOR_ROW, Account, Haul, Record
 from rci_agent.browser.collecting.rows import TablePage
 from rci_agent.browser.collecting.sweeping import Sweeper
 from rci_agent.browser.collecting.turning import PageTurner
@@ -38,13 +38,17 @@ class Collector:
         self.haul = Haul(file, env.redact)
         self._accounts: dict[str, Account] = {}
         self._of_this_goal: dict[str, Account] = {}
+        self.input_row: Callable[[], int | None] = lambda: None  # the one that `--each` is at
 
     def start_goal(self) -> None:
         self._of_this_goal = {}
+        if self.input_row():  # its rows count even if they equal those of another
+            self._accounts = {}
 
-    def forget_pages(self) -> None:
-        """For another job in the same browser, whose rows count even if they equal this one's."""
-        self._accounts = {}
+    def totals(self) -> dict[str, Any]:
+        """For the result of all of `--each`. Whether each row's part is whole stands in its answer."""
+        file = self._env.redact(str(self.haul.path))
+        return {"collected": {"file": file, "rows": self.haul.total()}} if self.haul.path.exists() else {}
 
     def unfinished(self) -> list[str]:
         """Why the work cannot be called done."""
@@ -103,6 +107,8 @@ class Collector:
     ) -> str:
         env, source = self._env, watch.source
         key = repr([source["names"], source["steps"][:3], source["place"][:3] * (not any(source["names"]))])
+        if not self._of_this_goal:
+            self.haul.open(self.input_row())
         account = self._of_this_goal[key] = self._accounts.setdefault(key, Account())
         sweeper = Sweeper(watch, is_paged=control is not None)
         turner = control and PageTurner(env, watch, sweeper, control, self._take)
@@ -148,11 +154,13 @@ class Collector:
     def _told(self, added: Sequence[Record], pages: int) -> str:
         name, total = self.haul.path.name, len(self.haul)
         source = f" from {pages} pages" if pages > 1 else ""
-        in_all = f", which now has {total}" if total != len(added) else ""
+        in_all = f", which makes {total}" if total != len(added) else ""
         return f"added {_counted(len(added), 'row')}{source} to {name}{in_all}"
 
     def _sample(self, added: Sequence[Record]) -> str:
-        columns = [name for name in self.haul.columns if any(name in record for record in added)]
+        columns = [
+            name for name in self.haul.columns if name != FOR_ROW and any(name in each for each in added)
+        ]
         if not columns:
             return ""
 

@@ -14,6 +14,7 @@ from rci_agent.errors import ActionError
 from rci_agent.sheets import write_sheet
 
 TELLING_ROWS = 5  # so many equal rows at the start of two readings are no chance
+FOR_ROW = "for row"  # under `--each`, the column that says which row of the input a row was collected for
 # The first page of a list has two addresses.
 _FIRST_PAGE = re.compile(r"[?&](page|p|offset|start|skip)=[01](?=&|#|$)|/page/1\b|#$")
 
@@ -43,13 +44,27 @@ class Haul:
         self._columns: dict[str, bool] = {}  # each with whether it holds links
         self._records: list[Record] = []
         self._is_loaded = False
+        self._label: Record = {}
+        self._of_others = 0  # how many rows are for other rows of the input
 
     def __len__(self) -> int:
+        return len(self._records) - self._of_others
+
+    def total(self) -> int:
+        self._load()
         return len(self._records)
+
+    def open(self, input_row: int | None) -> None:
+        """Before a goal's first rows. A row of the input that is done again loses those of its last try."""
+        self._load()
+        if input_row:
+            self._label = {FOR_ROW: str(input_row)}
+            self._columns = {FOR_ROW: False} | self._columns
+            self._records = [each for each in self._records if each.get(FOR_ROW) != str(input_row)]
+            self._of_others = len(self._records)
 
     def add(self, page: TablePage, account: Account, *, turned: bool) -> list[Record]:
         """Returns the rows that are new. A page was `turned` to if it follows the account's latest."""
-        self._load()
         latest, rows = account.latest, page.rows
         identity = (
             _FIRST_PAGE.sub("", page.address).rstrip("/"),
@@ -79,7 +94,7 @@ class Haul:
         link_titles: dict[tuple[str, int], str] = {}
         records = []
         for row in rows:
-            record = {}
+            record = dict(self._label)
             for key, (text, links) in row.content:
                 if text:
                     record[titles[key]] = self._redact(text)
@@ -137,7 +152,7 @@ def _titles_of(page: TablePage, of_cards: dict[str, str], redact: Callable[[str]
         return of_cards
     titles: dict[str, str] = {}
     for number, key in enumerate(sorted(keys, key=int), 1):
-        titles[key] = _unused(redact(page.names.get(key) or f"Column {number}"), titles.values())
+        titles[key] = _unused(redact(page.names.get(key) or f"Column {number}"), [FOR_ROW, *titles.values()])
     return titles
 
 

@@ -42,7 +42,7 @@ class Sweeper:
     def read(self, drawn: Drawn) -> TablePage:
         """A page that has a `problem` holds the rows up to there."""
         page, start = TablePage(dict(drawn.names), []), drawn
-        may_scroll = self._scrolling_matters is not False or drawn.course.room_after
+        may_scroll = self._scrolling_matters is not False
         try:
             if drawn.rows and may_scroll and (drawn.course.last > 0 or drawn.band):
                 drawn = self._read_bands(drawn, page)
