@@ -86,6 +86,7 @@ class BrowserSession(Session):
             super().__init__(self._env, run, folder, cleanup.pop_all())
         self._operator.album = album
         self._downloads_told = 0
+        self._env.collector.input_row = lambda: run.trace.labels.get("row")
 
     @property
     def downloads(self) -> list[Path]:
@@ -134,7 +135,8 @@ class BrowserSession(Session):
         self._operator.look()
 
     def totals(self) -> dict[str, object]:
-        return {"downloads": [self._run.secrets.redact(str(file)) for file in self._env.downloads.saved]}
+        downloads = [self._run.secrets.redact(str(file)) for file in self._env.downloads.saved]
+        return {"downloads": downloads, **self._env.collector.totals()}
 
     def _prepare_for(self, job: Job) -> Sequence[str]:
         self._env.lend(*named_by_script(job, self._env.uploads.files))

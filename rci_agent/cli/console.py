@@ -85,7 +85,7 @@ def show_outcome(console: Console, result: Result) -> None:
     if result.answer:  # not through rich, which would expand its tabs
         click.echo(printable(result.answer).removesuffix("\n"), console.file)
     if (rows := result.details.get("collected")) and rows["file"] not in result.answer:
-        partly = "" if rows["whole"] else f" (not all: {rows['missing']})"
+        partly = "" if rows.get("whole", True) else f" (not all: {rows['missing']})"
         console.print(plain(f"Rows in {rows['file']}: {rows['rows']}{partly}"), soft_wrap=True)
 
 
