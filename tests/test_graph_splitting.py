@@ -75,7 +75,7 @@ def test_a_browser_loop_is_solved_once_and_sends_no_line_twice(tmp_path, site):
         '<form method="post" action="/in"><input name="who" aria-label="Name"><button>Add</button></form>'
     )
     names = written(tmp_path / "names.txt", "Ann", 'Bo "B" O\'Neil', "007")
-    nodes = node(0, "echo", file=names), each(0, node(1, "browser", url=site.url, goal="Add <item>."))
+    nodes = node(0, "read-file", file=names), each(0, node(1, "browser", url=site.url, goal="Add <item>."))
     model = ScriptedModel('Do: fill "Name" "{{item}}"\nDo: click "Add"', "done")
     assert run(tmp_path, *nodes, model=model, settings=DIRECT, tools=[ECHO]).answer == "done\ndone\ndone"
     written(names, "Cy", "007")
@@ -91,7 +91,7 @@ def test_a_terminal_loop_applies_each_line_once_and_again_after_an_undo(tmp_path
     work = written(tmp_path / "work/log", "start").parent
     names = written(tmp_path / "names.txt", "x y", "$(id)")
     logging = node(1, "terminal", dir=work, goal="Log <item>, and give the length of the log.")
-    nodes = node(0, "echo", file=names), each(0, logging)
+    nodes = node(0, "read-file", file=names), each(0, logging)
 
     def attempt():
         model = ScriptedModel("Do: run echo {{item}} >> log; wc -l < log\nDo: done with output")

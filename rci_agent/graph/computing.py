@@ -27,6 +27,8 @@ def compute(attempt: Attempt, kit: Kit) -> Outcome:
         outcome = _use_tool(attempt, tool)
     elif task == "text-generation":
         outcome = _generate(attempt)
+    elif task == "read-file":
+        outcome = Outcome("claimed", data=attempt.inputs.text(), ran_on=task)
     elif task == "write":
         outcome = _write(attempt, kit)
     elif task == "health":

@@ -197,9 +197,8 @@ class Inputs:
 
     def _beside_list(self, name: str) -> str:
         """A terminal lists files as they are seen from its own folder."""
-        folders = [
-            Path(each.ran_on) for each in self.given.values() if each.ran_on in self.scope.named("folder")
-        ]
+        places = (Location("folder", each.ran_on) for each in self.given.values())
+        folders = [Path(place.name) for place in places if self.scope.allows(place)]
         there = (str(folder / name) for folder in folders if "\0" not in name)
         return next((path for path in there if exists(Location.of("file", path))), name)
 

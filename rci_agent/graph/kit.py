@@ -35,6 +35,7 @@ AGENT_ARGS = {
 # The arguments that each of the graph's own tasks needs, and those that it may have.
 OWN_TASKS = {
     "text-generation": (("text",), ()),
+    "read-file": (("file",), ()),
     "split": (("goal",), ()),
     "write": (("text", "words"), ()),
     "health": (("file",), ("question",)),
@@ -84,7 +85,9 @@ class Kit:
     def needs_model(self, node: Node) -> bool:
         if node.task in AGENTS:
             return not node.args.get("script", "").strip()
-        return node.task in self.own_tasks and (node.task != "health" or "question" in node.args)
+        if node.task not in self.own_tasks or node.task == "read-file":
+            return False
+        return node.task != "health" or "question" in node.args
 
     def users_files(self) -> list[Path]:
         """Those that an agent may read. What it reads goes to its model, so a health export is not one."""

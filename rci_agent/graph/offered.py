@@ -1,5 +1,7 @@
 """What the planner is shown of the user's files, folders and scripts."""
 
+import mimetypes
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -25,6 +27,9 @@ def head_of(path: Path, redact: Callable[[str], str]) -> tuple[str, str]:
         return "an Apple Health export, for the task health", ""
     try:
         size = f"{path.stat().st_size:,} bytes"
+        kind = mimetypes.guess_type(path)[0] or "text"
+        if not re.search(r"text|json|xml$|yaml|toml|sql|script|sh$", kind):
+            return f"{size} of {kind}", ""
         text = read_text(path, MOST_READ)
     except OSError:
         return "is not there yet", ""

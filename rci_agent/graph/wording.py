@@ -14,6 +14,7 @@ _DOES = {
     "split": ("Plan this when it is reached: {}", "goal"),
     "text-generation": ("Ask the model: {}", "text"),
     "write": ("Write a long text: {}", "text"),
+    "read-file": ("Read the file {}", "file"),
     "health": ("Read the health export {}", "file"),
     "text-classification": ("Judge the mood of {}", "text"),
     "zero-shot-classification": ("Choose a label for {}", "text"),
