@@ -91,7 +91,7 @@ def test_the_model_mends_the_script_and_without_approval_nothing_is_sent(site, w
     assert (result.status, names(site)) == ("claimed", ["Al", "Bo", "Cy", "Di"])
 
 
-def test_a_row_that_the_page_turns_down_fails_and_leaves_nothing_for_the_next(site, write):
+def test_a_row_that_the_page_turns_down_fails_and_leaves_nothing_for_the_next(site, write, tmp_path):
     site["/"] = (
         FORM
         + """<script>onbeforeunload = e => window.sent || e.preventDefault();
@@ -108,10 +108,15 @@ def test_a_row_that_the_page_turns_down_fails_and_leaves_nothing_for_the_next(si
     assert "3 rows?" in person.asked[0].summary
     assert 'NAME = "Al"' in person.asked[0].detail
 
+    options["out"], steps = tmp_path / "run", script.read_text()
+    script.write_text('fill "Name" "{{NAME}}"\nfill "Code" "{{CODE}}"\nfail "a slip"')
+    assert statuses(browse(f"{site.url}#/add", approver=Unattended(), **options)) == ["failed"] * 3
+    script.write_text(steps)  # rows that only filled fields are tried again
     result = browse(f"{site.url}#/add", approver=Unattended(), **options)
     assert (result.status, statuses(result)) == ("failed", ["claimed", "failed", "claimed"])
     assert names(site) == ["Al", "Cy"]
     assert "sent nothing" in result.rows[1]["reason"]
+    assert "only with --retry" in result.reason
 
 
 def test_each_row_of_a_question_gets_its_own_answer_from_its_own_address(site, write):

@@ -97,7 +97,7 @@ class Repeater:
             return Result("failed", self._run.secrets.redact(str(error)))
         wrote = session.writes > self._moments[0].writes if self._moments else False
         was_held_back = result.status == "declined" and not any(line.is_users for line in job.script)
-        self.may_have_acted = wrote or (session.acts_unseen and result.spent.steps > 0 and not was_held_back)
+        self.may_have_acted = wrote or (session.acts_unseen and not was_held_back and self._set_off(result))
         if result.solved and not self._consent.replaying:
             self._learn(routine, job, values, skipped)
         elif result.solved and routine and self._recipe.place == "browser":
@@ -113,6 +113,18 @@ class Repeater:
         """For a caller who knows that the model's steps were good for the last row alone."""
         self._routines = [routine for routine in self._routines if routine is not self.lesson]
         self.lesson = None
+
+    def _set_off(self, result: Result) -> bool:
+        """Whether a step may have acted with no request to show for it, as a link or a WebSocket can."""
+        steps = [(parse(m.event["instruction"]).facts, m.event["ok"]) for m in self._moments[1:]]
+        steps = [(verb, ok) for verb, ok in steps if not (verb.aside or verb.ends)]
+        # A step whose target was not found is not counted.
+        failed_midway = result.spent.steps > sum(ok for _, ok in steps)
+        return any(
+            verb.clicks or verb.at_focus or verb.risk or verb.answers_dialog or verb.name in ("goto", "back")
+            for verb, ok in steps
+            if ok or failed_midway
+        )
 
     def _hear(self, event: Event) -> None:
         if event["type"] == "call":
