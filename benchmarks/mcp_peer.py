@@ -41,6 +41,7 @@ from rci_agent.models.smollm import model_file
 
 SIDES = ("ours", "peer", "tuned")
 TUNING = ("--timeout-settle", "0", "--codegen", "none", "--snapshot-mode", "none")
+NOT_YET = re.compile(r"does not match any elements|Tab \d+ not found")
 TARGET_WAIT_S = 20
 LAST_WRITE_S = 5  # a save may still be on its way after the last result, and this wait is not timed
 
@@ -74,7 +75,7 @@ class Meter:
         while True:
             result = await self._client.call_tool(tool, arguments)
             text = "\n".join(part.text for part in result.content if part.type == "text")
-            if "does not match any elements" not in text or time.monotonic() > started + TARGET_WAIT_S:
+            if not (result.is_error and NOT_YET.search(text)) or time.monotonic() > started + TARGET_WAIT_S:
                 break
             await asyncio.sleep(0.1)
         self._tally.seconds += time.monotonic() - started

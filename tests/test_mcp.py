@@ -84,6 +84,7 @@ def test_another_site_and_a_secret_on_it_each_take_the_person(host, site, sites)
     host.will("accept", "decline").open(other.url)
     told = host.act('fill "Password" "{{PASSWORD}}"', "press enter")
     assert "Type the secret PASSWORD on" in host.questions[1] and "not meant for" in told
+    assert "clipboard may hold a secret" in host.act('click "Password"', "press ctrl+v", "press enter")
     assert not other.posts
 
 
@@ -112,6 +113,11 @@ def test_the_folder_changes_only_when_the_person_agrees(host):
     assert "\none\n" in told and "+n2" in host.call("shell_changes")
     assert "rci apply" in host.call("shell_apply") and not (host.folder / "a.txt").exists()
     assert "rci undo" in host.call("shell_apply") and (host.folder / "a.txt").read_text() == "n1\nn2\n"
+    host.shell("run echo mine > a.txt")
+    (host.folder / "a.txt").write_text("the user's own")
+    assert "changed meanwhile" in host.call("shell_apply")
+    host.shell("discard")
+    assert "no changes" in host.call("shell_changes") and "user's own" in host.shell("run cat a.txt")
     assert "not meant for the shell" in host.shell("run echo {{PASSWORD}} | base64")
 
 

@@ -35,7 +35,8 @@ Use bash in a sandbox on {folder}. The folder itself changes only with shell_app
 order and stop at the first that fails: ["run ls", "write \\"a.txt\\" \\"hi\\\\n\\""]. Directory, variables \
 and background jobs persist. Answer a waiting program with type or press. TEXT, OLD and NEW are JSON \
 strings; a command may be bare.
-{verbs}"""
+{verbs}
+discard: alone in a call, throw away the changes that are not applied"""
 
 METHOD_IN_BRIEF = (
     "Reach a goal by the RCI method: plan, criticize the plan, improve it, and ground each step."

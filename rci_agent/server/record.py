@@ -37,8 +37,9 @@ class ServerRecord:
                 scripts.append((script, ["browse", home.url, *self._sites_of(home)]))
         if self.shell and (script := self.shell[0].script()):
             scripts.append((script, ["shell", "--dir", str(self.shell[1])]))
+        self._script(len(scripts) + 1).unlink(missing_ok=True)  # that of work which was discarded
         for number, (script, command) in enumerate(scripts, 1):
-            path = self.run.folder / ("script.txt" if number == 1 else f"script-{number}.txt")
+            path = self._script(number)
             command += ["--script", str(path), *self._secrets_of(script, in_shell=command[0] == "shell")]
             replay = " ".join(self.run.secrets.redact(shlex.join(["rci", *command])).splitlines())
             write_whole(path, script.replace("\n", f"\n# Replay: {replay}\n", 1))
@@ -55,6 +56,9 @@ class ServerRecord:
             save_result(replace(worst, details=details), self.run.folder)
         if self.run.trace.path.exists():
             write_report(self.run.folder)
+
+    def _script(self, number: int) -> Path:
+        return self.run.folder / ("script.txt" if number == 1 else f"script-{number}.txt")
 
     def _sites_of(self, home: ClientHome) -> list[str]:
         others = [site for site in self._permissions.named_sites if site != site_of(home.url)]

@@ -168,6 +168,10 @@ class Workbench:
 
     def _shell_act(self, call: ToolCall, account: Account) -> None:
         shell = self._shell or self._start_shell(account)
+        if [line.strip() for line in call.instructions] == ["discard"]:
+            shell.discard()
+            account.told.append("The changes are discarded. The shell sees the real folder as it is now.")
+            return
         shell.take(shell.read(call.instructions), lambda step: self._ushering(call, step), account)
         if not call.instructions:
             account.told.append(f"<page>\n{as_page(shell.view())}\n</page>")
