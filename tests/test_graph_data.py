@@ -137,6 +137,22 @@ def test_health_figures_reach_no_model_unless_the_person_agrees(tmp_path, monkey
     assert sent == ["graph_generate"] * agrees
 
 
+def test_health_figures_in_a_file_are_private_too(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    diary = written(tmp_path / "work/diary.txt", "empty")
+    save = written(tmp_path / "save.txt", "run cp <file>-0 diary.txt")
+    nodes = [
+        node(0, "health", file=written(tmp_path / "export.xml", EXPORT)),
+        node(1, "terminal", dir=diary.parent, script=save),
+        node(2, "text-generation", text="Sum up:", file=diary),
+        node(3, "terminal", dir=diary.parent, goal="Tidy up."),
+        node(4, "calculator", text="1 / 0"),
+    ]
+    result = run(tmp_path, *nodes, model=(model := ScriptedModel("[]")), workers=1)
+    assert column(result, "status") == ["claimed", "claimed", "declined", "declined", "failed"]
+    assert "987" in diary.read_text() and "987" not in model.everything_sent.replace(str(tmp_path), "")
+
+
 def test_the_answer_fits_a_schema_or_the_run_fails(tmp_path):
     schema = {"type": "object", "required": ["total"]}
     assert run(tmp_path, node(0, "echo", text='{"total": 1}'), tools=[ECHO], schema=schema).details[

@@ -2,6 +2,7 @@
 
 import pytest
 from graphs import column, node, run, written
+from scripted import ScriptedModel
 
 from rci_agent.api import apply, undo
 from rci_agent.approval import Unattended
@@ -64,7 +65,7 @@ def test_what_the_user_changed_since_is_not_verified_and_not_overwritten(tmp_pat
     mine = written(work / "out.txt", "mine")
     assert "grep -q a out.txt` exited 1" in run(tmp_path, sort).reason
     written(work / "in.txt", "a", "c")
-    result = run(tmp_path, sort)
+    result = run(tmp_path, sort, model=ScriptedModel())  # which is not asked for another way
     assert (result.status, mine.read_text()) == ("failed", "mine\n")
     assert "--again 0" in result.reason
     assert (run(tmp_path, sort, again=[0]).status, mine.read_text()) == ("verified", "a\nc\n")

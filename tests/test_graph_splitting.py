@@ -28,6 +28,8 @@ def test_a_split_sees_its_inputs_and_is_made_again_only_when_they_change(tmp_pat
     )
     assert "double 21" in model.everything_sent
     assert column(run(tmp_path, *nodes, model=ScriptedModel(), tools=[ECHO]), "resumed") == [True] * 5
+    edited = *nodes[:2], node(2, "echo", text="<resource>-1?")
+    assert run(tmp_path, *edited, model=ScriptedModel(), tools=[ECHO]).answer == "42?"
     written(job, "rest")
     result = run(tmp_path, *nodes, model=ScriptedModel("[] Nothing to do"), tools=[ECHO])
     assert (result.answer, column(result, "id")) == ("Nothing to do!", [0, 1, 2])

@@ -28,7 +28,8 @@ def compute(attempt: Attempt, kit: Kit) -> Outcome:
     elif task == "text-generation":
         outcome = _generate(attempt)
     elif task == "read-file":
-        outcome = Outcome("claimed", data=attempt.inputs.text(), ran_on=task)
+        data = re.sub(r"\r?\n\Z", "", text := attempt.inputs.text())
+        outcome = Outcome("claimed", data=data, line_end=text[len(data) :], ran_on=task)
     elif task == "write":
         outcome = _write(attempt, kit)
     elif task == "health":
@@ -37,7 +38,8 @@ def compute(attempt: Attempt, kit: Kit) -> Outcome:
         outcome = _consult_expert(attempt, kit)
     if outcome.solved:
         attempt.rests_on([kit.documents] if kit.documents and task in ("search", "write") else [])
-        outcome = replace(outcome, line_end="" if outcome.data.endswith("\n") else "\n")
+        if outcome.data.endswith("\n") and task != "read-file":
+            outcome = replace(outcome, line_end="")
         attempt.note("finished", outcome)
     return outcome
 

@@ -28,6 +28,7 @@ from rci_agent.runtime.schema import Schema, SchemaSource
 from rci_agent.runtime.secrets import Secrets
 from rci_agent.runtime.trace import Listener
 from rci_agent.storage import sole_writer
+from rci_agent.terminal.changes.file_tree import remove_tree
 from rci_agent.terminal.session import checked_folder
 from rci_agent.tools import toolbox
 from rci_agent.writing.compose import refuse_small_model
@@ -118,6 +119,8 @@ def do(
         stack.enter_context(sole_writer(run.folder / "lock"))
         progress.folder = run.folder
         progress.save()
+        for spill in run.folder.glob("nodes/*/inputs"):  # a kill has left it, and it may hold a secret
+            remove_tree(spill)
         (run.folder / "result.json").unlink(missing_ok=True)  # after a kill, it would pass for this attempt's
         stop = Director(Workers(run, kit, progress, workers, again), agent.method != "direct").direct()
         result = result_of(run, progress, written, stop, shape)

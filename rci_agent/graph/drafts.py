@@ -36,6 +36,7 @@ class Gap:
     lost: Collection[int] = ()  # the others whose output is not to be had
     depth: int = 0  # how many split nodes the new ones are part of
     is_split: bool = False
+    free_id: int = 0
 
     def inspect(self, proposed: Sequence[Node], reply: str = "") -> Draft:
         nodes = [self.kit.linked(anchored(node)) for node in proposed]
@@ -59,6 +60,8 @@ class Gap:
         if lost := {dep for node in new for dep in node.dep} & set(self.lost):
             raise GraphError(f"node {min(lost)} has no output to depend on")
         if self.is_split:
+            if (least := min(node.id for node in new)) < self.free_id:
+                raise GraphError(f"node {least}: the new ids start at {self.free_id}")
             first = (node for node in new if not {other.id for other in new} & set(node.dep))
             after = {node.id: tuple(sorted({*node.dep, *target.dep})) for node in first}
             return [replace(node, dep=after.get(node.id, node.dep)) for node in new]

@@ -19,6 +19,7 @@ from rci_agent.graph.inputs import Inputs
 from rci_agent.graph.kit import Kit
 from rci_agent.graph.nodes import Node
 from rci_agent.graph.outcomes import Outcome, joined
+from rci_agent.graph.privacy import is_private
 from rci_agent.graph.progress import Milestone, Progress, digest, digest_of
 from rci_agent.graph.recall import Recall, key_of
 from rci_agent.graph.rows import NodeRows
@@ -64,6 +65,7 @@ class Workers:
         used = self.kit.outputs_used(node, with_list=False)
         given = {n: outcome for n, outcome in inputs.given.items() if n in used or n != node.each}
         attempt = Attempt(inputs, self.progress, item, key_of(given, used), self._is_private(inputs))
+        recalled = None
         try:
             recall = Recall(
                 inputs.run, self.progress, node, item, attempt.key, node.id in self.again, applied
@@ -82,7 +84,8 @@ class Workers:
         except _FAILURES as error:
             outcome = _failure(error)
         if not outcome.solved:
-            outcome = replace(outcome, evidence=_evidence(attempt), half_done=bool(item) and attempt.has_sent)
+            has_worked = not recalled or bool(recalled.rewind.commands or (item and attempt.has_sent))
+            outcome = replace(outcome, evidence=_evidence(attempt), half_done=has_worked)
         return attempt.sealed(outcome)
 
     def _for_each_line(self, inputs: Inputs, applied: Callable[[], list[AppliedChange]]) -> Outcome:
@@ -125,17 +128,7 @@ class Workers:
         )
 
     def _is_private(self, inputs: Inputs) -> bool:
-        """A terminal may also come upon a private file that a node beside it wrote."""
-        if any(outcome.private for outcome in inputs.given.values()):
-            return True
-        folders = [each.name for each in locations_of(inputs.node) if each.kind == "folder"]
-        files = (
-            Path(file)
-            for each in list(self.progress.outcomes.values())
-            if each.private
-            for file in each.files
-        )
-        return any(file.is_relative_to(folder) for file in files for folder in folders)
+        return is_private(inputs, self.progress, self.kit)
 
 
 def check_machine(nodes: Sequence[Node], kit: Kit, run_dir: Path) -> None:

@@ -82,6 +82,9 @@ class Kit:
     def is_split(self, node: Node) -> bool:
         return node.task == "split" and node.task not in self.tools
 
+    def is_health(self, node: Node) -> bool:
+        return node.task == "health" and node.task not in self.tools
+
     def needs_model(self, node: Node) -> bool:
         if node.task in AGENTS:
             return not node.args.get("script", "").strip()

@@ -26,4 +26,4 @@ def by_reference(written: Instruction, values: Values, spill: Path) -> Instructi
         variable = f"__rci_value{number}"
         command = command.replace(f"$'\\x01{number}'", f'"${variable}"')
         command = f"IFS= read -r -d '' {variable} < {shlex.quote(str(file))} || :; {command}"
-    return replace(written, text=command, origin=None)
+    return replace(written, text=command)

@@ -24,7 +24,7 @@ class Outcome:
     replanned: bool = False
     resumed: bool = False
     evidence: str = ""  # of a failure, for the replan
-    half_done: bool = False  # some of its lines are done, which a replan would do again
+    half_done: bool = False  # some of its work stands, which a replan would do again
     warning: str = ""  # why a solved node's result may still be wrong
     data: str = field(default="", repr=False)
     line_end: str = "\n"  # what follows the data when it is handed over as a file

@@ -60,7 +60,7 @@ class Planner:
                 draft = self._graph("graph_revise", faults=draft.faults, comment="")
         return draft
 
-    def split(self, node: Node, nodes: Sequence[Node], given: Mapping[int, Outcome], free_id: int) -> Draft:
+    def split(self, node: Node, nodes: Sequence[Node], given: Mapping[int, Outcome]) -> Draft:
         draft = self._graph(
             "graph_split",
             goal=self._goal,
@@ -68,7 +68,7 @@ class Planner:
             results=results_told(nodes, given, private_too=True),  # the run then asks before it sends them
             node=node.id,
             work=node.args["goal"],
-            free_id=free_id,
+            free_id=self.gap.free_id,
             nothing=NOTHING_TO_DO,
         )
         return self.mend(draft)
@@ -96,6 +96,10 @@ class Planner:
     def _system(self) -> str:
         kit, scope, redact = self._kit, self._kit.scope, self._run.secrets.redact
         files = scope.named("file")
+        is_discreet = any(
+            map(kit.is_health, self.gap.others)
+        )  # figures may have been written to a file by now
+        shown = [] if is_discreet else files[: offered.FILES_SHOWN]
         system = self._run.render(
             "graph_system",
             tools=self._kit.tools.values(),
@@ -105,7 +109,7 @@ class Planner:
                 task: [each.description for each in kit.catalogue.candidates(task)] for task in experts.TASKS
             },
             contents={name: offered.names_in_folder(Path(name)) for name in scope.named("folder")},
-            heads={name: offered.head_of(Path(name), redact) for name in files[: offered.FILES_SHOWN]},
+            heads={name: offered.head_of(Path(name), redact) for name in shown},
             sites=[*scope.named("site"), *scope.also_allowed],
             folders=scope.named("folder"),
             files=files,

@@ -112,6 +112,12 @@ class Progress:
         now = digest(node)
         return {m.item for m in known if m.item and m.digest == now and (m.applied or m.stage == "sending")}
 
+    def has_sent(self, numbers: set[int]) -> bool:
+        with self._lock:
+            return any(
+                m.stage == "sending" for (n, _), ms in self._milestones.items() if n in numbers for m in ms
+            )
+
     def homes_of(self, numbers: set[int]) -> set[str]:
         with self._lock:
             return {m.home for (n, _), known in self._milestones.items() if n in numbers for m in known}
@@ -202,14 +208,32 @@ class Progress:
         return fill_text(text, self.secrets.values)
 
     def _resume(self, saved: dict[str, Any], lines: list[dict[str, Any]]) -> None:
+        parents, splits = dict(saved.get("parents", [])), dict(saved.get("splits", []))
         if saved["plan"] == self.plan:
             own = {to_json([redacted(node, self.secrets)]): node for node in self.nodes}
             self.nodes = [own.get(to_json([node]), node) for node in nodes_from(saved["nodes"])]
             self.approved, self.secret_sites, self.scripts = True, saved["secret_sites"], saved["scripts"]
-            self.parents, self.splits = dict(saved.get("parents", [])), dict(saved.get("splits", []))
+            self.parents, self.splits = parents, splits
+        else:
+            self._keep_parts(nodes_from(saved["nodes"]), parents, splits)
         self._lines = lines
         for milestone in map(self._read, lines):
             self._milestones[milestone.id, milestone.item].append(milestone)
+
+    def _keep_parts(self, earlier: Sequence[Node], parents: dict[int, int], splits: dict[int, str]) -> None:
+        """An edit elsewhere in the plan must not have a node split anew, and its work done twice."""
+        own = {node.id for node in self.nodes}
+        kept = {node.id for node in self.nodes if redacted(node, self.secrets) in earlier}
+        for part in sorted(earlier, key=lambda node: node.id):  # a part's id is above its parent's
+            if parents.get(part.id) in kept:
+                if part.id in own:
+                    raise SetupError(
+                        f"the id {part.id} belongs to a part of node {parents[part.id]}: use another"
+                    )
+                kept.add(part.id)
+                self.nodes.append(part)
+                self.parents[part.id] = parents[part.id]
+        self.splits = {number: key for number, key in splits.items() if number in kept}
 
 
 def _whole_lines(path: Path) -> list[dict[str, Any]]:

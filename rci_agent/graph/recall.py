@@ -13,7 +13,7 @@ from rci_agent.approval import Question
 from rci_agent.errors import Stop
 from rci_agent.graph import sources
 from rci_agent.graph.applied import AppliedChange, Rewind, latest
-from rci_agent.graph.nodes import Node
+from rci_agent.graph.nodes import Node, ends
 from rci_agent.graph.outcomes import Outcome
 from rci_agent.graph.progress import Milestone, Progress, digest_of
 from rci_agent.runtime.run import Run
@@ -61,7 +61,10 @@ class Recall:
             outcome = replace(outcome, files=files).shown(self.run.secrets)
         if doubt := self._doubt(kept, outcome):
             return Recalled(replace(outcome, status="claimed").warned(doubt), recheck=True)
-        return Recalled(outcome, recheck=kept.stage == "applying" or not kept.key)
+        # The run is `verified` by its last nodes' checks, so those must hold now and not only then.
+        vouches = outcome.status == "verified" and not self.item and self.node in ends(self.progress.top)
+        is_unsure = vouches or kept.stage == "applying" or not kept.key
+        return Recalled(outcome, recheck=is_unsure and self.node.task == "terminal")
 
     @cached_property
     def _milestones(self) -> list[Milestone]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from rci_agent.errors import Fault, SetupError, Stop
+from rci_agent.graph.applied import applied_in
 from rci_agent.graph.drafts import Gap
 from rci_agent.graph.drawing import draw
 from rci_agent.graph.graph_run import GraphRun
@@ -62,6 +63,8 @@ class Reshaper:
         if progress.splits.get(node.id) == key and progress.parts_of(node.id) and not again:
             return None
         try:
+            if not again:
+                self._refuse_to_repeat(node)
             outcome = self._plan_parts(node, given, key, self._run_for(node, is_private))
         except (Stop, SetupError) as error:
             outcome = Outcome(error.status if isinstance(error, Stop) else "failed", reason=str(error))
@@ -92,15 +95,23 @@ class Reshaper:
             stamp=digest_of([each.stamp for each in outcomes]),
         )
 
+    def _refuse_to_repeat(self, node: Node) -> None:
+        """New parts would know nothing of what the earlier ones have done."""
+        parts = {number for number in self.progress.parents if node.id in self.progress.above(number)}
+        homes = self.progress.homes_of(parts) - {""}
+        if self.progress.has_sent(parts) or any(each.home in homes for each in applied_in(self.run.folder)):
+            fix = f"take that back, or give --again {node.id} to plan it anew on top of that"
+            raise Stop("failed", f"its input has changed, but its earlier parts have had effects: {fix}")
+
     def _plan_parts(
         self, node: Node, given: Mapping[int, Outcome], key: str, run: GraphRun
     ) -> Outcome | None:
         progress = self.progress
         others = [other for other in progress.nodes if node.id not in progress.above(other.id)]
         lost = {other.id for other in others} - progress.before(node)
-        gap = Gap(self.kit, node, others, lost, len(progress.above(node.id)) + 1, is_split=True)
+        gap = Gap(self.kit, node, others, lost, len(progress.above(node.id)) + 1, True, progress.free_id)
         planner = Planner(run, gap, progress.goal)
-        draft = planner.split(node, others, given, progress.free_id)
+        draft = planner.split(node, others, given)
         if not (draft.nodes or draft.faults) and draft.objection.startswith(NOTHING_TO_DO):
             self._adopt(others, [], None)
             return Outcome("claimed", data=draft.objection)

@@ -65,9 +65,8 @@ def _ending(nodes: Sequence[Node], outcomes: Mapping[int, Outcome], written: Seq
 
 def _worded(run: GraphRun, goal: str, nodes: Sequence[Node], outcomes: Mapping[int, Outcome]) -> str:
     """The model words the answer. What it may not see, or would have to retell, is added as it is."""
-    last = {
-        node: outcomes[node] for node in (n.id for n in ends([n for n in nodes if outcomes[n.id].solved]))
-    }
+    solved = [node for node in nodes if outcomes[node.id].solved]
+    last = {node.id: outcomes[node.id] for node in ends(solved)}
     texts = {number: outcome.output for number, outcome in last.items() if not outcome.is_files}
     written = {
         node.id for node in nodes if node.task in ("write", "text-generation") or node.each is not None
@@ -105,10 +104,8 @@ def _fitted(
             "failed", "the outputs are too long for the model to retype: let the last node print the JSON"
         )
     run = run.discreet(any(each.private for each in outcomes.values()))
-    chat, results = (
-        conversation(run, run.render("graph_helper")),
-        results_told(nodes, outcomes, private_too=True),
-    )
+    chat = conversation(run, run.render("graph_helper"))
+    results = results_told(nodes, outcomes, private_too=True)
     prompt = run.render("graph_respond", goal=goal, results=results, whole=[], schema=str(schema))
     for _ in range(MISFITS_ALLOWED + 1):
         if _NOT_REACHED.match(answer := chat.ask("graph_respond", prompt)):
