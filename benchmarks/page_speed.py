@@ -10,7 +10,8 @@ loopback with a counting button put at its top.
 
 Each is the median of --repeats tries, after one that is not counted. --peers names a Python that has
 `playwright` and `browser-use` installed, which then drive the same Chromium. The targets are three times
-Playwright's speed on long pages, and its speed on small ones. The memory is the peak of our own process.
+Playwright's speed on long pages, and its speed on small ones. The memory is the peak of our own process,
+and the proportional share of Chromium and its driver after the last step.
 """
 
 import argparse
@@ -28,6 +29,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from long_run import browser_megabytes
 from page_speed_peers import BUTTON, timed
 
 from rci_agent.browser.chrome.finding import find_chrome
@@ -76,7 +78,11 @@ def ours(url, repeats, folder):
     with Browser() as browser, closing(LiveEnv(browser, url, folder)) as env:
         env.reset()
         figures = timed(env.observe, lambda: env.step(f'click "{BUTTON}"')[0], repeats)
-    return figures | {"megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024}
+        chrome = round(browser_megabytes())
+    return figures | {
+        "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
+        "chrome": chrome,
+    }
 
 
 def peer(python, name, url, repeats):
@@ -110,11 +116,13 @@ def main():
                 results[title] |= {name: peer(options.peers, name, url, options.repeats) for name in peers}
     if options.json:
         return print(json.dumps({"pages": results, "repeats": options.repeats, "machine": machine}, indent=2))
-    print("| Page | Tool | View, ms | Step, ms | Characters | Memory, MB |\n|---|---|---|---|---|---|")
+    print(
+        "| Page | Tool | View, ms | Step, ms | Characters | Python, MB | Chromium, MB |\n" + "|---" * 7 + "|"
+    )
     for title, tools in results.items():
         for tool, row in tools.items():
             figures = f"{row['view']:,.0f} | {row['step']:,.0f} | {row['characters']:,}"
-            print(f"| {title} | {tool} | {figures} | {row.get('megabytes', '')} |")
+            print(f"| {title} | {tool} | {figures} | {row.get('megabytes', '')} | {row.get('chrome', '')} |")
     return print(f"\nThe median of {options.repeats}; {machine}")
 
 

@@ -67,7 +67,7 @@ def test_a_field_that_is_drawn_anew_as_it_is_typed_in_is_read_back(steps_on):
         """<p id=p onkeyup=0 oninput="p.innerHTML = `<input name=city value=${event.target.value}>`">
         <input name=city>"""
     )
-    assert 'it holds "L"' in page.refused('fill "city" "Lima"')
+    assert 'it holds "Lim"' in page.refused('fill "city" "Lima"')
 
 
 def test_a_date_picker_that_waits_for_a_key_gets_the_date(steps_on, sent):

@@ -11,6 +11,7 @@ from test_terminal_kit import eventually
 from rci_agent.api import Agent, Fault, Launch, Unattended, browse, open_browser
 from rci_agent.browser.chrome.launch import Browser
 from rci_agent.browser.policy import patience
+from rci_agent.errors import SetupError
 
 pytest_plugins = ["live_steps"]
 
@@ -230,6 +231,14 @@ def test_a_profile_keeps_a_login_that_would_end_with_the_browser(site, tmp_path)
     assert [hit.cookie for hit in site.hits] == ["", "user=ada"]
 
 
+def test_a_profile_s_cookies_stay_under_the_system_s_keyring(tmp_path):
+    with Browser(profile=tmp_path) as chrome:
+        chrome.driver.get("chrome://version")
+        switches = chrome.driver.find_element("id", "command_line").text
+    assert str(tmp_path) in switches
+    assert not any(switch in switches for switch in ("--password-store", "--use-mock-keychain"))
+
+
 def test_the_user_s_own_tabs_are_not_touched(site, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     site["/theirs"], site["/"] = DRAFT, "<input aria-label=Name><a href=/file?ours>Get</a>"
@@ -276,3 +285,13 @@ def test_an_endless_download_ends_with_the_time_budget(site, tmp_path):
     (tmp_path / "script.txt").write_text('click "All"\n')
     result = browse(site.url, agent=Agent(max_seconds=4), approver=YES, script=tmp_path / "script.txt")
     assert (result.solved, "time budget" in result.reason, result.details["downloads"]) == (False, True, [])
+
+
+def test_a_secret_in_a_download_s_name_is_hidden(steps_on):
+    page = steps_on("<a href='data:,x' download='key-Zx9kq7Lm42.txt'>Get</a>", secrets={"KEY": "Zx9kq7Lm42"})
+    assert "key-{{KEY}}.txt" in page.do('click "Get"')
+
+
+def test_attaching_to_what_is_no_chrome_says_that_its_default_profile_will_not_do(other_site):
+    with pytest.raises(SetupError, match="Chrome 136 and later"):
+        Browser(attach=other_site.url)

@@ -59,3 +59,30 @@ def test_words_in_plain_wrappers_are_read_as_a_person_sees_them(steps_on):
         "<em color=red>Late</em> <span ref=1>Open</span> <b ref=2>Heard</b>",
         "Some long words here",
     ]
+
+
+def test_a_script_that_rewrites_each_key_gets_them_all(steps_on):
+    page = steps_on(
+        """<input aria-label=City onkeypress="this.setRangeText(event.key.toUpperCase(), this.selectionStart,
+        this.selectionEnd, 'end'); return false">"""
+    )
+    assert 'value="LIMA"' in page.act('fill "City" "lima"').view
+
+
+def test_a_field_that_uses_up_its_text_gets_it_once(steps_on):
+    page = steps_on("""<input aria-label=Scan oninput="out.append(this.value); this.value = ''"><p id=out>""")
+    assert page.act('fill "Scan" "parcel"').view.count("parcel") == 1
+
+
+def test_text_that_came_without_keys_still_counts_as_unsaved_work(steps_on):
+    page = steps_on(
+        """<input aria-label=Note oninput="onbeforeunload = (event) => event.preventDefault()">"""
+    )
+    page.do('fill "Note" "draft"')
+    assert "unsaved" in page.refused("goto /other", source="model")
+
+
+def test_an_amount_that_changes_as_the_next_field_is_filled_stops_that_step(steps_on):
+    page = steps_on("<input aria-label=Sum onchange='this.value /= 100'><input aria-label=Note>")
+    page.do('fill "Sum" "1250"')
+    assert 'changed to "12.5"' in page.refused('fill "Note" "rent"')

@@ -114,13 +114,15 @@ function focusOn(id) {
   return ancestry(focused()).includes(lastFocused);
 }
 
+function selectValue(id) {
+  if (!focusOn(id)) return false;
+  lastFocused.select();
+  return true;
+}
+
 // Only for a field at which no script listens. Unlike setting its value, this obeys its limits as keys do.
 async function enterText(id, text) {
-  await unheard(() => {
-    if (!focusOn(id)) return;
-    lastFocused.select();
-    document.execCommand(text ? "insertText" : "delete", false, text);
-  });
+  await unheard(() => selectValue(id) && document.execCommand(text ? "insertText" : "delete", false, text));
   return lastFocused.value;
 }
 
@@ -142,4 +144,4 @@ function submitsForm(id) {
 }
 
 offer({ setValue, setBeside, optionsOf, choose, selectText, stateOf, toggleState, focusedId, focusOn, valueLeftBehind });
-offer({ enterText, submitsForm, valueOfSuccessor, conceal, concealed: (id) => isConcealed(element(id)) });
+offer({ selectValue, enterText, submitsForm, valueOfSuccessor, conceal, concealed: (id) => isConcealed(element(id)) });

@@ -25,8 +25,8 @@ export function mouseEvents() {
   };
 }
 
-// What a script could hear of a person at these elements: "keys", "hover" and "other". If in doubt, all three.
+// What a script could hear of a person at these elements: "keys", "hover", "clicks" and "other". If in doubt, all four.
 export function heardAt(...elements) {
   const targets = new Set([window, ...elements.flatMap(ancestry).flatMap((node) => [node, node.parentNode ?? document])]);
-  return new Set([...targets].flatMap((target) => (across("kindsHeard", target) ?? "keys hover other").split(" ")).filter(Boolean));
+  return new Set([...targets].flatMap((target) => (across("kindsHeard", target) ?? "keys hover clicks other").split(" ")).filter(Boolean));
 }

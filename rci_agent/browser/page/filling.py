@@ -38,6 +38,11 @@ _STILL_EDITED = "the cell is still being edited: press enter to keep it"
 Facts = dict[str, Any]  # what `fieldAt` in js/fields.js says about a field
 
 
+def _is_words(text: str) -> bool:
+    """A mask wants a figure or a code key by key, and a field for tags may act on each comma."""
+    return bool(re.search("[a-z]{3}", text)) and not re.search("[,;]", text) and not is_date(text)
+
+
 class Filler:
     def __init__(self, hand: Hand) -> None:
         self._hand, self._page, self._input = hand, hand.page, hand.input
@@ -46,11 +51,10 @@ class Filler:
         field = part_of(node, facts["id"], type=facts["type"])
         if facts["readonly"]:
             raise ActionError(f"{describe(node)} is read-only; a click on it may open a picker")
-        if facts["kind"] not in ("textarea", "editor") and re.search(
-            "[\r\n]", text
-        ):  # Chrome takes it for Enter
+        # Chrome takes a line break for Enter.
+        if facts["kind"] not in ("textarea", "editor") and re.search("[\r\n]", text):
             raise ActionError(f"{describe(node)} holds one line, and the text has a line break")
-        if self._enter_unheard(field, facts, text):
+        if self._fill_quickly(field, facts, text):
             return ""
         point = self._hand.aim(node if facts["hidden"] else field)
         if facts["type"] == "range":
@@ -69,13 +73,26 @@ class Filler:
             return self._fill_line(field, facts, text)
         return self._fill_text(field, facts, text)
 
-    def _enter_unheard(self, field: Element, facts: Facts, text: str) -> bool:
-        """Where no script listens, the mouse and the keys would only cost time. False if they are needed."""
+    def _fill_quickly(self, field: Element, facts: Facts, text: str) -> bool:
+        """A mouse and keys that no script listens for only cost time. False if they are needed."""
         plain = facts["type"] in _PLAIN_TYPES or facts["kind"] == "textarea"
-        if not plain or facts["heard"] or facts["boxes"] or self._hand.left_field:
+        if not plain or facts["boxes"] or set(facts["heard"]) - {"other"}:
+            return False
+        if facts["heard"] and (not text or is_date(text) or re.search("[,;]", text)):
             return False
         self._page.point(field)  # it must be within a person's reach all the same
-        return bool(self._page.call(field.frame, "enterText", field.id, text) == text)
+        self._hand.leave_field(field)
+        if not facts["heard"]:
+            return bool(self._page.call(field.frame, "enterText", field.id, text) == text)
+        if not self._page.call(field.frame, "selectValue", field.id):
+            return False
+        self._input.insert(text)
+        held = self._held(field)
+        if held == "" and not is_figure(text):  # the page may have used it, and must not get it twice
+            raise self._refusal(field, text, held)
+        if held == text:
+            self._watch_leaving(field, Meant(text, facts["decimalMark"], facts["decimalMark"], facts["hint"]))
+        return held in (None, text)
 
     def fill_cell(self, cell: Element, text: str) -> str:
         """Enter is left to a step of its own, since it may save the value."""
@@ -102,10 +119,18 @@ class Filler:
     def _keys(self, text: str) -> None:
         self._input.type(text, line_breaks_as_enter=False) if text else self._input.press("backspace")
 
+    def _words(self, text: str) -> None:
+        """Each key costs a frame. One is enough for a script that waits for keys to look at the field."""
+        self._input.insert(text[:-1])
+        self._keys(text[-1])
+
     def _replace(self, field: Element, put: Callable[[str], None], text: str) -> str | None:
         """What the field then holds, or None if it has left the page."""
         self._select_all(field)
         put(text)
+        return self._held(field)
+
+    def _held(self, field: Element) -> str | None:
         held: str | None = self._hand.read(field, "stateOf")
         with suppress(DocumentGone):
             held = self._page.call(field.frame, "valueOfSuccessor") if held is None else held
@@ -127,9 +152,10 @@ class Filler:
     # One line
 
     def _fill_line(self, field: Element, facts: Facts, text: str) -> str:
-        # A page that hears no keys must cope with a paste, but a mask may still want one figure at a time.
-        at_once = text and "keys" not in facts["heard"] and not re.search(r"\d", text) and not facts["boxes"]
-        held = self._replace(field, self._input.insert if at_once else self._keys, text)
+        held = self._replace(field, self._words if _is_words(text) else self._keys, text)
+        if _is_words(text) and held and held != text:
+            with suppress(DocumentGone):
+                held = self._replace(field, self._keys, text)
         if held is None:
             return ""
         if facts["counts"] and text.isdigit() and amount(held) == int(text):
@@ -147,8 +173,7 @@ class Filler:
             held = after if (after := self._hand.read(field, "stateOf")) is not None else held
         if not meant.agrees(held):
             raise self._refusal(field, text, held)
-        if is_figure(text):
-            self._hand.left_field = partial(self._changed_on_leaving, field, meant)
+        self._watch_leaving(field, meant)
         return "" if held.split() == text.split() else self._reformatted(field, text, held)
 
     def _try_again(self, field: Element, meant: Meant, held: str) -> tuple[Meant, str]:
@@ -173,6 +198,10 @@ class Filler:
                         return meant, held  # it cannot be emptied, so each try would add to what it holds
                     held = self._replace(field, put, spelling) or ""
         return meant, held
+
+    def _watch_leaving(self, field: Element, meant: Meant) -> None:
+        if is_figure(meant.text):
+            self._hand.left_field = partial(self._changed_on_leaving, field, meant)
 
     def _changed_on_leaving(self, field: Element, meant: Meant) -> str:
         with suppress(DocumentGone):

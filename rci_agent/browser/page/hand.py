@@ -50,6 +50,14 @@ class Hand:
                 glide((-1, -1), 1)
                 raise ActionError(f"{problem}, so this step was not taken")
 
+    def leave_field(self, node: Element) -> None:
+        """The same check as in `click`, for going on to this element without the mouse."""
+        check, self.left_field = self.left_field, None
+        if check:
+            self.page.call(node.frame, "dropFocus")
+            if problem := check():
+                raise ActionError(f"{problem}, so this step was not taken")
+
     def read(self, node: Element, function: str, *args: Any) -> Any:
         """One of our functions on an element, once the page has had its say. None if it has left the page."""
         self.settle(node)

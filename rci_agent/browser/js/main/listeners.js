@@ -18,8 +18,11 @@ let delegated = new Map();
 // No mouse or key sets these off before a form is sent. Any other event counts as one that a person may cause.
 const IMPERSONAL =
   /^(load|DOMContentLoaded|readystatechange|submit|formdata|error|unhandledrejection|page(show|hide)|unload|popstate|hashchange|message|storage|o(n|ff)line|visibilitychange|resize)$/;
-const kindOf = (type) =>
-  /^(key|beforeinput|textInput)/.test(type) ? "keys" : /^(mouse|pointer)(over|out|enter|leave|move)/.test(type) ? "hover" : IMPERSONAL.test(type) ? "" : "other";
+function kindOf(type) {
+  if (/^(key|beforeinput|textInput)/.test(type)) return "keys";
+  if (/^(mouse|pointer)(over|out|enter|leave|move)/.test(type)) return "hover";
+  return /^(mouse|pointer)|click/.test(type) ? "clicks" : IMPERSONAL.test(type) ? "" : "other";
+}
 const listened = new WeakMap(); // every type of event, for each element, root, document and window
 const [listenedBy, listen] = [listened.get.bind(listened), listened.set.bind(listened)];
 const walkerOf = document.createTreeWalker.bind(document);
