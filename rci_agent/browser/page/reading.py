@@ -219,22 +219,9 @@ class Page:
             return None
         return self.snapshot.node(frame, number) or self._seek(elements=[number]).node(frame, number)
 
-    def lasting(self, node: Element, suits: str) -> Target:
-        """A target for this element that survives a reload."""
-        names = self.snapshot.names
-        for name in filter(None, names.of(node)):
-            # What is shared even within the snapshot needs no search.
-            if all(each.key == node.key for each in names.matches(name, suits)):
-                matches = self._names_like(name, suits).matches(name, suits)
-                if [each.key for each in matches] == [node.key]:
-                    return Target("name", name)
-        for path in self.call(node.frame, "pathsTo", node.id):
-            # Each path is the element's alone within its document, but an earlier frame may answer to it too.
-            if not self.is_secret(path) and (
-                not node.frame or self.find(Target("xpath", path), suits).key == node.key
-            ):
-                return Target("xpath", path)
-        return Target("ref", node["ref"])
+    def including(self, elements: list[int], **wanted: str) -> Snapshot:
+        """A reading with these elements, and with those of a `name` or an `xpath`."""
+        return self._seek(elements=elements, **wanted)
 
     def under(self, point: Point) -> tuple[Element, Point]:
         """The control at a point of the window, or else the element, and the point within that."""

@@ -15,7 +15,6 @@ from rci_agent.browser.policy.questions import Record, called, control_key, in_w
 from rci_agent.browser.policy.risk import Circumstances, control_of, edits, risk_of
 from rci_agent.browser.policy.sites import site_of
 from rci_agent.browser.policy.uploads import Uploads
-from rci_agent.instructions.arguments import Target
 from rci_agent.instructions.parser import Instruction
 from rci_agent.runtime.environment import Action
 
@@ -53,7 +52,7 @@ class Assessor:
         words = in_words(step, self._redact(step.text or ""), node, onto) + where
         action = replace(
             action,
-            lasting=self._lasting(step, node, onto),
+            lasting=self._lasting(step),
             control=control_key(step, node, addresses[-1] or addresses[0]),
         )
         action, deed = self._asked_as(action, words, f"{called(node)}{record}", risk, addresses)
@@ -96,17 +95,11 @@ class Assessor:
                 return bool(self._page.call(control.frame, "onlyOpens", control.id))
         return False
 
-    def _lasting(self, step: Instruction, node: Element | None, onto: Element | None) -> Instruction:
-        def lasting_form(target: Target | None, element: Element | None) -> Target | None:
-            # An XPath already says which element is meant, better than one of ours could.
-            if target and element and target.by != "xpath":
-                return self._page.lasting(element, step.facts.suits)
-            return target
-
-        lasting = replace(step, target=lasting_form(step.target, node), onto=lasting_form(step.onto, onto))
+    def _lasting(self, step: Instruction) -> Instruction:
+        """`page/identities.py` then gives it its lasting targets."""
         if step.verb == "goto":
             here = self._page.snapshot.addresses[()]
-            lasting = replace(step, text=self._home.lasting_address(step.text or "", here))
-        elif step.verb == "upload":
-            lasting = replace(lasting, text=str(self._uploads.named(step.text or "")))
-        return lasting
+            return replace(step, text=self._home.lasting_address(step.text or "", here))
+        return (
+            replace(step, text=str(self._uploads.named(step.text or ""))) if step.verb == "upload" else step
+        )
