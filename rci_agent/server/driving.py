@@ -25,7 +25,7 @@ Usher = Callable[[Instruction], AbstractContextManager[object]]
 
 
 @dataclass
-class Account:
+class CallReport:
     """What has come of a call so far. It outlasts a crash, so the model learns which steps were taken."""
 
     told: list[str] = field(default_factory=list)
@@ -56,7 +56,7 @@ class Driven(Session):
                 raise ActionError(f"nothing was run, because of instruction {number}: {error}") from error
         return instructions
 
-    def take(self, instructions: Sequence[Instruction], usher: Usher, account: Account) -> None:
+    def take(self, instructions: Sequence[Instruction], usher: Usher, account: CallReport) -> None:
         def act(instruction: Instruction) -> Step:
             with usher(instruction):
                 try:
@@ -92,7 +92,7 @@ class Driven(Session):
         line = self._run.secrets.redact(str(instruction))
         return line if len(line) <= LONGEST_ECHO else f"{line[:LONGEST_ECHO]}…"
 
-    def _after(self, instruction: Instruction, step: Step, account: Account) -> None:
+    def _after(self, instruction: Instruction, step: Step, account: CallReport) -> None:
         """Add what the step showed."""
 
     def _write_script(self) -> None:
@@ -129,12 +129,12 @@ class DrivenBrowser(Driven, BrowserSession):
                 return f"Changed lines (- gone, + new):\n<page>\n{changes}\n</page>", now
         return f"<page>\n{now.view}\n</page>", now
 
-    def _after(self, instruction: Instruction, step: Step, account: Account) -> None:
+    def _after(self, instruction: Instruction, step: Step, account: CallReport) -> None:
         account.picture = self._operator.observation.marked
 
 
 class DrivenShell(Driven, ShellSession):
-    def _after(self, instruction: Instruction, step: Step, account: Account) -> None:
+    def _after(self, instruction: Instruction, step: Step, account: CallReport) -> None:
         """Each command starts on an empty screen, so the last does not show what the others printed."""
         if (instruction.facts.at_focus or instruction.verb == "wait") and step.view.strip():
             account.told.append(f"<page>\n{as_page(step.view)}\n</page>")

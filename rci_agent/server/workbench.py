@@ -13,7 +13,7 @@ from rci_agent.errors import ActionError, Fault, SetupError
 from rci_agent.instructions.parser import Instruction
 from rci_agent.runtime.batch import MOST_UNREAD
 from rci_agent.server.calls import Switchboard, ToolCall, ToolReply
-from rci_agent.server.driving import Account, DrivenBrowser, DrivenShell
+from rci_agent.server.driving import CallReport, DrivenBrowser, DrivenShell
 from rci_agent.server.permissions import ClientHome, Permissions
 from rci_agent.server.record import ServerRecord
 from rci_agent.terminal.changes.preview import some_of
@@ -42,8 +42,8 @@ class Workbench:
         self._has_record = self._told_of_record = False
 
     def work(self, call: ToolCall) -> ToolReply:
-        account, in_view, page = Account(), "", None
-        tool: Callable[[ToolCall, Account], None] = getattr(self, f"_{call.tool}")
+        account, in_view, page = CallReport(), "", None
+        tool: Callable[[ToolCall, CallReport], None] = getattr(self, f"_{call.tool}")
         if call.tool.startswith("browser"):
             with self._telling(account), self._board.breakable():
                 with self._telling(account), self._outliving_a_crash(account):
@@ -83,7 +83,7 @@ class Workbench:
         return record
 
     @contextmanager
-    def _telling(self, account: Account) -> Iterator[None]:
+    def _telling(self, account: CallReport) -> Iterator[None]:
         """Nothing that goes wrong in one call ends the server, or hides the steps that were taken."""
         try:
             yield
@@ -108,7 +108,7 @@ class Workbench:
 
     # The browser
 
-    def _browser_open(self, call: ToolCall, account: Account) -> None:
+    def _browser_open(self, call: ToolCall, account: CallReport) -> None:
         url = self._permissions.admit(call.url)
         try:
             if self._browser:
@@ -120,13 +120,13 @@ class Workbench:
         else:
             self._start_browser(url)
 
-    def _browser_act(self, call: ToolCall, account: Account) -> None:
+    def _browser_act(self, call: ToolCall, account: CallReport) -> None:
         self._act_on_page(call.instructions, call, account)
 
-    def _browser_screenshot(self, call: ToolCall, account: Account) -> None:
+    def _browser_screenshot(self, call: ToolCall, account: CallReport) -> None:
         self._act_on_page(["screenshot"], call, account)
 
-    def _act_on_page(self, lines: Sequence[str], call: ToolCall, account: Account) -> None:
+    def _act_on_page(self, lines: Sequence[str], call: ToolCall, account: CallReport) -> None:
         if not (browser := self._browser):
             raise ActionError("no page is open: call browser_open first")
         instructions = browser.read(lines)
@@ -140,7 +140,7 @@ class Workbench:
         self._record.browsers.append((browser, home))
 
     @contextmanager
-    def _outliving_a_crash(self, account: Account) -> Iterator[None]:
+    def _outliving_a_crash(self, account: CallReport) -> Iterator[None]:
         try:
             yield
         except Fault as fault:
@@ -151,7 +151,7 @@ class Workbench:
             if self._last_address.startswith(("http", "file:")):
                 self._start_browser(self._permissions.admit(self._last_address))
 
-    def _lose_browser(self, fault: Fault, account: Account) -> None:
+    def _lose_browser(self, fault: Fault, account: CallReport) -> None:
         self._close_browser()
         cause = self._permissions.secrets.redact(str(fault))[:LONGEST_CAUSE]
         notice = f"The browser was lost ({cause}). A new one has none of its tabs, unsaved input or logins."
@@ -166,7 +166,7 @@ class Workbench:
 
     # The shell
 
-    def _shell_act(self, call: ToolCall, account: Account) -> None:
+    def _shell_act(self, call: ToolCall, account: CallReport) -> None:
         shell = self._shell or self._start_shell(account)
         if [line.strip() for line in call.instructions] == ["discard"]:
             shell.discard()
@@ -176,13 +176,13 @@ class Workbench:
         if not call.instructions:
             account.told.append(f"<page>\n{as_page(shell.view())}\n</page>")
 
-    def _shell_changes(self, call: ToolCall, account: Account) -> None:
+    def _shell_changes(self, call: ToolCall, account: CallReport) -> None:
         changes = self._shell.changes() if self._shell else ""
         if len(changes) > MOST_UNREAD:
             changes = f"{changes[:MOST_UNREAD]}\n[{len(changes) - MOST_UNREAD:,} more characters]"
         account.told.append(f"<page>\n{as_page(changes)}\n</page>" if changes else "There are no changes.")
 
-    def _shell_apply(self, call: ToolCall, account: Account) -> None:
+    def _shell_apply(self, call: ToolCall, account: CallReport) -> None:
         applied = self._shell.apply() if self._shell else None
         if applied is None or (applied.ok and not applied.changed_files and not applied.report):
             account.told.append("There are no changes to apply.")
@@ -200,7 +200,7 @@ class Workbench:
         if applied.report:
             account.told.append(f"Not applied: {applied.report}")
 
-    def _start_shell(self, account: Account) -> DrivenShell:
+    def _start_shell(self, account: CallReport) -> DrivenShell:
         options = self._options
         try:
             folder = checked_folder(options.folder, options.out)
