@@ -78,7 +78,8 @@ class BrowserWork(AgentWork):
         if table:
             outcome = replace(outcome, files=[*files, secrets.restore(table["file"])])
             outcome = outcome.warned(table["missing"] and f"the table is not whole: {table['missing']}")
-        if self.inputs.item and self.attempt.has_sent and not self.wanted:
+        is_asked = self.wanted or "answer" in job.wording.lower()
+        if self.inputs.item and self.attempt.has_sent and not is_asked:
             text = "done"  # the whole page would make a poor line
         return recorded(self.attempt, job, replace(outcome, data=answer or text), bool(self.wanted), text)
 

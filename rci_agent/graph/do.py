@@ -119,8 +119,9 @@ def do(
         stack.enter_context(sole_writer(run.folder / "lock"))
         progress.folder = run.folder
         progress.save()
-        for spill in run.folder.glob("nodes/*/inputs"):  # a kill has left it, and it may hold a secret
-            remove_tree(spill)
+        for name in ("inputs", "layer"):  # what a kill has left, which may be large or hold a secret
+            for leftover in run.folder.glob(f"nodes/*/{name}"):
+                remove_tree(leftover)
         (run.folder / "result.json").unlink(missing_ok=True)  # after a kill, it would pass for this attempt's
         stop = Director(Workers(run, kit, progress, workers, again), agent.method != "direct").direct()
         result = result_of(run, progress, written, stop, shape)
