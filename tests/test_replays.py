@@ -160,14 +160,14 @@ def test_the_words_of_a_record_as_a_person_writes_them(desk):
     script = "\n".join([*lines, 'click "Delete" in "Smith"'])
     assert desk.replay(page, script, ID="17") == ["Ada Lovelace", "Bob", "Order 17"]
     assert "fits 2 elements" in desk.result.reason
-    # Nobody has looked at a variable's value, so a part of a name will not do.
-    assert desk.replay(page, 'click "Delete" in "{{WHO}}"', WHO="Ada") == []
+    assert desk.replay(page, 'click "Delete" in "{{WHO}}" exactly', WHO="Ada") == []
     assert "Ada Lovelace" in desk.result.reason
 
 
 def test_a_stressed_part_of_a_name_and_the_words_that_were_searched_for_are_no_record(desk):
     page = "<h2>Bob</h2><input value=Bob>" + table("<mark>Bob</mark> Smith")
-    assert desk.replay(page, 'click "Delete" in "{{WHO}}"', WHO="Bob") == []
+    assert desk.replay(page, 'click "Delete" in "{{WHO}}" exactly', WHO="Bob") == []
+    assert desk.replay(page.replace("mark>Bob", "mark>Ann"), 'click "Delete" in "{{WHO}}"', WHO="Bob") == []
     assert desk.replay(page.replace("<h2>Bob</h2>", ""), 'click "{{WHO}}"', WHO="Bob") == []
     assert not desk.result.solved
 

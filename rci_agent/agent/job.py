@@ -37,8 +37,8 @@ class Job:
         names = set(self.variables if among is None else among)
         if ignored := sorted(names & self.beyond_script if not self.is_question else ()):
             raise SetupError(
-                f"the script does not use the goal's {braced(ignored[0])}, so it would do the job for another "
-                "value: put it into the script, or leave the script out"
+                f"the script does not use the goal's {braced(ignored[0])}, so it would do the job for "
+                "another value: put it into the script, or leave the script out"
             )
         if unused := sorted(names & self.unused):
             raise SetupError(

@@ -184,10 +184,12 @@ class BrowserEnv(Environment):
             except (NotFound, DocumentGone):
                 if self.dialog:
                     raise
-                if time.monotonic() > deadline:
-                    if has_scrolled or not self.locator.draw(target):
-                        raise
+                now = time.monotonic()
+                if not has_scrolled and now > min(deadline, started + FIELD_WAIT_S):
                     has_scrolled = True
+                    deadline += FIELD_WAIT_S * self.locator.draw(target) + time.monotonic() - now
+                if time.monotonic() > deadline:
+                    raise
             self._await_change(250)
             self.read_page()
 
@@ -296,6 +298,7 @@ class BrowserEnv(Environment):
     def _make_sure_of(self, target: Target | None, node: Element) -> None:
         if target and (target.within or (target.from_variable and target.by == "name" and node.text)):
             self.page.point(node, must_reach=False)
+            self.gestures.settle(node)
             if not self.locator.still_fits(target, node):
                 raise TargetGone(f"{target} became another record's as it came into view")
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -87,7 +87,11 @@ class _Writer:
         if taken.event.get("in_script"):
             return written or taken.step
         step = Binder(purpose, values.keys() & self.variables.keys(), given).bound(taken.step, written)
-        return _without_numbers(step, purpose) if step.verb.startswith("wait") else step
+        return (
+            _without_numbers(step, purpose, taken.event.get("found_out", ()))
+            if step.verb.startswith("wait")
+            else step
+        )
 
     def _add(self, taken: Taken, step: Instruction) -> None:
         literal = names_in(str(taken.step))  # braces that were typed as they stand
@@ -179,13 +183,16 @@ def _within_its_repeat(written: Instruction, values: Values, repeat: Instruction
     return replace(repeat, text=text.replace(given, written.text or "", 1))
 
 
-def _without_numbers(step: Instruction, purpose: Purpose) -> Instruction:
-    """A count or a total that was waited for will be another next time."""
-    text = step.text or ""
-    words = text.split()
-    passing = [
-        w for w in words if re.search(r"\d", PLACEHOLDER.sub("", w)) and not holds(purpose.fixed_words, w)
-    ]
+def _without_numbers(step: Instruction, purpose: Purpose, found_out: Collection[str]) -> Instruction:
+    """A count or a total that was waited for will differ next time, as will a code that a value led to."""
+
+    def passes(word: str) -> bool:
+        bare = PLACEHOLDER.sub("", word).strip(".,:;!?()#")
+        is_own = not re.search(r"[^\W\d]", bare) or bare.casefold() in found_out
+        return bool(re.search(r"\d", bare)) and is_own and not holds(purpose.fixed_words, bare)
+
+    words = (step.text or "").split()
+    passing = list(filter(passes, words))
     if not passing:
         return step
     runs = " ".join("\n" if word in passing else word for word in words).split("\n")

@@ -35,10 +35,12 @@ class Journal:
             facts["written"] = str(origin.written)
         if action and not in_script:
             remarks = action.remarks
-            ties = self._ties_of(origin.written if origin else step) | dict(remarks.ties)
+            ties = self._ties_of(origin.written if origin else step, action.lasting) | dict(remarks.ties)
             facts |= _given(
                 ties=ties, doubt=remarks.doubt, opens=remarks.opens, harmless=remarks.was_harmless()
             )
+            if step.verb.startswith("wait"):
+                facts |= _given(found_out=[w for w in _words(step.text or "") if self._shown_after.get(w)])
         if self._purpose.variables and action:
             line = "" if in_script else f"{step.text or ''} {action.lasting}"
             self._used |= {
@@ -53,7 +55,7 @@ class Journal:
             self._shown_after = dict.fromkeys(_words(text), self._used) | self._shown_after
         return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
-    def _ties_of(self, step: Instruction) -> dict[str, str]:
+    def _ties_of(self, step: Instruction, lasting: Instruction) -> dict[str, str]:
         """Text that was read off one record, or worked out from a value, is wrong for the next."""
         if not (step.facts.types or step.verb == "goto") or not self._purpose.variables:
             return {}
@@ -67,6 +69,7 @@ class Journal:
         for spelling in self._purpose.spellings:
             text = text if is_common(spelling.text) else text.replace(spelling.text, " ")
         typed = _words(_PROGRAM.sub(" ", text) if step.facts.is_command else text)
+        typed -= _words(str(lasting.target or ""))  # a replay stops unless its target has these too
         dates = {part.lstrip("0") for value in self._purpose.variables.values() for part in value.split("-")}
         ties = {
             name: f'types "{word}", which was shown only after its value had been used'

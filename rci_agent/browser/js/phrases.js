@@ -40,7 +40,9 @@ export function phrasesIn(nodes, skips = (_) => false) {
     if (style.position === "absolute" && isMasked(style, element.getBoundingClientRect())) return;
     if (element.matches(TEXT_FIELDS)) {
       endLine();
-      const text = isConcealed(node) ? "" : squeeze(element.localName === "select" ? element.selectedOptions[0]?.label : element.value);
+      // What was searched for says nothing of what was found.
+      const searches = /search|filter/i.test([element.type, element.role, element.ariaLabel, element.placeholder, element.name].join());
+      const text = searches || isConcealed(node) ? "" : squeeze(element.localName === "select" ? element.selectedOptions[0]?.label : element.value);
       return void (text && phrases.push({ text, holder: node, first: true, field: true }));
     }
     const inline = /^(inline|contents)$/.test(style.display) && element.localName !== "br" && !element.matches(BUTTONS);

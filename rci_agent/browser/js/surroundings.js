@@ -17,6 +17,9 @@ const ITEMS = "li, article, [role=listitem], [role=article], [role=treeitem]";
 const MENUS = "menu, nav, [role=menu], [role=menubar], [role=tablist], [role=navigation]";
 const FRAMING = `${MENUS}, aside, [role=banner], body > header, body > footer, [role=alert], [role=status], [role=listbox]`;
 const CONTROLS = "a, button, label, [role=button], [role=combobox], [role=option], [role=tab], [contenteditable]";
+const HEAD_GROUP = ":has([role=columnheader]):not(:has([aria-selected]))"; // its other rows hold filters
+const NO_TITLE = /^\p{Lu}{2}$| ago$/u; // initials that stand for a portrait, or an age
+const COMMAND = /^(edit|view|open|show|details|delete|remove|select|choose|more|actions?)$/i;
 const LARGE_PAGE = 1500; // elements; of more, only the parts that hold a wanted text are read
 const LONGEST_CARD = 1400;
 
@@ -107,7 +110,7 @@ class Surroundings {
       if (is(node, ROWS)) {
         const phrases = partsOfRow(node).flatMap(own);
         const isWeek = phrases.length > 3 && phrases.every((phrase) => /^\d\d?$/.test(phrase.text));
-        if (namesColumns(node) || isWeek) break;
+        if (namesColumns(node) || isWeek || plain(node).closest("[role=rowgroup]")?.matches(HEAD_GROUP)) break;
         if (phrases.length) return { kind: "row", top: node, phrases };
       }
       if (is(node, "[role=option], option")) return { kind: "card", top: node, phrases: node.localName === "option" ? [] : phrasesIn([node]) };
@@ -149,10 +152,10 @@ class Surroundings {
     const { headers } = this.#shared;
     const groups = this.#around(phrases ? top : this.#control);
     const told = (group, depth, mayLead) => {
-      const usable = group.every(isOnButton) ? group : group.filter((phrase) => !isOnButton(phrase));
+      const worded = group.filter((phrase) => !NO_TITLE.test(phrase.text) && !(COMMAND.test(phrase.text) && phrase.holder?.closest(CONTROLS)));
+      const usable = worded.every(isOnButton) && !depth ? worded : worded.filter((phrase) => !isOnButton(phrase));
       const isHeading = (phrase) => phrase.first && ancestry(phrase.holder).slice(0, 3).some((node) => is(node, HEADINGS) && isShorter(node, phrase.text.length + 40));
-      // Initials that stand for a portrait are no title.
-      const lead = mayLead && (kind === "row" || !usable.some(isHeading)) && usable.find((phrase) => !/^\p{Lu}{1,2}$/u.test(phrase.text));
+      const lead = mayLead && (kind === "row" || !usable.some(isHeading)) && usable[0];
       const isSentence = depth > 0 && lead && / .* .*[.?!]$/.test(lead.text);
       return group.map((phrase, index) => ({
         text: phrase.text,

@@ -29,7 +29,7 @@ const MOST_PATHS = 10;
 // The tests that an element passes by what it is, and not by where it stands or what state it is in.
 function testsFor(node) {
   const { attributes, classList, localName } = plain(node);
-  const lasts = ({ name, value }) => /^(id|name|role|type|for|contenteditable|data-[\w-]+)$/.test(name) && /^[\w .:/-]{1,60}$/.test(value) && !PASSING.test(`${value} ${name}`);
+  const lasts = ({ name, value }) => /^(id|name|aria-label|title|download|role|type|for|contenteditable|data-[\w-]+)$/.test(name) && /^[\w .:/-]{1,60}$/.test(value) && !PASSING.test(`${value} ${name}`);
   const href = localName === "a" && plain(node).getAttribute("href");
   return [
     ...[...attributes].filter(lasts).sort((a, b) => Number(b.name === "id") - Number(a.name === "id")).map(({ name, value }) => `[@${name}="${value}"]`),

@@ -70,8 +70,9 @@ class Clues:
             *(_clue(phrase) for phrase in self._own if self._is_stressed(phrase)),
         ]
         if title and is_titled:
-            # Whatever else was picked before is in it only by the way, as cards are in the column they went to.
+            # What was picked before is in it only by the way, as a card is in the column that it went to.
             aside = [clue for value, clue in self.by_variable.items() if value in self._trail.picked]
+            aside = aside if self._around.kind == "card" else []
             own = [clue for clue in own if clue not in aside and folded(clue.words) != folded(name)]
             is_value = any(folded(name) == folded(value) for value in self._values)
             may_be_mentioned = is_value and not element.column and len(self._own) > 1
@@ -106,7 +107,7 @@ class Clues:
         return used or {each.name for each in spellings if each.text in trail.searched - trail.picked}
 
     def _title_clue(self) -> list[Clue]:
-        fitting = self._own
+        fitting = [phrase for phrase in self._own if not MOMENT.fullmatch(phrase.text)]
         for test in (
             lambda phrase: phrase.kind != "own" or phrase.title,
             _lasts,
@@ -162,7 +163,7 @@ class Clues:
             yield from self._month_shown(name)
 
     def _states(self, phrase: Phrase, value: str) -> bool:
-        if not holds(phrase.text, value):
+        if not holds(phrase.text, value) or (self._step.verb == "drag" and value in self._trail.picked):
             return False
         if phrase.title and phrase.kind != "field":
             return self._trail.has_sought(value) or value not in self._trail.entered
@@ -170,7 +171,7 @@ class Clues:
         if phrase.kind == "text" and in_dialog:
             return self._trail.has_sought(value)
         is_stated = phrase.kind == "text" or (phrase.kind == "field" and in_dialog)
-        return is_whole and is_stated and self._trail.has_sought(value) and self._step.verb != "drag"
+        return is_whole and is_stated and self._trail.has_sought(value)
 
     def _month_shown(self, name: str) -> list[Clue]:
         """A calendar opens on the present month, so the same clicks may lead to another next time."""

@@ -33,7 +33,7 @@ class Describer:
         self, page: Page, locator: Locator, step: Instruction, node: Element, purpose: Purpose, trail: Trail
     ) -> None:
         self._page, self._locator, self._step, self._node, self._purpose = page, locator, step, node, purpose
-        self._values = [each.text for each in purpose.spellings]
+        self._values, self._trail = [each.text for each in purpose.spellings], trail
         (self._around,) = locator.around([node], self._values)
         self._clues = Clues(self._around, purpose, step, trail)
         self._role, self._column = role_of(node), self._around.column if self._around.kind == "row" else ""
@@ -88,15 +88,15 @@ class Describer:
         """Of the element without its record, the most telling first."""
         role, column, names = self._role, self._column, self._names()
         by_role = [Target("role", "", role, each) for each in dict.fromkeys([column, ""]) if role]
-        if self._around.is_record and not any(map(self._is_value, names)):
+        if self._around.is_record and not any(map(self._is_value, names[:1])):
             yield from self._as_data(by_role)
         for name in names:
-            is_key = self._is_value(name) or is_its_title(self._around)
+            is_key = self._is_value(name) or is_its_title(self._around) or role in _HOLDS_DATA
             named = Target("name", name, column=column if is_key else "")
             yield named
             yield from [replace(named, role=role)] if role else []
             yield from [replace(named, column=column)] if column and not is_key else []
-        if role in _TOLD_BY_ROLE or (role == "item" and self._node.text):
+        if role in _TOLD_BY_ROLE or (role in ("item", "link") and self._node.text):
             yield from by_role
 
     def _as_data(self, by_role: list[Target]) -> Iterator[Target]:
@@ -140,7 +140,8 @@ class Describer:
             return bool(is_a_time) or all(holds(kept, found[0]) for found in MOMENT.finditer(name))
 
         def drawbacks(name: str) -> tuple[bool, ...]:
-            return name in chosen, len(name) > LONGEST_NAME, not self._is_value(name)
+            is_choice = name in chosen or (bool(self._step.facts.suits) and name in self._trail.entered)
+            return is_choice, len(name) > LONGEST_NAME, not self._is_value(name)
 
         names = sorted((name for name in given or [node.text] if name not in made_up), key=drawbacks)
         forms = (

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from rci_agent.browser.chrome.devtools import DocumentGone
 from rci_agent.browser.page.clues import Clues, Trail, clue_for
@@ -22,7 +23,8 @@ _SEARCH = re.compile(r"search|filter|find|look ?up|query|^q$", re.IGNORECASE)
 _MOVES = re.compile(r"(shift\+)?(tab|(arrow)?(up|down|left|right)|home|end|page(up|down))")
 _POSITIONAL = re.compile(r"\[\d+\]|last\(|position\(|sibling")
 _DEED = re.compile(
-    r"(?i)\W*(add|mark|set|make|move|copy|like|vote|star|follow|log ?(in|out)|sign|use|start|enable|disable)\b"
+    r"(?i)\W*(add|mark|set|make|move|copy|like|vote|star|follow"
+    r"|log ?(in|out)|sign|use|start|enable|disable)\b"
 )
 _TIE = "tells its record from others by words that the goal does not give"
 
@@ -32,6 +34,7 @@ class Identifier:
         self._page, self._locator, self._purpose = page, locator, purpose
         self._trail, self._trail_of = Trail(), Purpose()
         self._keys_moved = False  # so the focus is where it is by position
+        self._latest: tuple[Instruction, Callable[[], None]] | None = None  # and how to note it
 
     def lasting(self, action: Action, node: Element | None, onto: Element | None) -> Action:
         """The action with its lasting form, and with what else its script should know."""
@@ -42,12 +45,8 @@ class Identifier:
             action = self._at_focus(action, node, purpose)
         elif not _is_scripted(step):
             action = self._at_targets(action, node, onto, purpose)
-
-        def perform(typed: Instruction) -> str:
-            self._note(action.lasting, node, purpose)
-            return action.perform(typed)
-
-        return replace(action, perform=perform)
+        self._latest = step, partial(self._note, action.lasting, node, purpose)
+        return action
 
     def lasting_answer(self, action: Action, message: str) -> Action:
         """A confirmation that names a variable's value must name the next one too."""
@@ -61,6 +60,10 @@ class Identifier:
     def _purpose_of(self, step: Instruction) -> Purpose:
         """With the step's own variables, and with the words by which it names a record."""
         purpose, values = self._purpose(), step.origin.values if step.origin else {}
+        # A step is sized up again after its approval, and must then be described in the same way.
+        if self._latest and self._latest[0] is not step:
+            self._latest[1]()
+            self._latest = None
         if purpose is not self._trail_of:
             self._trail, self._trail_of = Trail(), purpose
         words = "".join(f' "{clue.words}"' for clue in _clues_of(step) if not clue.from_variable)

@@ -19,7 +19,6 @@ from rci_agent.runtime.secrets import Secrets
 
 _ROLES = {"switch": "checkbox", "menuitemcheckbox": "checkbox", "combobox": "list", "gridcell": "cell"}
 _OWN_ROLES = ("button", "link", "checkbox", "radio", "slider", "tab", "option", "menuitem")
-_ASIDE = r" [(<\[\u00b7\u2013\u2014|]|[,:] | - (?!cop[yi])"  # what may follow a title within its line
 _Rank = tuple[int, int]  # how loosely a clue fits, and how far from the element
 
 
@@ -62,7 +61,7 @@ def role_of(node: Element) -> str:
 def lasting_name(name: str, node: Element, kept: str = "") -> str:
     """Without its counts and times, unless `kept` mentions them. A badge is a count too."""
     badge = next((part.text for part in reversed(list(node.walk())[1:]) if part.text), "")
-    if re.fullmatch(r"\d{1,3}\+?", badge) and name == node.text and not holds(kept, badge):
+    if node["ref"] and re.fullmatch(r"\d{1,3}\+?", badge) and name == node.text and not holds(kept, badge):
         name = name.removesuffix(badge).strip()
     return without_passing(name, kept)
 
@@ -280,18 +279,10 @@ def _rank(clue: Clue, around: Surroundings, *, is_first: bool) -> _Rank | None:
         lambda phrase: says(phrase.text, clue),
     ]
     if not is_strict:
-        # Nobody has checked a variable's value against the page, so Bob must not find Bob Smith.
-        label = r"(\D*[ #])?" * clue.words.isdecimal()  # as in "Order 7"
-        set_off = rf"(?i){label}{re.escape(squeezed(clue.words))}(?:$|{_ASIDE})"
-        tests.append(lambda phrase: phrase.title and bool(re.match(set_off, phrase.text)))
-        if not clue.from_variable or around.kind == "dialog":
-            tests.append(lambda phrase: holds(phrase.text, clue.words))
+        tests.append(lambda phrase: holds(phrase.text, clue.words))
     for looseness, test in enumerate(tests):
         if depths := [phrase.depth for phrase in phrases if test(phrase)]:
             return looseness, min(depths) if not is_strict else 0
+    # The words may also run over several cells.
     together = " ".join(phrase.text for phrase in phrases if not phrase.depth or not around.is_record)
-    return (
-        (len(tests), 0)
-        if not is_strict and " " in clue.words and not clue.from_variable and holds(together, clue.words)
-        else None
-    )
+    return (len(tests), 0) if not is_strict and holds(together, clue.words) else None
