@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from rci_agent.errors import ActionError, SetupError
 from rci_agent.instructions.arguments import quote
@@ -114,12 +113,6 @@ def read_script(
     """With no `variables` at all, placeholders are left for the caller to fill."""
     script = ParsedScript.read(path, place)
     return script.lines if variables is None else script.filled(variables, secrets)
-
-
-def script_of(*args: Any) -> str:
-    from rci_agent.instructions import recording
-
-    return recording.script_of(*args)
 
 
 def _fixed_by(line: str) -> dict[str, str]:

@@ -202,7 +202,7 @@ class Locator:
             self._readings[key] = (
                 page.whole()
                 if parts is None
-                else page._seek(elements=parts + [n.id for n in at_hand[:MOST_FOUND]], **sought)
+                else page.including(parts + [n.id for n in at_hand[:MOST_FOUND]], **sought)
             )
         return self._readings[key]
 
