@@ -108,6 +108,18 @@ def test_a_list_that_recycles_its_elements_keeps_equal_rows(on):
     assert first_column(steps) == ["same" if 9 < n < 45 else f"row {n}" for n in range(60)]
 
 
+def test_a_canvas_is_read_by_the_table_that_it_offers_late_to_screen_readers(on):
+    steps = on("""<div style="position:relative;width:200px"><canvas id=c width=200 height=100></canvas>
+        <div id=box style="position:absolute;inset:0;overflow:auto"><div style="height:240px;width:400px"></div></div></div><script>
+        function draw() { const top = Math.floor(box.scrollTop / 20), left = Math.floor(box.scrollLeft / 100)
+          const row = (n) => `<tr aria-rowindex=${n + 1}>` + [left, left + 1, left + 2].filter((c) => c < 4).map((c) =>
+            n ? `<td aria-colindex=${c + 1}>${n}.${c}` : `<th aria-colindex=${c + 1}>${'ABCD'[c]}`).join('')
+          c.innerHTML = '<table role=grid aria-rowcount=13>' + [0, ...[1, 2, 3, 4, 5, 6].map((n) => top + n)].filter((n) => n < 13).map(row).join('') }
+        box.onscroll = () => setTimeout(draw, 60); draw()</script>""")
+    steps.do('collect "A"')
+    assert sheet(steps) == [list("ABCD"), *([f"{n}.{c}" for c in range(4)] for n in range(1, 13))]
+
+
 FEED = """<ul id=list style="height:100px;overflow:auto"></ul><script>let page = 0, busy
     async function more() { if (busy) return; busy = true; const reply = await fetch('/more?page=' + ++page)
       if (!reply.ok) return; const rows = await reply.json(), height = list.scrollHeight
@@ -180,10 +192,24 @@ def test_each_page_is_read_once_however_the_pager_ends(on, site, turn):
     assert first_column(steps) == ["a", "a", "b", "a", "c"]
 
 
-def test_a_page_that_is_refused_is_not_taken_for_the_end(on, site):
+@pytest.mark.parametrize(
+    ("trouble", "reason"),
+    [
+        ("await fetch('/rows')", "403"),
+        ("rows.innerHTML = '<tr><td colspan=2>Something went wrong'", "went wrong"),
+        ("note.textContent = 'Could not load the page'", "Could not load"),
+        ("document.body.innerHTML = 'Log in again'", "no longer on the page"),
+    ],
+)
+def test_a_page_that_does_not_come_is_not_taken_for_the_end(on, site, trouble, reason):
     site["/rows"] = lambda request: request.reply("", 403)
-    steps = on(paged("if (at == 0 || (await fetch('/rows')).ok) at++; draw()"))
-    assert "403" in steps.refused('collect "Name" through "Next"')
+    assert reason in on(paged(trouble)).refused('collect "Name" through "Next"')
+
+
+def test_a_heading_names_the_list_below_it(on):
+    steps = on("<h2>Fruit</h2><ul><li>Apple<li>Pear</ul><h2>Greens</h2><ul><li>Kale<li>Leek</ul>")
+    steps.do('collect "Greens"')
+    assert first_column(steps) == ["Kale", "Leek"]
 
 
 def test_equal_pages_stay_where_the_page_numbers_them(on):

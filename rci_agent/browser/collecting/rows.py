@@ -62,16 +62,16 @@ class Drawn:
         for row in told["rows"]:
             cells = {key: (cell["text"], tuple(cell["links"])) for key, cell in row["cells"].items()}
             rows.append(DrawnRow(**row | {"cells": cells}))
-        if len(rows) == 1 and rows[0].across and not rows[0].loading:
-            rows = []  # it says that there are none
         fields = {name: told[name] for name in ("names", "declared", "footer", "words", "signs", "pending")}
+        if len(rows) == 1 and rows[0].across and not rows[0].loading:  # it says why there are none
+            fields["words"] += [text for text, _ in rows.pop().cells.values()]
         band = Course(**told["band"]) if told["band"] else None
         return cls(rows=rows, course=Course(**told["course"]), band=band, **fields)
 
     @cached_property
     def look(self) -> list[object]:
         """Equal for two moments between which no other rows or columns were drawn."""
-        return [(row.index, round(row.start), row.content) for row in self.rows]
+        return [(row.index or round(row.start), row.content) for row in self.rows]
 
     @property
     def has_data(self) -> bool:
@@ -110,7 +110,7 @@ def position_in(words: Sequence[str], rows: int) -> Position | None:
     def numbers(found: re.Match[str]) -> list[int]:
         return [int(re.sub(r"\D", "", each or "1")) for each in found.groups()]
 
-    for text in words:
+    for text in (" ".join(each.split()) for each in words):
         for found in _ROWS.finditer(_PAGES.sub("", text)):
             first, last, total = numbers(found)
             if last - first + 1 == rows and last <= total and (found[1] or "/" not in found[0]):

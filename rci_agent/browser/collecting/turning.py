@@ -22,7 +22,9 @@ MOST_PAGES = 2_000
 SAYS_LAST_S, SAYS_NOTHING_S, SAYS_MORE_S = 0.3, 2.0, 8.0
 PAGER_RETURNS_S = 0.5  # a pager may be switched off for a moment after its rows have come
 SHORT_PAGE_S = 0.5  # fewer rows than on the page before may be only the first of them
-_NOTHING_LEFT = re.compile(r"\bno (more |further |matching )?\w+s\b|\bno data\b|\bnothing\b|\bend of\b", re.I)
+_NOTHING_LEFT = re.compile(
+    r"\bno (more\b|further\b|(matching )?(results|records|rows|entries|items|data)\b|\w+ found)", re.I
+)
 
 
 class PageTurner:

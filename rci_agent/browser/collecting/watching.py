@@ -11,9 +11,11 @@ from rci_agent.browser.chrome.devtools import DocumentGone
 from rci_agent.browser.chrome.traffic import Sent, Traffic
 from rci_agent.browser.collecting.rows import Drawn
 from rci_agent.browser.page.elements import Frame
+from rci_agent.browser.page.sentences import says_failure
 from rci_agent.browser.policy.outcomes import answer_of
 from rci_agent.browser.policy.writes import identity, is_named_as_chatter, label
 from rci_agent.errors import ActionError
+from rci_agent.instructions.arguments import quote
 
 LOADING_S = 30.0
 LINGER_S = 2.0  # once new rows are there, requests and timers that go on are waited for so long
@@ -27,6 +29,8 @@ class TableWatch:
         self._env, self._traffic, self.frame, self.source = env, traffic, frame, source
         self.usual_signs = 0  # spinners that the page shows all the time
         self._since = time.monotonic()
+        self._says: list[str] = []  # around the rows, when they were last looked at
+        self._said: set[str] = set()  # and at the mark
 
     def call(self, function: str, *args: Any) -> Any:
         """None if the table is not on the page now."""
@@ -48,24 +52,31 @@ class TableWatch:
             raise ActionError("the run's time was up")
         told = self.call("drawn", from_serial)
         self.source["serial"] = told["serial"] if told else 0
-        return Drawn.of(told) if told else None
+        drawn = Drawn.of(told) if told else None
+        self._says = [line for words in drawn.words for line in words.split("\n")] if drawn else []
+        return drawn
 
     def mark(self) -> None:
         """Before a click or a scroll. The requests from now on may be for the table."""
-        self._since = time.monotonic()
+        self._since, self._said = time.monotonic(), set(self._says)
 
     def _requests(self, since: float = 0.0) -> list[Sent]:
         sent = self._traffic.sent_since(self._env.tab, since or self._since)
         return [each for each in sent if each.kind != "Ping" and (each.method == "GET" or _is_wanted(each))]
 
     def failure(self) -> str:
-        """How a request since the mark went wrong, unless the page has sent it again."""
-        return _failure_among(self._requests())
+        """What went wrong since the mark: a request that was not sent again, or what the page now says."""
+        return _failure_among(self._requests()) or self._complaint()
+
+    def _complaint(self) -> str:
+        line = next((each for each in self._says if each not in self._said and says_failure(each)), "")
+        return line and f"the page says {quote(self._env.redact(line)[:200])}"
 
     def own_failure(self, since: float) -> str:
         """The same for a longer time, in which other sites' requests fail too often to mean anything."""
         site = _domain_of(self._env.page.snapshot.addresses.get(self.frame, ""))
-        return _failure_among([each for each in self._requests(since) if _domain_of(each.url) == site])
+        own = [each for each in self._requests(since) if _domain_of(each.url) == site]
+        return _failure_among(own) or self._complaint()
 
     def looks(
         self,

@@ -27,7 +27,7 @@ function readRows(source, from) {
   drawnRows = undefined;
   const reading = source.isTable ? readGrid(holder, wanted) : readCards(holder, source, wanted);
   drawnRows ??= reading.lines.map((line) => line.element);
-  return { holder, ...reading };
+  return { holder, footer: "", ...reading };
 }
 
 // A row that only keeps the place of one that is on its way.
@@ -40,7 +40,7 @@ function isPlaceholder({ element, cells }) {
 function drawn(source, from) {
   const reading = readRows(source, from);
   if (!reading) return null;
-  const { holder, names, lines, declared, footer = "" } = reading;
+  const { holder, names, lines, declared, footer } = reading;
   const track = new Track(holder, drawnRows);
   const rows = lines.map((line) => ({ ...line, ...track.spanOf(line.element), serial: serialOf(line.element), loading: isPlaceholder(line) }));
   const numbered = rows.every((row) => row.index);

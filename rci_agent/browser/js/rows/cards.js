@@ -6,7 +6,7 @@ import { contentOf, drawnParts, linkOf } from "./texts.js";
 
 const ITEMS = "li, article, [role=listitem], [role=article], [role=option], [role=treeitem], [role=row]";
 export const ANY_LIST = "ul, ol, [role=list], [role=feed], [role=listbox]";
-const CHROME = "nav, header, footer, aside, main, script, style, option, svg, button, input, label, br, hr, [role=navigation]";
+const CHROME = "h1, h2, h3, h4, h5, h6, nav, header, footer, aside, main, script, style, option, svg, button, input, label, br, hr, [role=navigation]";
 const MOST_PARTS = 12; // more like things than this, side by side, are items and not the fields of one
 const SEARCHED = 3000;
 // Classes that only say how a thing looks.

@@ -8,6 +8,7 @@ export const ANY_TABLE = `table:not([role=none], [role=presentation]), ${GRIDS}`
 const ROWS = "tr, [role=row]";
 const CELLS = "td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
 const WIDEST = 1000;
+const TOP_ROWS = 50; // which show how a table is built
 const SPLIT_WITHIN = 4; // levels between a table of headers and the box that also holds its body
 const SORT_MARKS = /[▲▼△▽▴▾↑↓⇅↕⬆⬇\p{Co}]/gu;
 
@@ -24,10 +25,11 @@ export function tableAround(element) {
   return chain.slice(inner, cell < 0 ? undefined : cell).findLast((node) => is(node, GRIDS)) ?? chain[inner];
 }
 
-function rowsIn(table) {
+function rowsIn(table, most) {
   const [rows, fallback] = [new Set(), canvasAround(table)];
   const visit = (node) => {
     for (const part of partsOf(node)) {
+      if (rows.size >= most) return;
       if (part.role === "columnheader") rows.add(node);
       else if (!is(part, ROWS)) is(part, CELLS) || visit(part);
       else if (part.ariaHidden !== "true" && (fallback || isDrawn(part))) rows.add(part);
@@ -44,7 +46,7 @@ function cellsIn(row) {
 }
 
 const namesColumn = (cell) => cell.role === "columnheader" || (cell.localName === "th" && cell.scope !== "row" && cell.role !== "rowheader");
-const isBold = (cell) => [cell, ...cell.querySelectorAll("*")].some((each) => getComputedStyle(each).fontWeight >= 600 && each.textContent.trim() === cell.textContent.trim());
+const isBold = (cell) => [cell, ...cell.querySelectorAll("*")].some((each) => Number(getComputedStyle(each).fontWeight) >= 600 && each.textContent.trim() === cell.textContent.trim());
 
 // A row of headers may have an empty corner, or a box that ticks every row.
 const isHeader = ({ row, cells }) =>
@@ -54,18 +56,18 @@ const isFilter = ({ row }, heads) => row.localName !== "tr" && heads.some((head)
 // An empty row may keep the room of those that are not drawn.
 const isSpacer = ({ row, cells }) => cells.length < 2 && !row.ariaRowIndex && !row.textContent.trim() && !row.querySelector("[class], img, input, slot");
 
-function sectionsOf(table) {
-  const lines = rowsIn(table).map((row) => ({ row, cells: cellsIn(row) })).filter((line) => !isSpacer(line));
+function sectionsOf(table, most = Infinity) {
+  const lines = rowsIn(table, most).map((row) => ({ row, cells: cellsIn(row) })).filter((line) => !isSpacer(line));
   const feet = lines.filter(({ row }) => parentOf(row)?.localName === "tfoot");
   const rest = lines.filter((line) => !feet.includes(line));
   const firstData = rest.findIndex((line) => !isHeader(line));
-  const columns = Math.max(...rest.slice(0, 50).map(({ cells }) => cells.length));
+  const columns = Math.max(...rest.slice(0, TOP_ROWS).map(({ cells }) => cells.length));
   // A heading across the table, below its headers or among its rows, is kept as a row.
   const isGroup = (line, index) => line.row.localName === "tr" && parentOf(line.row)?.localName !== "thead" && !line.row.ariaRowIndex && ((firstData >= 0 && index > firstData) || (index > 0 && line.cells.length === 1 && columns > 1));
   const heads = rest.filter((line, index) => isHeader(line) && !isGroup(line, index));
   const [first, second] = rest;
   if (!heads.length && second && first.cells.length > 1 && first.cells.every(isBold) && !second.cells.every(isBold)) heads.push(first);
-  const filters = rest.slice(0, 50).filter((line) => isFilter(line, heads));
+  const filters = rest.slice(0, TOP_ROWS).filter((line) => isFilter(line, heads));
   return { heads, feet, filters, body: rest.filter((line) => !heads.includes(line) && !filters.includes(line)) };
 }
 
@@ -84,12 +86,12 @@ const hasHeight = ({ row }) => extentOf(row).getBoundingClientRect().height > 2;
 
 export function withItsBody(table) {
   const below = table.localName === "table" && !hasRows(table) && otherHalf(table, 1);
-  return below && !sectionsOf(below).heads.some(hasHeight) ? below : table;
+  return below && !sectionsOf(below, TOP_ROWS).heads.some(hasHeight) ? below : table;
 }
 
 function headsOf(table, own) {
   const above = table.localName === "table" && !own.some(hasHeight) && otherHalf(table, -1);
-  const { heads, body } = above ? sectionsOf(above) : { heads: [], body: [] };
+  const { heads, body } = above ? sectionsOf(above, TOP_ROWS) : { heads: [], body: [] };
   return heads.length && !body.length ? heads : own;
 }
 
@@ -146,10 +148,10 @@ function namesOf(heads, line = undefined) {
   return Object.fromEntries(titles.flatMap((parts, column) => [[column, [...parts].filter(Boolean).join(" / ")]]));
 }
 
-export const hasRows = (table) => sectionsOf(table).body.length > 0;
+export const hasRows = (table) => sectionsOf(table, TOP_ROWS).body.length > 0;
 
 export function gridNames(table) {
-  return Object.values(namesOf(headsOf(table, sectionsOf(table).heads)));
+  return Object.values(namesOf(headsOf(table, sectionsOf(table, TOP_ROWS).heads)));
 }
 
 // `wanted` picks the rows whose cells are read.
@@ -158,7 +160,7 @@ export function readGrid(table, wanted) {
   const heads = headsOf(table, own);
   const names = namesOf(heads, body[0]);
   const places = placed(body, byGeometry(heads));
-  const width = Math.max(Object.keys(names).length, ...places.slice(0, 50).map((each) => each.length));
+  const width = Math.max(Object.keys(names).length, ...places.slice(0, TOP_ROWS).map((each) => each.length));
   const read = new Map();
   const content = (cell) => read.get(cell) ?? read.set(cell, contentOf(cell)).get(cell);
   const header = Object.values(names).join();

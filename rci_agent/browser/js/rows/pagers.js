@@ -42,7 +42,7 @@ export function wordsAround(holder, rows) {
     }
     return words;
   };
-  return { words: [[read(holder)], side(1), side(-1).reverse()].map((parts) => squeeze(parts.join(" "))), loading };
+  return { words: [[read(holder)], side(1), side(-1).reverse()].map((parts) => parts.map(squeeze).filter(Boolean).join("\n")), loading };
 }
 
 export function spinnersBy(holder, rows) {

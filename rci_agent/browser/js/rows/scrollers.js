@@ -40,7 +40,9 @@ export class Track {
     const sideways = !canvas && tops.length === 3 && tops.every((top) => top === extentOf(rows.at(-1)).getBoundingClientRect().top);
     this.axis = AXES[direction ?? (sideways && find(AXES.across) ? "across" : "down")];
     this.area = find(this.axis) ?? document.scrollingElement;
-    Object.assign(this, { holder, rows, canvas });
+    this.holder = holder;
+    this.rows = rows;
+    this.canvas = canvas;
     this.size = this.area[this.axis.size];
     this.last = this.area[this.axis.length] - this.size;
     // An area that is filled from its end counts backwards.
@@ -70,7 +72,7 @@ export class Track {
       if (box === document.body || plain(box).textContent.length - own > MOST_OTHER_TEXT) break;
       if (box === this.area) return { start: 0, end: this.last + this.size };
       const { start, end } = this.spanOf(box);
-      stretch = { start: Math.min(start, stretch.start), end: Math.max(end, stretch.end) };
+      stretch = { ...stretch, start: Math.min(start, stretch.start), end: Math.max(end, stretch.end) };
     }
     return stretch;
   }

@@ -94,8 +94,10 @@ export function holderOf(source) {
   };
   const hasItsNames = (table) => source.names.filter((name) => gridNames(table).includes(name)).length > source.names.length / 2;
   const isInItsPlace = (holder) => ancestry(holder).slice(0, 3).every((node, index) => stepOf(node) === source.steps[index]);
+  // A grid that numbers its columns may be showing others now.
+  const goesByPlace = (table) => !source.names.some(Boolean) || table.querySelector("[aria-colindex]");
   const candidates = source.isTable
-    ? shownTables().filter(source.names.some(Boolean) ? hasItsNames : isInItsPlace)
+    ? shownTables().filter((table) => hasItsNames(table) || (goesByPlace(table) && isInItsPlace(table)))
     : everywhere(source.steps[0].split("#")[0]).filter((holder) => isInItsPlace(holder) && isDrawn(holder) && (source.steps[0] !== `${holder.localName}#.` || itemsOf(holder, source).length));
   return candidates.map((holder) => [likeness(holder), holder]).sort(([a], [b]) => b - a)[0]?.[1];
 }
@@ -122,7 +124,9 @@ export function lastingTargets(source, given) {
   };
   const paths = [];
   let tail = "";
-  for (let node = holder; node && holder.getRootNode() === document; node = plain(node).parentElement) {
+  // No XPath reaches into a shadow root, so its host stands for what is in it.
+  const outside = ancestry(holder).find((node) => node.getRootNode() === document);
+  for (let node = outside; node; node = plain(node).parentElement) {
     paths.push(...[...marksOf(plain(node)), `//${node.localName}`].map((path) => path + tail));
     tail = `/${node.localName}${tail}`;
   }

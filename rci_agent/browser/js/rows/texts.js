@@ -10,6 +10,7 @@ const LOADING = /^(loading|fetching|processing|please wait|wird geladen|chargeme
 export const saysLoading = (text) => LOADING.test(text);
 export const partsOf = (node) => [...childrenOf(node)].filter((child) => child instanceof Element);
 export const drawnParts = (node) => partsOf(node).flatMap((part) => (part.localName === "slot" ? drawnParts(part) : isDrawn(part) ? [part] : []));
+const isDotted = (style) => style.webkitTextSecurity !== "none";
 const tidied = (text) => cleaned(text.replace(/[^\S\n]+/g, " ").replace(/ ?\n[\n ]*/g, "\n").replace(/[\u200b\ufeff]/g, "").trim());
 
 export function linkOf(element) {
@@ -41,7 +42,7 @@ export function contentOf(cell, leaveOut = (_) => false, most = Infinity) {
     const link = linkOf(element);
     if (link && !links.includes(link)) links.push(link);
     const value = valueIn(element, tag);
-    if (value !== undefined) return void (text += style.webkitTextSecurity === "none" ? ` ${value ?? ""} ` : " ••• ");
+    if (value !== undefined) return void (text += isDotted(style) ? " ••• " : ` ${value ?? ""} `);
     if (depth && isForReaders(element, style)) return void (standIn ||= ligatureOf(element, style) || element.textContent);
     if (depth) standIn ||= element.getAttribute("alt") || element.ariaLabel || element.getAttribute("title") || element.ariaValueNow || "";
     const gap = tag === "tr" || tag === "li" ? "\n" : display === "inline" || display === "contents" ? "" : " ";
@@ -62,7 +63,7 @@ export function contentOf(cell, leaveOut = (_) => false, most = Infinity) {
 function wordsIn({ data }, style) {
   if (!/\S/.test(data)) return " ";
   if (style.visibility !== "visible") return "";
-  if (style.webkitTextSecurity !== "none") return "•••";
+  if (isDotted(style)) return "•••";
   return style.whiteSpaceCollapse === "collapse" ? data.replace(/\s+/g, " ") : data;
 }
 
