@@ -168,8 +168,13 @@ def test_a_users_page_runs_by_its_path_and_an_edit_is_noticed(tmp_path):
 def test_a_page_that_throws_is_an_error_for_that_task_alone(tmp_path):
     page = tmp_path / "broken.html"
     page.write_text(EXAMPLE_PAGE.read_text().replace("core.randi", "core.missing"))
-    summary = bench([page, "click-test"], agent(CLICK), episodes=2, out=tmp_path / "run")
+    judges = {"typo": "core.noSuchEnd(", "nan": "core.endEpisode(NaN * 1, false, "}
+    for name, call in judges.items():
+        (tmp_path / f"{name}.html").write_text(EXAMPLE_PAGE.read_text().replace("core.endEpisode(", call))
+    pages = [page, *(tmp_path / f"{name}.html" for name in judges)]
+    summary = bench([*pages, "click-test"], agent(CLICK), episodes=2, out=tmp_path / "run")
 
+    assert [summary.tasks[name].errors for name in judges] == [2, 2]
     assert (summary.tasks["broken"].errors, summary.tasks["click-test"].episodes) == (2, 2)
     assert "core.missing is not a function" in lines(tmp_path / "run")[0]["reason"]
 

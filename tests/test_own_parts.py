@@ -1,5 +1,6 @@
 """A researcher's own method and templates: used, checked, recorded and compared."""
 
+import importlib
 import json
 import re
 import subprocess
@@ -86,6 +87,7 @@ def test_a_method_is_recorded_and_resumes_although_it_keeps_a_log():
 SOURCE = """
 LIMITS = {"rounds": 2}
 EPISODES = 5
+OPTIONS = __import__("argparse").Namespace(weights=__import__("numpy").array([0.25]))
 
 class Style:
     def word(self):
@@ -95,6 +97,7 @@ def helper(pursuit, stage="step"):
     return pursuit.ask(stage)
 
 def method(pursuit):
+    print(OPTIONS)
     for _ in range(LIMITS["rounds"]):
         pursuit.ask(Style().word())
     pursuit.follow(helper(pursuit))
@@ -105,6 +108,7 @@ def method(pursuit):
     ("old", "new", "counts"),
     [
         ('"rounds": 2', '"rounds": 3', True),
+        ("0.25", "0.5", True),
         ('"plan"', '"critique"', True),
         ('"step"', '"direct"', True),
         ("pursuit.ask(stage)", "pursuit.ask(stage).lower()", True),
@@ -118,6 +122,19 @@ def test_an_edit_counts_if_the_method_reaches_it(old, new, counts):
         return MethodCode(load_method("mine.py:method")).text
 
     assert (code(SOURCE) != code(SOURCE.replace(old, new))) == counts
+
+
+def test_a_module_that_the_method_imports_late_counts_too(monkeypatch):
+    def code(word):
+        Path("late_part.py").write_text(f"def word():\n    return {word!r}")
+        Path("mine.py").write_text(
+            "def method(pursuit):\n    from late_part import word\n    pursuit.ask(word())"
+        )
+        monkeypatch.delitem(sys.modules, "late_part", raising=False)
+        importlib.invalidate_caches()
+        return MethodCode(load_method("mine.py:method")).text
+
+    assert code("plan") != code("critique")
 
 
 def test_another_function_of_the_same_name_is_refused():

@@ -8,13 +8,17 @@ import site
 import sys
 import sysconfig
 import traceback
+from argparse import Namespace
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import partial
+from importlib import import_module
+from importlib.machinery import PathFinder
 from pathlib import Path
-from types import CodeType, FunctionType, MethodType, ModuleType
+from string import Template
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 from rci_agent.agent.mind import Method
@@ -133,6 +137,7 @@ class MethodCode:
         for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
             with suppress(ValueError):  # it has no value yet
                 values[name] = cell.cell_contents
+        values |= {f"import {name}": import_module(name) for code in codes for name in _own_imports(code)}
         for module in list(values.values()):
             if isinstance(module, ModuleType) and self._is_users(module.__name__):
                 values |= {f"{module.__name__}.{n}": vars(module)[n] for n in names & vars(module).keys()}
@@ -144,9 +149,13 @@ class MethodCode:
         if wrapped := inspect.getattr_static(value, "__wrapped__", None):
             return self._told(wrapped)
         kind = value if inspect.isclass(value) else type(value)
+        if value is not kind and hasattr(kind, "tolist"):  # an array or a tensor
+            return repr(value.tolist())
         if not (self._is_users(kind.__module__) or value is self._method):
             if is_dataclass(value) and value is not kind:
                 return self._named({each.name: getattr(value, each.name) for each in fields(value)})
+            if isinstance(value, Namespace | SimpleNamespace | Template):
+                return self._named(vars(value))
             return str(getattr(value, "__name__", kind.__name__))
         members = {
             name: member
@@ -173,6 +182,14 @@ def _with_inner(code: CodeType) -> Iterator[CodeType]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _with_inner(constant)
+
+
+def _own_imports(code: CodeType) -> Iterator[str]:
+    """The user's own modules that are imported inside a function."""
+    for step in dis.get_instructions(code):
+        spec = step.opname == "IMPORT_NAME" and PathFinder.find_spec(step.argval.partition(".")[0])
+        if spec and spec.origin and not spec.origin.startswith(_INSTALLED):
+            yield step.argval
 
 
 def _changed_by(code: CodeType) -> set[str]:

@@ -29,7 +29,8 @@ from rci_agent.instructions.arguments import Point
 from rci_agent.runtime.environment import Verdict
 
 _HARNESS = "#reward-display, #click-canvas, #sync-task-cover, #query-wrap"
-_ENDED = "[WOB_DONE_GLOBAL, WOB_RAW_REWARD_GLOBAL]"
+_ENDED = "[WOB_DONE_GLOBAL, WOB_RAW_REWARD_GLOBAL, window.WOB_THROWN]"
+_NOTE_ERRORS = "addEventListener('error', (event) => { window.WOB_THROWN ??= event.message })"
 _RAW_BODY = "(document.querySelector('iframe#wrap')?.contentDocument ?? document).body.innerHTML"
 _UNCOVER = "if (window.core?.cover_div) core.cover_div.style.display = 'none'"
 
@@ -108,11 +109,15 @@ class MiniWoBEnv(BrowserEnv):
                 # A page that is used again keeps text and scroll positions from the episode before.
                 devtools.call_in(self.tab, "Page.navigate", url=self._url)
                 goal, colours, icons = self._run(episode_script(seed))
+                if self._stand_in:  # some of the package's own pages throw, and work all the same
+                    self._run(_NOTE_ERRORS)
                 self._await_change(0)
             except UnexpectedAlertPresentException as error:
                 raise Fault(f"{self._url} does not run as a MiniWoB page: it opens a dialog") from error
             except (JavascriptException, DocumentGone) as error:
                 raise Fault(f"{self._url} does not run as a MiniWoB page: {first_line(error)}") from error
+        if not goal.strip():
+            raise Fault(f"{self._url} does not run as a MiniWoB page: it gives no goal")
         pictured = [
             f"(The colour shown is {name}.)" for name in map(colour_name, colours) if name not in goal
         ]
@@ -135,13 +140,17 @@ class MiniWoBEnv(BrowserEnv):
             return None
         with self.driving():
             try:
-                done, reward = self._run(_ENDED)
+                done, reward, thrown = self._run(_ENDED)
             except (JavascriptException, DocumentGone):
                 return Verdict(False, "the agent left the task's page", -1.0)
             except UnexpectedAlertPresentException:
                 return None
+        if not done and thrown:
+            raise Fault(f"the task's page is broken: {thrown}")
         if not done:
             return None
+        if not isinstance(reward, int | float) and self._stand_in:
+            raise Fault("the task's page is broken: its reward is not a number")
         reward = float(reward or 0)
         return Verdict(reward >= self._solved_from - 1e-9, f"raw reward {reward:g}", reward)
 
