@@ -119,6 +119,10 @@ class Input:
             elif part:
                 self.insert(part)
 
+    def type_over(self, text: str) -> None:
+        """In place of what is selected, which no text at all must remove too. It never presses Enter."""
+        self.type(text, line_breaks_as_enter=False) if text else self.press("backspace")
+
     def insert(self, text: str) -> None:
         """All at once and with no keys, as a paste does."""
         self._devtools.call_in(self._tab(), "Input.insertText", text=text)

@@ -4,7 +4,7 @@ import { offer } from "./calls.js";
 import { captioned, isField, within } from "./fields.js";
 import { focused, isCodeEditor, labelOf, squeeze } from "./marks.js";
 import { element } from "./pointing.js";
-import { ancestry, parentOf, plain } from "./sight.js";
+import { ancestry, floatsFrom, parentOf, plain } from "./sight.js";
 import { register } from "./snapshot.js";
 import { poke, tick } from "./watch.js";
 import { isSeen } from "./wording.js";
@@ -89,7 +89,7 @@ function popups() {
   if (list.saidOpen && list.control.ariaExpanded === "false") return [];
   const owners = [...all(list.box, "[aria-controls], [aria-owns]")];
   const named = owners.flatMap((owner) => `${owner.getAttribute("aria-controls")} ${owner.getAttribute("aria-owns")}`.split(" ").map((id) => owner.getRootNode().getElementById(id)));
-  const floats = (node) => ancestry(node).some((each) => !each.contains(list.control) && /absolute|fixed/.test(getComputedStyle(each).position));
+  const floats = (node) => floatsFrom(list.control, node);
   const usable = (node) => node instanceof Element && node.isConnected && hasBox(node) && !ancestry(list.control).includes(node);
   const inFlow = (node) => list.box.contains(node) && !floats(node);
   const inEditor = (node) => ancestry(node).some((each) => isCodeEditor(each) || each.isContentEditable); // its lines may float too

@@ -2,6 +2,7 @@
 
 import { Refusal, offer } from "./calls.js";
 import { editorText } from "./fields.js";
+import { DIALOGS } from "./layers.js";
 import { focused, squeeze } from "./marks.js";
 import { element } from "./pointing.js";
 import { ancestry, isToggle } from "./sight.js";
@@ -83,7 +84,7 @@ function stateOf(id) {
 function toggleState(id) {
   const toggle = element(id);
   const on = isToggle(toggle) ? `${toggle.checked}${toggle.indeterminate ? " in part" : ""}` : toggle.ariaChecked;
-  const dialogs = [...document.querySelectorAll("dialog, [role=dialog], [role=alertdialog]")].filter((each) => each.checkVisibility());
+  const dialogs = [...document.querySelectorAll(DIALOGS)].filter((each) => each.checkVisibility());
   return on && { on, radio: toggle.type === "radio" || toggle.role === "radio", dialogs: dialogs.length };
 }
 

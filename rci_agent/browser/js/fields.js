@@ -4,7 +4,7 @@ import { offer } from "./calls.js";
 import { heardAt } from "./listening.js";
 import { focused } from "./marks.js";
 import { element } from "./pointing.js";
-import { ancestry, parentOf, plain, rootOf, showsIn } from "./sight.js";
+import { ancestry, floatsFrom, parentOf, plain, rootOf, showsIn } from "./sight.js";
 import { register } from "./snapshot.js";
 import { drawsOnlyPart } from "./undrawn.js";
 import { poke, tick } from "./watch.js";
@@ -86,9 +86,8 @@ function datePartsAround(part) {
 // Whether a picker's calendar has opened beside the field.
 function showsCalendar(id) {
   const field = element(id);
-  const floats = (node) => ancestry(node).some((each) => !each.contains(field) && /absolute|fixed/.test(getComputedStyle(each).position));
   const grids = [...document.querySelectorAll("[role=grid], table, [class*=calendar i]")];
-  return grids.some((grid) => grid.checkVisibility({ visibilityProperty: true }) && floats(grid) && /2[45]\D*2[56]\D*2[67]/.test(grid.textContent));
+  return grids.some((grid) => grid.checkVisibility({ visibilityProperty: true }) && floatsFrom(field, grid) && /2[45]\D*2[56]\D*2[67]/.test(grid.textContent));
 }
 
 function decimalMark(field) {

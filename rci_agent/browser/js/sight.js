@@ -35,6 +35,9 @@ export function ancestry(node) {
   return chain;
 }
 
+// Whether it lies out of the flow that the anchor is in, as a list or a calendar does that has dropped down.
+export const floatsFrom = (anchor, node) => ancestry(node).some((each) => !each.contains(anchor) && /absolute|fixed/.test(getComputedStyle(each).position));
+
 export function childrenOf(node) {
   const element = plain(node);
   const tag = element.localName;

@@ -1,25 +1,24 @@
 // Writes what a person could see, by scrolling alone, as a tree of marked elements.
 
 import { isShorter } from "./extent.js";
+import { GAP_PX, keepsTextInSight, pseudoOf, readAsWords, standsApart } from "./inline.js";
 import { isSeeThrough, isVeiled } from "./layers.js";
 import { mouseEvents } from "./listening.js";
 import {
   ICON_PX, SHAPES, actOf, boxText, isCodeEditor, isScenery, lookMarks, scrollMark, shapeMarks, squeeze,
   stateMarks,  valueMarks,
 } from "./marks.js";
-import { MOST_SHAPES, childrenOf, clipWithin, extentOf, isClear, isMasked, isToggle, liesWithin, plain, rootOf, showsIn, sorted, standIn, viewport } from "./sight.js";
+import { MOST_SHAPES, childrenOf, clipWithin, extentOf, isClear, isMasked, isToggle, liesWithin, plain, showsIn, sorted, standIn, viewport } from "./sight.js";
 import { Columns, hidesButtons, isCell, isRow, namesColumns } from "./tables.js";
 import { drawsOnlyPart } from "./undrawn.js";
 import { cleaned, fallbackOf, formatOf, generatedText, isMonospaced, itemNumber, ligatureOf, textOf } from "./words.js";
 
 const UNSEEN_TAGS = new Set("script style noscript template head defs title desc datalist".split(" "));
-const WORD_TAGS = new Set("span code em strong b i u var kbd samp cite small sub sup".split(" "));
 const BUTTONS = "button, [role=button]";
 const GROUP_ROLES = new Set(["radiogroup", "listbox", "group", "progressbar", "meter"]);
 const ORNAMENT = /^[\s»«›‹<>|/·•●▪▸▾◂▴►▼]+$/; // what styles put between or after words, only for the look
 const UNDRAWN = "[this holds more lines than are drawn: scroll it, or find TEXT]";
 const UNDRAWN_EDITOR = "[this editor holds more lines than are drawn, and `fill` replaces them all: scroll it, or find TEXT]";
-const GAP_PX = 3;
 const LINE_PX = 65;
 const SMALLEST_VEIL_PX = 30;
 const DEEPEST = 120;
@@ -64,21 +63,6 @@ function written(marks, inside = []) {
   return node;
 }
 
-const standsApart = (style) => parseFloat(style.marginLeft) >= GAP_PX || parseFloat(style.marginRight) >= GAP_PX;
-
-// Whether no text of its own can lie outside the area in which it could be seen.
-function keepsTextInSight(element, style, display, isClipped) {
-  if (display === "inline") return true;
-  if (style.textIndent !== "0px") return false;
-  if (!isClipped || style.overflow === "auto") return true;
-  return element.scrollWidth <= element.clientWidth && element.scrollHeight <= element.clientHeight && display !== "contents";
-}
-
-function pseudoOf(node, which) {
-  const style = getComputedStyle(node, which);
-  return style.content !== "none" && style;
-}
-
 // A row often keeps its buttons transparent until the mouse is on it.
 function noteRevealed(part, control) {
   const buttons = part.matches(BUTTONS) ? [part] : [...part.querySelectorAll(BUTTONS)];
@@ -119,6 +103,7 @@ function inReadingOrder(node, { exact, columns }) {
 export function treeOf(extent, { layer, fresh, live, skipped }) {
   const screen = viewport();
   const eventsOf = mouseEvents();
+  const reading = { extent, fresh, eventsOf };
   const veils = [];
   const controls = new Map(); // what was written for each
   let shapes = 0;
@@ -157,41 +142,10 @@ export function treeOf(extent, { layer, fresh, live, skipped }) {
   // One odd element must not cost the page, nor vanish in silence.
   function guarded(node, outer, out) {
     try {
-      if (!readAsWords(node, outer, out)) visit(node, outer, out);
+      if (!(live && outer.depth < DEEPEST && readAsWords(node, outer, out, reading))) visit(node, outer, out);
     } catch (error) {
       out.push(written({ t: "div", block: true }, [cleaned(`[an element could not be read: ${error.message}]`)]));
     }
-  }
-
-  // Most elements of a long page only colour a few words. Those need a third of the questions that `visit` asks.
-  // Returns false, having written nothing, for any element that may be more than that.
-  function readAsWords(node, outer, out) {
-    const { localName: tag, firstChild: text } = node;
-    if (!live || !outer.inPlainSight || !WORD_TAGS.has(tag) || !text || text.nextSibling) return false;
-    if (outer.editor || outer.inSvg || outer.itemsAct || outer.covered || extent.ahead(node) !== undefined || outer.depth > DEEPEST) return false;
-    if (node.getAttributeNames().some((name) => name !== "class") || eventsOf(node).length || rootOf(node)) return false;
-    const style = getComputedStyle(node);
-    const { color, visibility, backgroundColor: paint } = style;
-    if (style.display !== "inline" || style.position !== "static" || visibility !== "visible" || isMasked(style, null, "static")) return false;
-    if (style.cursor !== (outer.cursor ??= outer.style.cursor) || style.marginLeft[0] === "-" || style.backgroundImage !== "none") return false;
-    if (pseudoOf(node, "::before") || pseudoOf(node, "::after")) return false;
-    const code = outer.code || (outer.exact && tag !== "code" && isMonospaced(style));
-    const painted = !isClear(paint);
-    const inner = { style, color, visibility, code, cursor: outer.cursor, exact: outer.exact, depth: outer.depth + 1, inPlainSight: true, background: painted ? paint : outer.background };
-    const inside = [];
-    if (text instanceof Text) {
-      const words = ligatureOf(node, style) ? "" : textOf(text, inner);
-      if (!(inner.exact ? words : words.trim())) return false;
-      if (words.length > 1) extent.spend(words.length);
-      inside.push(words);
-    } else if (!readAsWords(text, inner, inside)) return false;
-    const marks = { t: tag, n: String(register(node)), inside };
-    if (!outer.exact && (node.nextSibling || node.previousSibling) && standsApart(style)) marks.gap = "1";
-    if (fresh.has(node)) marks.fresh = "1";
-    if (!code && painted && paint !== outer.background) marks.paint = paint;
-    if (!code && color !== outer.color) marks.ink = color;
-    out.push(marks);
-    return true;
   }
 
   // How it lies in the text, and in its table.

@@ -149,9 +149,7 @@ class _CustomList:
     def _search(self, text: str) -> None:
         if self._call("listState")["search"]:
             self._hand.input.press(SELECT_ALL)
-        self._hand.input.type(text, line_breaks_as_enter=False) if text else self._hand.input.press(
-            "backspace"
-        )
+        self._hand.input.type_over(text)
         self._hand.settle(self._node)
 
     def _choose_inline(self, option: Facts, text: str) -> str:

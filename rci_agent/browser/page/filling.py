@@ -46,6 +46,7 @@ def _is_words(text: str) -> bool:
 class Filler:
     def __init__(self, hand: Hand) -> None:
         self._hand, self._page, self._input = hand, hand.page, hand.input
+        self._keys = hand.input.type_over
 
     def fill(self, node: Element, facts: Facts, text: str) -> str:
         field = part_of(node, facts["id"], type=facts["type"])
@@ -115,9 +116,6 @@ class Filler:
         if not self._page.call(field.frame, "focusOn", field.id):
             raise ActionError(f"{describe(field)} does not keep the focus")
         self._input.press(SELECT_ALL)
-
-    def _keys(self, text: str) -> None:
-        self._input.type(text, line_breaks_as_enter=False) if text else self._input.press("backspace")
 
     def _words(self, text: str) -> None:
         """Each key costs a frame. One is enough for a script that waits for keys to look at the field."""

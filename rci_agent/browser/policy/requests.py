@@ -28,9 +28,7 @@ class Requests:
         self.outcomes = Outcomes()
         self.before_write: Callable[[], None] = lambda: None  # hears of a step's write before it leaves
         self._refused: set[int] = set()
-        self._turned_down: dict[
-            str, Sent
-        ] = {}  # by its question: the last request that was refused for a step
+        self._turned_down: dict[str, Sent] = {}  # each step's last refused request, by its question
 
     def admits(self, paused: Sent) -> bool:
         """Whether a request that the browser holds may leave. It may ask, so it runs in `turns`."""
