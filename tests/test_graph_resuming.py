@@ -1,7 +1,7 @@
 """A resumed run says only what is still true, and repeats nothing."""
 
 import pytest
-from graphs import column, node, run, written
+from graphs import column, each, node, run, written
 from scripted import ScriptedModel
 
 from rci_agent.api import apply, undo
@@ -86,14 +86,27 @@ def test_a_change_is_applied_once(tmp_path, work, first):
     assert column(result, "resumed") == [first != "killed before", False]
 
 
-def test_a_form_that_was_sent_before_a_kill_is_not_sent_again(tmp_path, site):
-    site["/"] = '<form method="post" action="/pay"><button>Pay</button></form>'
-    pay = node(0, "browser", url=site.url, script=written(tmp_path / "pay.txt", 'click "Pay"'))
+def test_a_form_that_was_sent_before_a_kill_is_sent_again_only_when_asked(tmp_path, site):
+    site["/"] = (
+        '<form method="post" action="/pay"><input name="to" aria-label="To"><button>Pay</button></form>'
+    )
+    site["/list"] = "<table><tr><th>Phone<tr><td>555 1<tr><td>+49 (30) 2<tr><td>555 3</table>"
+    pay = written(tmp_path / "pay.txt", 'fill "To" "<item>"', 'click "Pay"')
+    nodes = (
+        node(0, "browser", url=f"{site.url}list", script=written(tmp_path / "list.txt", 'collect "555 1"')),
+        each(0, node(1, "browser", url=site.url, script=pay)),
+    )
+
+    def die_after_the_second(event):
+        if event["type"] == "step" and len(site.posts) == 2:
+            raise KeyboardInterrupt
+
     with pytest.raises(KeyboardInterrupt):
-        run(tmp_path, pay, listener=dying_at("step", "Pay"))
-    result = run(tmp_path, pay)
-    assert (result.status, len(site.posts)) == ("declined", 1)
-    assert "--again 0" in result.reason
+        run(tmp_path, *nodes, listener=die_after_the_second)
+    result = run(tmp_path, *nodes)
+    assert result.status == "declined" and "--again 1" in result.reason
+    assert run(tmp_path, *nodes, again=[1]).solved
+    assert [post["to"] for post in site.posts] == ["555 1", "+49 (30) 2", "555 3", "+49 (30) 2"]
 
 
 def test_only_what_a_changed_file_leads_to_runs_again(tmp_path):

@@ -17,6 +17,7 @@ from rci_agent.graph.wording import in_words
 from rci_agent.runtime.trace import Event
 
 OUTPUT_SHOWN = 400
+LINES_SHOWN = 5
 
 
 class GraphApprover(TerminalApprover):
@@ -76,11 +77,24 @@ class GraphNarrator(Narrator):
         # While one node asks, the others' lines wait, so that the question stays in sight.
         self._turn = approver.turn if isinstance(approver, TerminalApprover) else nullcontext()
         self._asks = isinstance(approver, TerminalApprover) and not approver.yes
+        self._replaying: set[str] = set()  # the loops whose steps a script takes, and which are not shown
 
     def __call__(self, event: Event) -> None:
         node = f"[{event['node']}] " if "node" in event else ""
         with self._turn:
             match event:
+                case {"type": "row", "status": status}:
+                    self._replaying.add(node)
+                    told = f"{event['row']:,} of {event['rows']:,}, {event['line']}: {status}"
+                    self.say(
+                        f"{node}Line",
+                        *((told, "") if status in SOLVED else (f"{told}: {event['reason']}", "red")),
+                    )
+                case {"type": "call", "row": _} if node in self._replaying:
+                    self._replaying.remove(node)
+                    super().__call__(event)
+                case {"row": _} if node in self._replaying:
+                    pass
                 case {"type": "graph"}:
                     self.say("Plan", event["words"])
                 case {"type": "call", "stage": "graph_critique"}:
@@ -90,9 +104,8 @@ class GraphNarrator(Narrator):
                 case {"type": "node", "status": status}:
                     told = event["output"] if status in SOLVED else event["reason"]
                     where = f" on {event['ran_on']}" if event["ran_on"] not in ("", event["task"]) else ""
-                    text = (
-                        f"{event['task']}{where}: {told[:OUTPUT_SHOWN]}{'...' * (len(told) > OUTPUT_SHOWN)}"
-                    )
+                    head = "\n".join(told[:OUTPUT_SHOWN].split("\n")[:LINES_SHOWN])
+                    text = f"{event['task']}{where}: {head}{'...' * (head != told)}"
                     text += " (from the earlier run)" * (event["resumed"] and status in SOLVED)
                     self.say(node + status.title(), text, "green" if status in SOLVED else "red")
                     if event["warning"]:

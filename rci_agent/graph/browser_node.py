@@ -14,6 +14,7 @@ from rci_agent.graph.agents import AgentWork, NodeSession
 from rci_agent.graph.attempt import unhidden
 from rci_agent.graph.outcomes import Outcome
 from rci_agent.graph.recording import recorded
+from rci_agent.instructions.placeholders import names_in
 from rci_agent.runtime.result import Result
 from rci_agent.runtime.run import Run
 from rci_agent.storage import unused_name
@@ -78,6 +79,8 @@ class BrowserWork(AgentWork):
         if table:
             outcome = replace(outcome, files=[*files, secrets.restore(table["file"])])
             outcome = outcome.warned(table["missing"] and f"the table is not whole: {table['missing']}")
+            if names_in(Path(outcome.files[-1]).read_text(encoding="utf-8")) & secrets.typable.keys():
+                outcome = outcome.warned("a cell that matches a secret holds its placeholder instead")
         is_asked = self.wanted or "answer" in job.wording.lower()
         if self.inputs.item and self.attempt.has_sent and not is_asked:
             text = "done"  # the whole page would make a poor line

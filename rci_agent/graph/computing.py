@@ -68,7 +68,7 @@ def _generate(attempt: Attempt) -> Outcome:
         raise Stop("failed", f"the text is too long for the model: {error}") from error
     if refusal := re.match(r"(?s)CANNOT:\s*(.*)", reply):
         return Outcome("failed", reason=refusal[1][:500], ran_on="the model")
-    return Outcome("claimed", data=unhidden(reply, text, run.secrets), ran_on="the model")
+    return Outcome("claimed", data=unhidden(reply, text, run.secrets), ran_on="the model", is_composed=True)
 
 
 def _write(attempt: Attempt, kit: Kit) -> Outcome:
@@ -79,7 +79,9 @@ def _write(attempt: Attempt, kit: Kit) -> Outcome:
     written = compose(premise, int(words), run=run, model=run.mind.required_model(), documents=kit.documents)
     if written.shortfall:
         return Outcome("failed", reason=written.shortfall, ran_on="the model")
-    return Outcome("claimed", data=unhidden(written.text, premise, run.secrets), ran_on="the model")
+    return Outcome(
+        "claimed", data=unhidden(written.text, premise, run.secrets), ran_on="the model", is_composed=True
+    )
 
 
 def _read_health(attempt: Attempt) -> Outcome:

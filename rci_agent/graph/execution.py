@@ -95,9 +95,7 @@ class Workers:
         inputs.run.allow_more(steps=len(items))
 
         def one(index: int) -> Outcome:
-            if len(failures) >= MOST_FAILURES or any(
-                each.status not in ("failed", "stuck") for each in failures
-            ):
+            if len(failures) >= MOST_FAILURES or any(map(_ends_the_loop, failures)):
                 return Outcome("skipped")
             in_rows = partial(rows.work, number=index + 1, left=len(items) - index)
             outcome = self._attempt(replace(inputs, item=items[index]), applied, names[index], in_rows)
@@ -143,6 +141,13 @@ def check_machine(nodes: Sequence[Node], kit: Kit, run_dir: Path) -> None:
     # If every node waits for a browser, then the first one's start is the test.
     if browsing and any(node.id not in browsing and not node.dep for node in nodes):
         Browser(**vars(kit.launch)).close()
+
+
+def _ends_the_loop(failure: Outcome) -> bool:
+    """A line that is not to be sent twice says nothing about the next, as a refused step does."""
+    return failure.status in ("error", "over_budget") or (
+        failure.status == "declined" and not failure.half_done
+    )
 
 
 def _in_threads(work: Callable[[int], Outcome], count: int, width: int) -> list[Outcome]:

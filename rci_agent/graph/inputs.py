@@ -3,8 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from urllib.parse import quote as percent_encode
 
@@ -19,6 +20,7 @@ from rci_agent.health.export import is_export
 from rci_agent.instructions.arguments import quote
 from rci_agent.instructions.placeholders import PLACEHOLDER, Values, braced, fill_text, names_in
 from rci_agent.instructions.scripts import ParsedScript, ScriptLine
+from rci_agent.sheets import as_text
 from rci_agent.storage import read_text
 
 MAX_TEXT_BYTES = 5_000_000
@@ -75,9 +77,7 @@ class Inputs:
         if source.is_files and len(source.files) == 1 and not wants_files:
             path, text = Path(text), self._read(text)
             if path.name == "rows.csv" and path.is_relative_to(self.run.folder):  # what `collect` wrote
-                text = "\n".join(
-                    " ".join("\t".join(row).splitlines()) for row in [*csv.reader(io.StringIO(text))][1:]
-                )
+                text = "\n".join(_rows_in(text))
         items = [line.removesuffix("\r") for line in text.split("\n") if line.strip()]
         if len(items) > MAX_ITEMS:
             raise Stop("failed", f"the list has {len(items):,} lines, and `each` takes {MAX_ITEMS:,} at most")
@@ -215,6 +215,13 @@ class Inputs:
         if is_export(path := self._file(str(name))):
             raise Stop("failed", f"{path} holds health records, which only the task `health` reads")
         return read_text(path, MAX_TEXT_BYTES)
+
+
+def _rows_in(table: str) -> Iterator[str]:
+    """Without the header, and without the apostrophes that keep a spreadsheet from running a cell."""
+    for row in islice(csv.reader(io.StringIO(table)), 1, None):
+        cells = (cell[1:] if cell and as_text(cell[1:]) == cell else cell for cell in row)
+        yield " ".join("\t".join(cells).splitlines())
 
 
 def _is_still_there(file: str) -> bool:

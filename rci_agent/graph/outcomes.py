@@ -29,6 +29,7 @@ class Outcome:
     data: str = field(default="", repr=False)
     line_end: str = "\n"  # what follows the data when it is handed over as a file
     unusable: str = ""  # why there is no exact data to pass on, if there is none
+    is_composed: bool = False  # a text or a list that the answer gives in full, and does not retell
     private: bool = False  # it holds a person's health figures, or was made from them
     stamp: str = ""  # equal for the same work on the same inputs
     script: str = ""  # the path of one that does an agent's work again, on other data too
@@ -94,6 +95,7 @@ def joined(items: Sequence[str], outcomes: Sequence[Outcome]) -> Outcome:
         warning=next((each.warning for each in outcomes if each.warning), ""),
         data=lines(each.data for each in outcomes),
         unusable=next((each.unusable for each in outcomes if each.unusable), ""),
+        is_composed=any(each.data != "done" for each in outcomes),
         private=any(each.private for each in outcomes),
         script="" if needs_model else next((each.script for each in reversed(outcomes) if each.script), ""),
         needs_model=needs_model,

@@ -48,7 +48,8 @@ class Recall:
         kept = next((each for each in reversed(self._milestones) if each.outcome), None)
         if self._milestones[-1].stage == "sending":
             self._require("site", "was cut off after it had sent something to its site")
-        if self.again or kept is None or not kept.outcome:
+        # For a loop, `again` only lifts a refusal: the lines that hold are never done twice.
+        if (self.again and not self.item) or kept is None or not kept.outcome:
             return self._anew("")
         own = [each for each in self._applied if each.home == kept.home or not kept.home]
         if self.node.task == "terminal" and (kept.applied or kept.stage == "applying") and not own:
@@ -124,7 +125,8 @@ class Recall:
         if not changed:
             return ""
         more = f" and {len(changed) - 1:,} more" * (len(changed) > 1)
-        return f"{changed[0]}{more} changed after it ran; --again {self.node.id} runs it again"
+        fix = "" if self.item else f"; --again {self.node.id} runs it again"
+        return f"{changed[0]}{more} changed after it ran{fix}"
 
     def _anew(self, why: str) -> Recalled:
         rewind = Rewind.of(self._applied, {each.home for each in self._milestones} - {""})

@@ -91,6 +91,7 @@ class Reshaper:
             resumed=all(each.resumed for each in outcomes),
             data="\n".join(each.data for each in last),
             unusable=next((each.unusable for each in last if each.unusable), ""),
+            is_composed=any(each.is_composed for each in last),
             private=any(each.private for each in outcomes),
             stamp=digest_of([each.stamp for each in outcomes]),
         )

@@ -68,12 +68,8 @@ def _worded(run: GraphRun, goal: str, nodes: Sequence[Node], outcomes: Mapping[i
     solved = [node for node in nodes if outcomes[node.id].solved]
     last = {node.id: outcomes[node.id] for node in ends(solved)}
     texts = {number: outcome.output for number, outcome in last.items() if not outcome.is_files}
-    written = {
-        node.id for node in nodes if node.task in ("write", "text-generation") or node.each is not None
-    }
-    whole = [
-        n for n in texts if last[n].private or n in written or len(texts[n]) > OUTPUTS_SHOWN // len(last)
-    ]
+    room = OUTPUTS_SHOWN // max(len(last), 1)
+    whole = [n for n, text in texts.items() if last[n].private or last[n].is_composed or len(text) > room]
     if not (goal and run.mind.model) or all(each.private for each in last.values()):
         return "\n".join(filter(None, texts.values()))
     prompt = run.render(

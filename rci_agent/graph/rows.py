@@ -58,6 +58,8 @@ class NodeRows(ExitStack):
             if not repeater.approve(values, left):
                 raise Stop("declined", "the other lines had no approval")
             outcome = self._outcome_of(repeater.do(number, values, self._serve), repeater)
+        told = {"status": outcome.status, "reason": outcome.reason, "line": line.inputs.item[:200]}
+        self._run.record("row", row=number, rows=number + left - 1, **told)
         # The steps before an answer may be replayed, since the model is then asked for each line's.
         if (lesson := repeater.lesson) and outcome.needs_model not in ("", OWN_WORDS * lesson.is_question):
             repeater.forget_lesson()

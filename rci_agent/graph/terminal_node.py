@@ -72,7 +72,7 @@ class TerminalWork(AgentWork):
         if result.solved:
             return kept
         why = f"it ran before, but now {result.reason.partition('`done`: ')[2] or result.reason}"
-        why += f"; --again {self.inputs.node.id} runs it again"
+        why += "" if self.attempt.item else f"; --again {self.inputs.node.id} runs it again"
         return replace(kept, status="failed", reason=why, warning="")
 
     def shell(self, run: Run) -> NodeShell:
