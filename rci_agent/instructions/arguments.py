@@ -27,7 +27,7 @@ class Clue:
     """Words that the target's record must hold, as in `in "Bob" under "Name"`."""
 
     words: str
-    place: Literal["", "exactly", "as title", "under"] = ""
+    place: Literal["", "exactly", "as title", "as heading", "under"] = ""
     column: str = ""
     more_before: bool = False  # written as `..."WORDS"`
     more_after: bool = False
@@ -82,7 +82,7 @@ def _bracketed(depth: int) -> str:
 _XPATH = rf"(?=\.?/|\()(?: \| |[^\s\[\]()]|{_bracketed(6)})++"
 _ROLE = "|".join(ROLES)
 _ELEMENT = rf"the\s+(?:{_ROLE})\b|(?:(?:{_ROLE})\s+)?{_STRING}|{_XPATH}"
-_PLACE = rf'(exactly\b|as\s+title\b|under(?=\s+"))(?:(?<=under)\s+({_STRING}))?'
+_PLACE = rf'(exactly\b|as\s+(?:title|heading)\b|under(?=\s+"))(?:(?<=under)\s+({_STRING}))?'
 _CLUE = rf"(\.\.\.)?({_STRING})(\.\.\.)?(?:\s+{_PLACE})?"
 _DESCRIBED = rf"({_ELEMENT})(?:\s+under\s+({_STRING}))?(\s+in\s+{_CLUE}(?:\s+and\s+{_CLUE})*)?"
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from rci_agent.instructions.arguments import Clue
 
-_AGE = r"\b(?:about )?(?:\d+|an?|a few) ?[a-z]+(?:, \d+ [a-z]+)? ago\b|\bjust now\b"
+_AGE = r"\b(?:about )?(?:\d+|an?|a few) ?[a-z]+(?:, \d+ [a-z]+)? ago\b|\bjust now\b|^now$"
 _TIME = r"(?:\b\d{1,4}[./-]\d\d?[./-]\d{1,4},?[ T])?\b\d\d?:\d\d(?::\d\d)?(?: ?[ap]m\b)?"
 _POSITION = r"(?<![\w.])\d+ (?:of|/) \d+(?![\w.])"
 _SIZE = r"\b\d+(?:[.,]\d+)? ?[KMGT]?i?B\b"
 _COUNT = r"[(\[]\d+\+?(?: [a-z]+)?[)\]]|(?<![\w.,:/#-])\d+ (?=[^\W\d]{2,}\D*$)"
 MOMENT = re.compile(f"{_AGE}|{_TIME}|{_POSITION}|(?-i:{_SIZE})", re.IGNORECASE)
-_PASSING = re.compile(f"{MOMENT.pattern}|{_COUNT}", re.IGNORECASE)
+_PASSING = re.compile(f"{MOMENT.pattern}|{_COUNT}|[\u25b2-\u25c5]", re.IGNORECASE)
 
 
 def squeezed(text: str) -> str:

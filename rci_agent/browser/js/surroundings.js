@@ -4,7 +4,7 @@
 import { offer } from "./calls.js";
 import { isShorter } from "./extent.js";
 import { labelOf, squeeze } from "./marks.js";
-import { HEADINGS, columnOf, hasWords, isOnButton, phrasesIn } from "./phrases.js";
+import { CELLS, HEADINGS, columnOf, hasWords, isOnButton, phrasesIn } from "./phrases.js";
 import { element } from "./pointing.js";
 import { isDialog } from "./records.js";
 import { holders } from "./seeking.js";
@@ -17,8 +17,7 @@ const ITEMS = "li, article, [role=listitem], [role=article], [role=treeitem]";
 const MENUS = "menu, nav, [role=menu], [role=menubar], [role=tablist], [role=navigation]";
 const FRAMING = `${MENUS}, aside, [role=banner], body > header, body > footer, [role=alert], [role=status], [role=listbox]`;
 const CONTROLS = "a, button, label, [role=button], [role=combobox], [role=option], [role=tab], [contenteditable]";
-const HEAD_GROUP = ":has([role=columnheader]):not(:has([aria-selected]))"; // its other rows hold filters
-const NO_TITLE = /^\p{Lu}{2}$| ago$/u; // initials that stand for a portrait, or an age
+const NO_TITLE = /^\p{Lu}{2}$| ago$|^(just )?now$/u; // initials that stand for a portrait, or an age
 const COMMAND = /^(edit|view|open|show|details|delete|remove|select|choose|more|actions?)$/i;
 const LARGE_PAGE = 1500; // elements; of more, only the parts that hold a wanted text are read
 const LONGEST_CARD = 1400;
@@ -26,7 +25,7 @@ const LONGEST_CARD = 1400;
 const is = (node, selector) => node instanceof Element && plain(node).matches(selector);
 const lookOf = (node) => `${plain(node).localName} ${plain(node).classList[0] ?? ""}`;
 const classesOf = (node) => [...plain(node).classList];
-const isLike = (a, b) => a.localName === b.localName && (!classesOf(a)[0] || !classesOf(b)[0] || classesOf(a).some((name) => classesOf(b).includes(name)));
+const isLike = (a, b) => a.localName === b.localName && ((!classesOf(a)[0] && !classesOf(b)[0]) || classesOf(a).some((name) => classesOf(b).includes(name)));
 const folded = (text) => squeeze(text).toLowerCase().replaceAll("\u2019", "'");
 
 // Equal for the same control in two records.
@@ -58,7 +57,7 @@ class Surroundings {
 
   // So is one that is built like ours and has its words in the same place, though it lacks the control.
   #isCounterpart(other, ours) {
-    if (!(other instanceof Element) || lookOf(other) !== lookOf(ours) || is(ours, "td, th, [role$=cell]")) return false;
+    if (!(other instanceof Element) || lookOf(other) !== lookOf(ours) || is(ours, CELLS)) return false;
     if (is(ours, `${ROWS}, ${ITEMS}`)) return true;
     if (!isShorter(other) || !isShorter(ours)) return false;
     const placeOf = (branch) => {
@@ -110,13 +109,13 @@ class Surroundings {
       if (is(node, ROWS)) {
         const phrases = partsOfRow(node).flatMap(own);
         const isWeek = phrases.length > 3 && phrases.every((phrase) => /^\d\d?$/.test(phrase.text));
-        if (namesColumns(node) || isWeek || plain(node).closest("[role=rowgroup]")?.matches(HEAD_GROUP)) break;
+        if (namesColumns(node) || isWeek || holdsFilters(node)) break;
         if (phrases.length) return { kind: "row", top: node, phrases };
       }
       if (is(node, "[role=option], option")) return { kind: "card", top: node, phrases: node.localName === "option" ? [] : phrasesIn([node]) };
-      if (is(row, ROWS) && row !== node && row.contains(node) && isShorter(row) && !this.#beside(node).rivalled) continue;
+      if (is(row, ROWS) && row !== node && row.contains(node) && isShorter(row) && (is(node, CELLS) || !this.#beside(node).among)) continue;
       const { others, among, leading } = this.#beside(node);
-      if (isShorter(node, 10 * LONGEST_CARD) && (among || isItem(node))) {
+      if (isShorter(node, 10 * LONGEST_CARD) && (among || isItem(node)) && !holdsLandmark(node)) {
         const phrases = own(node);
         if (this.#saysMore(phrases) || (node === this.#control && phrases.length > 1) || (node !== this.#control && among && phrases.some((phrase) => !this.#control.contains(phrase.holder)))) {
           return { kind: "card", top: node, phrases };
@@ -149,30 +148,43 @@ class Surroundings {
 
   read() {
     const { kind, top, phrases } = this.#record();
-    const { headers } = this.#shared;
-    const groups = this.#around(phrases ? top : this.#control);
-    const told = (group, depth, mayLead) => {
-      const worded = group.filter((phrase) => !NO_TITLE.test(phrase.text) && !(COMMAND.test(phrase.text) && phrase.holder?.closest(CONTROLS)));
-      const usable = worded.every(isOnButton) && !depth ? worded : worded.filter((phrase) => !isOnButton(phrase));
-      const isHeading = (phrase) => phrase.first && ancestry(phrase.holder).slice(0, 3).some((node) => is(node, HEADINGS) && isShorter(node, phrase.text.length + 40));
-      const lead = mayLead && (kind === "row" || !usable.some(isHeading)) && usable[0];
-      const isSentence = depth > 0 && lead && / .* .*[.?!]$/.test(lead.text);
-      return group.map((phrase, index) => ({
-        text: phrase.text,
-        depth,
-        title: Boolean((lead && !isSentence && phrase.holder === lead.holder && phrase.first && (phrase === lead || phrase.joined)) || ((kind !== "row" || depth > 0) && isHeading(phrase))),
-        column: (kind === "row" && !depth && columnOf(phrase.holder, headers)) || labelBefore(phrase, group[index - 1]),
-        kind: phrase.field ? "field" : ancestry(phrase.holder).includes(this.#control) ? "own" : phrase.holder?.closest(CONTROLS) ? "control" : "text",
-      }));
-    };
-    const record = phrases ? told(phrases, 0, true) : [];
+    const groups = [phrases ?? [], ...this.#around(phrases ? top : this.#control)];
+    const titles = phrases ? titlesOf(phrases, kind) : titlesAround(groups);
+    const told = (phrase, depth, before) => ({
+      text: phrase.text,
+      depth,
+      title: titles.includes(phrase),
+      heading: depth > 0 && isHeading(phrase),
+      column: (kind === "row" && !depth && columnOf(phrase.holder, this.#shared.headers)) || labelBefore(phrase, before),
+      kind: phrase.field ? "field" : ancestry(phrase.holder).includes(this.#control) ? "own" : phrase.holder?.closest(CONTROLS) ? "control" : "text",
+    });
     return {
       kind,
-      column: columnOf(this.#control, headers),
-      phrases: [...record, ...groups.flatMap((group, index) => told(group, index + 1, !phrases && !index))],
+      column: columnOf(this.#control, this.#shared.headers),
+      phrases: groups.flatMap((group, depth) => group.map((phrase, index) => told(phrase, depth, group[index - 1]))),
     };
   }
 }
+
+const isHeading = (phrase) => phrase.first && !phrase.field && ancestry(phrase.holder).slice(0, 3).some((node) => is(node, HEADINGS) && isShorter(node, phrase.text.length + 40));
+
+// What a record is called: its heading, or else its first words. A line and its first part both count.
+function titlesOf(phrases, kind) {
+  const worded = phrases.filter((phrase) => !NO_TITLE.test(phrase.text) && !(COMMAND.test(phrase.text) && phrase.holder?.closest(CONTROLS)));
+  const usable = kind !== "page" && worded.every(isOnButton) ? worded : worded.filter((phrase) => !isOnButton(phrase));
+  const first = (kind !== "row" && usable.find(isHeading)) || usable[0];
+  return phrases.filter((phrase) => phrase === first || (phrase.joined && phrase.holder === first?.holder));
+}
+
+// A list with one card looks like any part of a page, so there the nearest words and the nearest heading count.
+function titlesAround(groups) {
+  const [nearest, headed] = [groups[1] ?? [], groups.find((group) => group.some(isHeading)) ?? []];
+  const words = titlesOf(nearest, "page").filter((phrase) => isHeading(phrase) || !/ .* .*[.?!]$/.test(phrase.text));
+  const heading = titlesOf(headed, "page").filter((phrase) => !words.length || !phrase.holder.closest("h1, body > h2, main > h2"));
+  return [...words, ...heading];
+}
+
+const holdsLandmark = (node) => is(node, "main, aside, [role=main], :has(main, [role=main], h1 ~ table)");
 
 // One entry of a list, also where the list has no other.
 function isItem(node) {
@@ -180,6 +192,12 @@ function isItem(node) {
   if (plain(node).closest("dialog, [role=dialog]") && !is(node, ITEMS)) return false;
   if (is(node, "article")) return isShorter(node, LONGEST_CARD);
   return is(node, ITEMS) || (/(^|[\s_-])(card|tile)(\s|$)/i.test(plain(node).getAttribute("class")) && isShorter(node, LONGEST_CARD) && !plain(node).querySelector("input, select, textarea"));
+}
+
+// Such a row lies in the group of a grid's headers, apart from its records.
+function holdsFilters(row) {
+  const [group, grid] = [row.closest("[role=rowgroup]"), row.closest("[role=grid], [role=treegrid], [role=table]")];
+  return Boolean(group?.querySelector("[role=columnheader]") && grid?.querySelector("[role=rowgroup]:not(:has([role=columnheader]))"));
 }
 
 // A grid with pinned columns draws one row in several elements.

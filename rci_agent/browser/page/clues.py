@@ -14,6 +14,7 @@ from rci_agent.instructions.purpose import Purpose
 
 LONGEST_CLUE = 100
 MOST_FURTHER = 12
+_DESTROYS = re.compile(r"(?i)(delete|remove|archive)$")
 
 
 @dataclass
@@ -76,7 +77,11 @@ class Clues:
             own = [clue for clue in own if clue not in aside and folded(clue.words) != folded(name)]
             is_value = any(folded(name) == folded(value) for value in self._values)
             may_be_mentioned = is_value and not element.column and len(self._own) > 1
-            own = [_clue(title), *own] if may_be_mentioned or (outer and not own) else own
+            own = (
+                [_clue(title), *own]
+                if may_be_mentioned or (outer and not own and outer[0].place != "as heading")
+                else own
+            )
         elif element.column and not outer:
             own = [clue for clue in own if folded(clue.words) != folded(name)] if own else self._title_clue()
         return tuple(
@@ -86,7 +91,7 @@ class Clues:
     def further(self) -> Iterator[Clue]:
         """What else may tell it from its likes, the goal's words first."""
         asked = [p for p in self._own + self._outer if p.kind != "own" and holds(self._purpose.goal, p.text)]
-        headings = [p for p in self._outer if p.title]
+        headings = [p for p in self._outer if p.title or p.heading]
         rest = [
             p for p in self._own if p.kind in ("text", "control") and not re.fullmatch(r"[\W\d]{1,4}", p.text)
         ]
@@ -155,23 +160,37 @@ class Clues:
             return
         for value in self._values:
             stating = (phrase for phrase in self._outer if self._states(phrase, value))
-            phrase = min(stating, key=lambda p: (not p.title, p.kind == "field"), default=None)
+            phrase = min(stating, key=lambda p: (not p.heading, not p.title, p.kind == "field"), default=None)
             if phrase and not any(holds(clue.words, value) for clue in self.by_variable.values()):
                 yield self._clue_within(phrase, value)
         if step.facts.clicks and not self._around.is_record:
-            yield from (_clue(p) for p in self._outer if p.title and p.depth == 1 and self._is_stressed(p))
+            # It may be the only card of a list.
+            destroys = self._around.kind == "page" and _DESTROYS.match(name) and not self._purpose.variables
+            titles = [p for p in self._outer if p.title and _lasts(p) and p.kind != "field"]
+            named = list(filter(self._is_stressed, titles))
+            yield from map(_clue, named or [p for p in titles[-1:] if destroys])
             yield from self._month_shown(name)
 
     def _states(self, phrase: Phrase, value: str) -> bool:
         if not holds(phrase.text, value) or (self._step.verb == "drag" and value in self._trail.picked):
             return False
+        if phrase.heading:
+            return True
         if phrase.title and phrase.kind != "field":
             return self._trail.has_sought(value) or value not in self._trail.entered
         is_whole, in_dialog = folded(phrase.text) == folded(value), self._around.kind == "dialog"
         if phrase.kind == "text" and in_dialog:
             return self._trail.has_sought(value)
         is_stated = phrase.kind == "text" or (phrase.kind == "field" and in_dialog)
-        return is_whole and is_stated and self._trail.has_sought(value)
+        is_at_hand = phrase.depth < 3 and not (
+            self._around.is_record or is_common(value) or value in self._trail.entered
+        )
+        return (
+            is_whole
+            and is_stated
+            and self._step.facts.clicks
+            and (self._trail.has_sought(value) or is_at_hand)
+        )
 
     def _month_shown(self, name: str) -> list[Clue]:
         """A calendar opens on the present month, so the same clicks may lead to another next time."""
@@ -200,4 +219,6 @@ def _clue(phrase: Phrase) -> Clue:
 def _placed(clue: Clue, phrase: Phrase) -> Clue:
     if phrase.column:
         return replace(clue, place="under", column=without_passing(phrase.column) or phrase.column)
+    if phrase.heading and not phrase.title:
+        return replace(clue, place="as heading")
     return replace(clue, place="as title") if phrase.title else clue

@@ -15,6 +15,7 @@ from rci_agent.instructions.phrases import MOMENT, folded, holds
 from rci_agent.instructions.purpose import Purpose
 
 LONGEST_NAME = 80
+MOST_COMPARED = 100
 FEW_COMMANDS = 3  # a column has at most so many different links, unless they are its records' own words
 _HOLDS_DATA = ("", "cell", "item", "row", "option")
 # A nameless button is told by its looks instead, since the next record may have another in its place.
@@ -90,6 +91,8 @@ class Describer:
         by_role = [Target("role", "", role, each) for each in dict.fromkeys([column, ""]) if role]
         if self._around.is_record and not any(map(self._is_value, names[:1])):
             yield from self._as_data(by_role)
+        if role == "field" and names == [self._node.text]:  # an editor that goes by what it holds now
+            yield from by_role
         for name in names:
             is_key = self._is_value(name) or is_its_title(self._around) or role in _HOLDS_DATA
             named = Target("name", name, column=column if is_key else "")
@@ -98,6 +101,7 @@ class Describer:
             yield from [replace(named, column=column)] if column and not is_key else []
         if role in _TOLD_BY_ROLE or (role in ("item", "link") and self._node.text):
             yield from by_role
+        yield from (Target("name", name) for name in self._names(beside_too=True) if name not in names)
 
     def _as_data(self, by_role: list[Target]) -> Iterator[Target]:
         """Where its words are data, which the next record has others of."""
@@ -116,22 +120,36 @@ class Describer:
             role in _HOLDS_DATA and column and node.text and (has_variable or not is_its_title(self._around))
         ):
             yield Target("role", "", "cell", column)
+        elif role in _TOLD_BY_ROLE and has_variable and self._is_named_after_its_record():
+            yield from by_role
         elif role == "link" and column and has_variable:
-            texts = [link.text for link in self._locator.matches(by_role[0], "")]
+            links = [each for each in self._page.snapshot.root.walk() if role_of(each) == "link"][
+                :MOST_COMPARED
+            ]
+            arounds = self._locator.around(links)
+            texts = [
+                link.text for link, around in zip(links, arounds, strict=True) if around.column == column
+            ]
             yield from by_role[:1] if len(set(texts)) > max(FEW_COMMANDS, len(texts) // 2) else ()
+
+    def _is_named_after_its_record(self) -> bool:
+        """As "Select Bob Smith" is, where the goal knows only his address."""
+        others = [
+            p.text for p in self._around.phrases if p.title and p.kind != "own" and not self._is_value(p.text)
+        ]
+        return any(name != text and holds(name, text) for name in own_names(self._node) for text in others)
 
     def _is_value(self, name: str) -> bool:
         return folded(name) in map(folded, self._values)
 
-    def _names(self) -> list[str]:
+    def _names(self, *, beside_too: bool = False) -> list[str]:
         node = self._node
-        # In a row, the words beside an unlabelled control are the record's.
-        given = (
-            own_names(node)
-            if self._around.kind == "row" and node["ref"]
-            else self._page.snapshot.names.of(node)
-        )
-        made_up = [name for name in (node["id"], node["field"]) if re.search(r"\d", name)]
+        # In a record, the words beside an unlabelled control are the record's.
+        is_own = self._around.is_record and node["ref"] and not beside_too
+        given = own_names(node) if is_own else self._page.snapshot.names.of(node)
+        # A program's name for a field may be made of its place, or of its record's key.
+        coded = {node["id"], node["field"]} - {node["label"], node["placeholder"], node["name"], node.text}
+        made_up = [name for name in coded if self._around.is_record or re.search(r"\d", name)]
         chosen = (node.text, node.written_text) if self._role == "list" or self._step.verb == "select" else ()
         kept = " | ".join([self._purpose.fixed_words, *self._values])
 

@@ -77,7 +77,8 @@ class Identifier:
             node["type"] == "search" or any(map(_SEARCH.search, own_names(node)))
         )
         values, trail = [each.text for each in purpose.spellings], self._trail
-        trail.picked.update(value for value in values if holds(said, value))
+        chooses = role_of(node) in ("option", "radio", "checkbox") and not _clues_of(step)
+        (trail.entered if chooses else trail.picked).update(value for value in values if holds(said, value))
         typed = (value for value in values if holds(step.text or "", value))
         (trail.searched if is_search else trail.entered).update(typed)
         self._keys_moved = bool(_MOVES.fullmatch(step.key or ""))

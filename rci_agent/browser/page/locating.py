@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
 from rci_agent.browser.page.elements import Element, Frame
@@ -19,6 +20,7 @@ from rci_agent.runtime.secrets import Secrets
 
 _ROLES = {"switch": "checkbox", "menuitemcheckbox": "checkbox", "combobox": "list", "gridcell": "cell"}
 _OWN_ROLES = ("button", "link", "checkbox", "radio", "slider", "tab", "option", "menuitem")
+MANY = 40
 _Rank = tuple[int, int]  # how loosely a clue fits, and how far from the element
 
 
@@ -28,7 +30,8 @@ class Phrase:
 
     text: str
     depth: int  # 0 in the element's own row or card, and more the further out it lies
-    title: bool
+    title: bool  # it is what the record is called
+    heading: bool  # it is one of those over the record
     column: str
     kind: Literal["text", "field", "control", "own"]
 
@@ -92,6 +95,7 @@ class Locator:
         if not (target.column or target.within):
             return nodes
         clues = [replace(clue, words=self._secrets().redact(clue.words)) for clue in target.within]
+        nodes = _in_likely_rows(nodes, clues[0]) if clues and len(nodes) > MANY else nodes
         ranked = []
         for node, around in zip(nodes, self.around(nodes, [clue.words for clue in clues]), strict=True):
             ranks = [_rank(clue, around, is_first=not index) for index, clue in enumerate(clues)]
@@ -164,7 +168,7 @@ class Locator:
         spellings = self._page.spellings(target.value)
         nodes = next(filter(None, (of_role(snapshot.names.matches(each, suits)) for each in spellings)), [])
         if target.from_variable:
-            return [node for node in nodes if node["ref"] or not _is_part_of_a_name(node)]
+            return [node for node in nodes if node["ref"] or not _is_part_of_a_name(node, target.value)]
         if any(node["ref"] for node in nodes) or not any(map(str.isalpha, target.value)):
             return nodes
         keys = {folded(each).rstrip("s") for each in spellings}  # 1 Page, 5 Pages
@@ -172,7 +176,8 @@ class Locator:
             node
             for node in of_role(node for node in snapshot.root.walk() if node["ref"])
             for name in snapshot.names.of(node)
-            if re.search(r"\d|ago|now", name) and (lasting := lasting_name(name, node)) != name
+            if re.search(r"\d|ago|now|[\u25b2-\u25c5]", name)
+            and (lasting := lasting_name(name, node)) != name
             if folded(lasting).rstrip("s") in keys
         ]
         counted = list(dict.fromkeys(counted))
@@ -230,7 +235,7 @@ class Locator:
 
 def fits_message(clue: Clue, message: str, redact: Callable[[str], str]) -> bool:
     """For an alert, a confirm or a prompt."""
-    around = Surroundings("dialog", "", [Phrase(redact(message), 1, True, "", "text")])
+    around = Surroundings("dialog", "", [Phrase(redact(message), 1, True, True, "", "text")])
     return _rank(replace(clue, words=redact(clue.words)), around, is_first=True) is not None
 
 
@@ -239,17 +244,38 @@ def is_its_title(around: Surroundings) -> bool:
     return around.is_record and any(p.kind == "own" and p.title and not p.depth for p in around.phrases)
 
 
+def _in_likely_rows(nodes: list[Element], clue: Clue) -> list[Element]:
+    """Saves reading the surroundings of every cell in a table."""
+
+    def may_fit(node: Element) -> bool:
+        row = next((each for each in (node, *node.ancestors()) if each["row"]), None)
+        return row is None or is_likely(row)
+
+    @cache
+    def is_likely(row: Element) -> bool:
+        texts = (part["value"] or part.text for part in row.walk() if part["act"] in ("field", "list"))
+        return folded(clue.words).partition(" ")[0] in folded(" ".join([row.text, *texts]))
+
+    # With pinned columns, the words may lie in another part of the row.
+    return list(filter(may_fit, nodes)) or nodes
+
+
 def _is_bare(target: Target) -> bool:
     return not (target.role or target.column or target.within)
 
 
-def _is_part_of_a_name(node: Element) -> bool:
-    """As when a search stresses Bob in Bob Smith."""
-    stressed = node["t"] in ("mark", "b", "strong", "em", "u") or node["paint"]
-    beside = node.parent.children if node.parent and stressed and not (node["block"] or node["gap"]) else []
-    return any(
-        isinstance(part, str) and re.search(r"\w", part) and not part.rstrip().endswith(":")
-        for part in beside
+def _is_part_of_a_name(node: Element, name: str) -> bool:
+    """As when a search stresses Bob in Bob Smith, or Smith."""
+
+    def is_stressed(part: Element) -> bool:
+        is_inline = not (part["block"] or part["gap"])
+        return is_inline and bool(part["t"] in ("mark", "b", "strong", "em", "u") or part["paint"])
+
+    if folded(name) != folded(node.written_text):
+        return any(map(is_stressed, node.elements))
+    beside = [part for part in node.parent.children if isinstance(part, str)] if node.parent else []
+    return is_stressed(node) and any(
+        re.search(r"\w", part) and not part.rstrip().endswith(":") for part in beside
     )
 
 
@@ -257,23 +283,22 @@ def _is_column(column: str, wanted: str) -> bool:
     return folded(without_passing(column)) == folded(without_passing(wanted))
 
 
+def _is_in_place(phrase: Phrase, clue: Clue) -> bool:
+    if clue.place == "under":
+        return _is_column(phrase.column, clue.column)
+    return {"as title": phrase.title, "as heading": phrase.heading}.get(clue.place, True)
+
+
 def _rank(clue: Clue, around: Surroundings, *, is_first: bool) -> _Rank | None:
     """None if the clue does not fit. The first clue is about the element's own record, if it has one."""
     is_strict = bool(clue.place or clue.more_before or clue.more_after)
-    phrases = [
-        phrase
-        for phrase in around.phrases
-        if (clue.place != "as title" or phrase.title)
-        and (clue.place != "under" or _is_column(phrase.column, clue.column))
+    phrases = [phrase for phrase in around.phrases if _is_in_place(phrase, clue)]
+    if is_first and around.is_record and clue.place != "as heading":
         # A list of results has the words that were searched for above it, whatever it has found.
-        if not (
-            phrase.depth
-            and is_first
-            and around.is_record
-            and (is_strict or clue.from_variable or not phrase.title)
-        )
-        if is_strict or not (phrase.depth and phrase.kind == "field" and around.kind == "page")
-    ]
+        may_be_section = not (is_strict or clue.from_variable)
+        phrases = [phrase for phrase in phrases if not phrase.depth or (may_be_section and phrase.heading)]
+    elif around.kind == "page" and not is_strict:
+        phrases = [phrase for phrase in phrases if phrase.kind != "field"]
     tests: list[Callable[[Phrase], bool]] = [
         lambda phrase: says(phrase.text, clue) and squeezed(clue.words) in phrase.text,
         lambda phrase: says(phrase.text, clue),
