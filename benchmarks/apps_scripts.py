@@ -36,13 +36,13 @@ from rci_agent.bench.task import Workplace
 from rci_agent.browser.chrome.launch import Browser
 from rci_agent.errors import ActionError, SetupError, Stop
 from rci_agent.instructions.arguments import Target
-from rci_agent.instructions.parser import Instruction
+from rci_agent.instructions.parser import Instruction, parse
 from rci_agent.instructions.recording import record
 from rci_agent.instructions.scripts import UnkeptValue
 from rci_agent.runtime.operator import Operator
 from rci_agent.runtime.run import Run
 from rci_agent.runtime.secrets import Secrets
-from rci_agent.runtime.trace import Trace
+from rci_agent.runtime.trace import Trace, read_trace
 from rci_agent.storage import write_whole
 
 OUTCOMES = ("solved", "refused", "stopped", "wrong")
@@ -83,7 +83,16 @@ def follow_reference(task, env, operator):
     operator.act(Instruction("done"), "caller")
 
 
-def solve(task, folder, seed, agent, mind):
+def follow_trace(trace, operator):
+    """The steps that took effect there, as the model wrote them."""
+    for event in read_trace(trace):
+        if event["type"] == "step" and event["replay"]:
+            operator.catch_up()
+            operator.act(parse(event.get("written") or event["instruction"]), "caller")
+    operator.act(Instruction("done"), "caller")
+
+
+def solve(task, folder, seed, agent, mind, earlier):
     if (folder / "solved.json").exists():
         return json.loads((folder / "solved.json").read_text())
     shutil.rmtree(folder, ignore_errors=True)
@@ -94,6 +103,10 @@ def solve(task, folder, seed, agent, mind):
         operator.purpose = job.purpose
         if mind:
             result = mind.work_on(operator, job)
+        elif earlier:
+            result = operator.attempt(
+                partial(follow_trace, earlier / task.name / "trace.jsonl", operator), job.goal
+            )
         else:
             result = operator.attempt(partial(follow_reference, task, env, operator), job.goal)
     found = {
@@ -169,7 +182,11 @@ def solve_all(options):
     agent = Agent(None if by_reference else options.model, options.base_url, options.model_timeout)
     seed = SEED if options.seed is None else options.seed
     with nullcontext() if by_reference else agent.ready() as mind:
-        rows = _each(partial(solve, seed=seed, agent=agent, mind=mind), jobs(options.words), options)
+        rows = _each(
+            partial(solve, seed=seed, agent=agent, mind=mind, earlier=options.steps_from),
+            jobs(options.words),
+            options,
+        )
     print(f"\n{sum(row['outcome'] == 'verified' for row in rows)} of {len(rows)} jobs were solved.")
     return 0
 
@@ -192,6 +209,7 @@ def main():
     parser.add_argument("words", metavar="WORD", nargs="*", help="only the jobs whose names hold one")
     parser.add_argument("--seed", type=int, help=f"by default {SEED} to solve, and {SEED + 1} to replay")
     parser.add_argument("--model", default="reference")
+    parser.add_argument("--steps-from", type=Path, metavar="DIR", help="record again what a model did there")
     parser.add_argument("--base-url")
     parser.add_argument("--model-timeout", type=float, default=120)
     parser.add_argument("--workers", type=int, default=1)
