@@ -44,6 +44,9 @@ def record(events: Events, variables: Values, secrets: Values | None = None) -> 
         ending = "done with output" if event.get("instruction") == "done with output" else "done"
         if event["type"] == "start" or not episodes:
             episodes.append((event if event["type"] == "start" else {}, []))
+        if stops := event.get("stops"):
+            halt = Instruction("fail", text=f"{stops}: edit the script")
+            episodes[-1][1].append(Taken(halt, {"in_script": True}, state))
         if event["type"] == "step" and event["replay"]:
             episodes[-1][1].append(Taken(parse(event["replay"]), event, state))
         state = event.get("state", state)

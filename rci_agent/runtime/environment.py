@@ -130,6 +130,11 @@ class Environment(gymnasium.Env[str, str]):
         """Where instructions name targets, override this and not `perform`. Raises `ActionError`."""
         return Action(instruction, self.perform, instruction)
 
+    @property
+    def writes(self) -> int:
+        """A count that grows whenever a step is seen to change a site's data or a file."""
+        return 0
+
     def refresh(self) -> None:
         """Catch up with whatever `resolve` goes by, after time has passed."""
 

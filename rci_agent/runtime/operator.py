@@ -93,6 +93,8 @@ class Operator:
         self._resolved: Action | None = None
         self._acting_for: Source | None = None  # whoever gave the last instruction of this episode
         self._declined = ""
+        self._unapproved = ""  # the latest risky step, if it was refused and no `done` has said so yet
+        self._taking = ""
 
     # Looking
 
@@ -259,6 +261,9 @@ class Operator:
             self._declined = ""  # a program goes on after a refusal, and this step is not the one refused
         if is_step:
             self.run.require_step()
+        elif source == "caller" and self._unapproved and instruction.verb != "fail" and not self.has_check:
+            refused, self._unapproved = self._unapproved, ""
+            raise Stop("declined", f"this was not approved, so it was not done: {refused}")
         before = self._shown
         try:
             action = self._action_for(instruction)
@@ -268,8 +273,7 @@ class Operator:
             self.look()  # a name was waited for, or the person was, and the page may have moved on
             return self._step(instruction, False, str(error), before)
 
-        effect = self._env.take(action, self._as_typed(instruction))
-        self.look()
+        effect = self._take(action, instruction)
         self.run.budget.add(steps=int(is_step))
 
         refutation = None if effect.ends else effect.verdict
@@ -287,6 +291,23 @@ class Operator:
         if is_step and source == "model" and not repeats:
             self._episode.loops.note(action.lasting, self._env.fingerprint(step.view) + step.report)
         return step
+
+    def _take(self, action: Action, instruction: Instruction) -> Effect:
+        """A script cannot leave out a step that was cut short after it had an effect, nor repeat half."""
+        writes, self._taking = self._env.writes, str(instruction)
+        try:
+            effect = self._env.take(action, self._as_typed(instruction))
+            self.look()
+        except (Fault, KeyboardInterrupt):
+            if self._env.writes > writes:
+                report = "it was cut short, after it had begun to change things"
+                stops = f"`{action.lasting}` was cut short when this was recorded"
+                facts = {"ok": False, "changed": True, "report": report, "replay": None, "stops": stops}
+                self._record("step", instruction=str(instruction), **facts)
+            raise
+        finally:
+            self._taking = ""
+        return effect
 
     def _take_part(self, instruction: Instruction) -> Effect:
         """One action within a step. It needs the same approval as a step, but is not counted or recorded."""
@@ -357,16 +378,32 @@ class Operator:
         detail = ": ".join(filter(None, [action.risk, action.touches]))
         asked_at = time.monotonic()
         summary = action.question or str(action.instruction)
-        if not self.run.allows(Question("risk" if action.risk else "step", summary, detail, action.control)):
+        if not self._allows(Question("risk" if action.risk else "step", summary, detail, action.control)):
             raise Stop("declined", f"`{action.instruction}` had no approval or --yes ({detail or 'a step'})")
         return self._env.confirm(action) if time.monotonic() - asked_at > STALE_AFTER_S else action
 
     def _asked_mid_step(self, question: Question) -> bool:
         """Some risks show only as they happen, such as a list that sends its form."""
-        allowed = (self._acting_for == "script" and question.kind == "risk") or self.run.allows(question)
+        allowed = (self._acting_for == "script" and question.kind == "risk") or self._allows(question)
         if not allowed and question.kind == "risk":
             self._declined = f"the step had no approval or --yes: {question.summary} ({question.detail})"
+            self._stop_scripts_at(question)
         return allowed
+
+    def _allows(self, question: Question) -> bool:
+        allowed = self.run.allows(question)
+        if question.kind == "risk":
+            self._unapproved = "" if allowed else question.summary
+        return allowed
+
+    def _stop_scripts_at(self, refused: Question) -> None:
+        """An autosave is asked about after its step was recorded, and a replay would not ask again."""
+        if self._taking and f"`{self._taking}`" in refused.detail:
+            return  # the step that is being taken, which will fail
+        steps = [event for event in self.events if event.get("replay")]
+        named = [each for each in steps if f"`{each['instruction']}`" in self._env.redact(refused.detail)]
+        for event in (named or ([] if self._taking else steps))[-1:]:
+            event["stops"] = "what the next line sends was refused when this was recorded"
 
     def _step(
         self,
