@@ -43,6 +43,20 @@ def test_printed_data_arrives_byte_for_byte(tmp_path):
     assert not [text for text in stored if "1234  caf" in text]
 
 
+def test_texts_are_saved_under_the_names_in_a_column_and_only_in_the_folder(tmp_path):
+    work, long = written(tmp_path / "work/old.txt", "old").parent, "it's $HOME\\n " * 400
+    table = written(
+        tmp_path / "table.tsv", "new dir/-a.txt\t%s {{x}}", f"old.txt\t{long}", "/tmp/out\tx", "bare"
+    )
+    save = each(0, node(1, "terminal", dir=work, save="<item.1>", text="<item.2>"))
+    result = run(tmp_path, node(0, "read-file", file=table), save)
+    assert "line 3" in result.reason and "2 of 4 lines are done" in result.reason
+    assert [(work / name).read_text() for name in ("new dir/-a.txt", "old.txt")] == [
+        "%s {{x}}\n",
+        f"{long}\n",
+    ]
+
+
 def test_a_masked_value_is_not_passed_on(tmp_path):
     work = written(tmp_path / "work/.env", "API_KEY=k3y-9f8e7d6c5b").parent
     show = node(0, "terminal", dir=work, script=written(tmp_path / "show.txt", "run cat .env"))

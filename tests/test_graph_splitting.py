@@ -91,16 +91,16 @@ def test_a_browser_loop_is_solved_once_and_sends_no_line_twice(tmp_path, site):
 
 def test_a_terminal_loop_applies_each_line_once_and_again_after_an_undo(tmp_path):
     work = written(tmp_path / "work/log", "start").parent
-    names = written(tmp_path / "names.txt", "x y", "$(id)")
-    logging = node(1, "terminal", dir=work, goal="Log <item>, and give the length of the log.")
+    names = written(tmp_path / "names.txt", "1\tx y", "2\t$(id)")
+    logging = node(1, "terminal", dir=work, goal="Log <item.2>, and give the length of the log.")
     nodes = node(0, "read-file", file=names), each(0, logging)
 
     def attempt():
-        model = ScriptedModel("Do: run echo {{item}} >> log; wc -l < log\nDo: done with output")
+        model = ScriptedModel("Do: run echo {{item-2}} >> log; wc -l < log\nDo: done with output")
         return run(tmp_path, *nodes, model=model, settings=DIRECT, tools=[ECHO]).answer.split("\nFiles")[0]
 
     assert attempt() == "2\n3"
-    written(names, "x y", "$(id)", "z")
+    written(names, "1\tx y", "2\t$(id)", "3\tz")
     assert (attempt(), (work / "log").read_text()) == ("2\n3\n4", "start\nx y\n$(id)\nz\n")
     undo(tmp_path / "run")
     assert (attempt(), (work / "log").read_text()) == ("2\n3\n4", "start\nx y\n$(id)\nz\n")

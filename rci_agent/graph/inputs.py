@@ -14,7 +14,7 @@ from rci_agent.graph.graph_run import GraphRun
 from rci_agent.graph.long_values import by_reference
 from rci_agent.graph.nodes import ITEM, RESOURCE, Node
 from rci_agent.graph.outcomes import Outcome
-from rci_agent.graph.saved_script import ITEM_NAME, file_placeholder, marked, outputs_in, placeholder
+from rci_agent.graph.saved_script import columns_among, file_placeholder, marked, outputs_in, placeholder
 from rci_agent.graph.scope import Location, LocationKind, Scope, exists, location_args
 from rci_agent.health.export import is_export
 from rci_agent.instructions.arguments import quote
@@ -28,7 +28,7 @@ MAX_ITEMS = 10_000
 QUOTED_IN_GOAL = 200
 TOLD_TO_AGENT = 8_000
 
-_PASSED = re.compile(f"{RESOURCE.pattern}|{ITEM}")
+_PASSED = re.compile(f"{RESOURCE.pattern}|{ITEM.pattern}")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Inputs:
         def passed(found: re.Match[str]) -> str:
             if found[1]:
                 return wrap.format((write or self.data)(int(found[1])))
-            return found[0] if self.node.each is None else wrap.format(self.item)
+            return found[0] if self.node.each is None else wrap.format(self._column(int(found[2] or 0)))
 
         return _PASSED.sub(passed, template)
 
@@ -73,7 +73,7 @@ class Inputs:
         """The lines of the list. One text file stands for its lines, unless the node wants files."""
         assert self.node.each is not None
         source, text = self.given[self.node.each], self.data(self.node.each)
-        wants_files = any(self.node.args[key].strip() == ITEM for key in location_args(self.node))
+        wants_files = any(ITEM.fullmatch(self.node.args[key].strip()) for key in location_args(self.node))
         if source.is_files and len(source.files) == 1 and not wants_files:
             path, text = Path(text), self._read(text)
             if path.name == "rows.csv" and path.is_relative_to(self.run.folder):  # what `collect` wrote
@@ -106,7 +106,9 @@ class Inputs:
         values = {key: self.value(key) for key in self.node.args if key in names}
         values |= {placeholder(n): self.data(n) for n in self.given if placeholder(n) in names}
         values |= {file_placeholder(n): self._as_file(n) for n in self.given if file_placeholder(n) in names}
-        return values | ({} if self.node.each is None else {ITEM_NAME: self.item})
+        values |= {"text": self.value("text", self._text_of)} if self.node.saves and "text" in names else {}
+        columns = {} if self.node.each is None else columns_among(names)
+        return values | {name: self._column(number) for name, number in columns.items()}
 
     def wording(self) -> tuple[str, dict[str, str]]:
         """An agent's goal and its variables. A short value is quoted in place, and a long one follows."""
@@ -160,6 +162,11 @@ class Inputs:
         """An agent that is given one line needs no list."""
         named = outputs_in(self.node.args.get("goal", ""))
         return {n: each for n, each in self.given.items() if n != self.node.each or n in named}
+
+    def _column(self, number: int) -> str:
+        if number >= len(cells := [self.item, *self.item.split("\t")]):
+            raise Stop("failed", f"the line has no column {number}: columns have tabs between them")
+        return cells[number]
 
     def _is_short(self, number: int) -> bool:
         return len(data := self.given[number].data) <= QUOTED_IN_GOAL and "\n" not in data

@@ -11,8 +11,9 @@ from rci_agent.browser.chrome.launch import Launch
 from rci_agent.errors import SetupError
 from rci_agent.graph.nodes import ITEM, Node, shape_faults
 from rci_agent.graph.saved_script import (
-    ITEM_NAME,
+    SAVING,
     arguments_among,
+    columns_among,
     marked,
     outputs_among,
     outputs_in,
@@ -87,7 +88,7 @@ class Kit:
 
     def needs_model(self, node: Node) -> bool:
         if node.task in AGENTS:
-            return not node.args.get("script", "").strip()
+            return not (node.saves or node.args.get("script", "").strip())
         if node.task not in self.own_tasks or node.task == "read-file":
             return False
         return node.task != "health" or "question" in node.args
@@ -107,6 +108,8 @@ class Kit:
 
     def script_of(self, node: Node) -> ParsedScript | None:
         """None too for a script that is not allowed, which must not be opened: its faults would quote it."""
+        if node.saves:
+            return SAVING
         for location in locations_of(node):
             if location.kind == "script" and self.scope.allows(location):
                 if not self._is_unchanged(location.name):
@@ -132,8 +135,8 @@ class Kit:
             work = (node.task, node.dep, node.each, *sorted(node.args.items()))
             if (first := seen.setdefault(work, node.id)) != node.id:
                 doubts.append(f"{node} is a duplicate of node {first}")
-            if node.each is None and any(ITEM in value for value in node.args.values()):
-                doubts.append(f'{node} has {ITEM}, but no "each" beside its "args"')
+            if node.each is None and any(map(ITEM.search, node.args.values())):
+                doubts.append(f'{node} has <item>, but no "each" beside its "args"')
             unnamed = (location for location in locations_of(node) if not self.scope.allows(location))
             doubts += [
                 f"{node} uses {location}, which the user did not name and may refuse" for location in unnamed
@@ -166,14 +169,14 @@ class Kit:
             return
         if self.is_split(node):
             yield "a split node cannot have `each`"
-        elif node.task == "terminal" and ITEM in node.args.get("dir", ""):
-            yield f"all lines share one `dir`: name the folder that holds them all, and `cd {ITEM}` in it"
+        elif node.task == "terminal" and ITEM.search(node.args.get("dir", "")):
+            yield "all lines share one `dir`: name the folder that holds them all, and `cd <item>` in it"
         names = names_in(marked(" ".join(node.args.values()), each=True))
         with suppress(SetupError):
             script = self.script_of(node)
             is_unread = "script" in node.args and not script  # until it is allowed
-            if not is_unread and ITEM_NAME not in names | (script.names if script else set()):
-                yield f"it has `each`, but uses no {ITEM}, so it would do the same for every line"
+            if not is_unread and not columns_among(names | (script.names if script else set())):
+                yield "it has `each`, but uses no <item>, so it would do the same for every line"
 
     def _argument_faults(self, node: Node) -> Iterator[str]:
         task = experts.TASKS.get(node.task)
@@ -208,13 +211,13 @@ class Kit:
         given = {key for key, value in node.args.items() if value.strip()}
         if known[0] not in given:
             yield f"missing argument `{known[0]}`"
-        if missing := names_in(node.args.get("goal", "")) - {
-            *self.secrets,
-            *node.args,
-            *[ITEM_NAME] * (node.each is not None),
-        }:
+        needed = arguments_among(names_in(node.args.get("goal", "")), node.each is not None)
+        if missing := needed - {*self.secrets, *node.args}:
             yield f"the goal's {{{{{min(missing)}}}}} has no value: give --secret {min(missing)}"
-        if "script" not in given:
+        if node.saves:
+            yield from (f"missing argument `{key}`" for key in ("save", "text") if key not in given)
+            yield from _strange(node, ("dir", "save", "text", "check"))
+        elif "script" not in given:
             if "goal" not in given:
                 yield "missing argument `goal` or `script`"
             elif not self.has_model:

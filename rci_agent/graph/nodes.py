@@ -15,7 +15,7 @@ from rci_agent.runtime.secrets import Secrets
 MAX_NODES = 1_000
 MAX_BYTES = 5_000_000
 RESOURCE = re.compile(r"<resource>-([0-9]{1,9})")
-ITEM = "<item>"
+ITEM = re.compile(r"<item(?:\.([1-9][0-9]?))?>")  # the line, or one of its columns
 
 # Hugging Face's other names for the same things.
 _TASK_NAMES = {
@@ -50,9 +50,14 @@ class Node:
         each = {} if self.each is None else {"each": f"<resource>-{self.each}"}
         return {"id": self.id, "task": self.task, "dep": list(self.dep), **each, "args": self.args}
 
+    @property
+    def saves(self) -> bool:
+        """Whether it is a terminal node that only writes its `text` to a file."""
+        return self.task == "terminal" and "save" in self.args and not self.args.keys() & {"goal", "script"}
+
     def is_filled_in(self, text: str) -> bool:
         """Whether the text is known only once other nodes have run."""
-        return bool(RESOURCE.search(text)) or (self.each is not None and ITEM in text)
+        return bool(RESOURCE.search(text) or (self.each is not None and ITEM.search(text)))
 
 
 def resources_in(*texts: str) -> set[int]:

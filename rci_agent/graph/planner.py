@@ -136,7 +136,10 @@ def conversation(run: GraphRun, system: str) -> Conversation:
 
 
 def results_told(
-    nodes: Sequence[Node], outcomes: Mapping[int, Outcome], private_too: bool = False
+    nodes: Sequence[Node],
+    outcomes: Mapping[int, Outcome],
+    private_too: bool = False,
+    parts: Sequence[Node] = (),
 ) -> list[str]:
     """A line for each node that has ended. The last nodes' outputs share `OUTPUTS_SHOWN`."""
     ended = [node for node in nodes if node.id in outcomes]
@@ -159,7 +162,7 @@ def results_told(
             f"{node} on {outcome.ran_on or 'nothing'}: {'done' if outcome.solved else outcome.status} {told}"
         )
 
-    return [line(node, outcomes[node.id]) for node in ended]
+    return [line(node, outcomes[node.id]) for node in [*parts, *ended]]
 
 
 def as_data(text: str) -> str:

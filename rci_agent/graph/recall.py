@@ -116,7 +116,7 @@ class Recall:
         changed = self._unexplained([path for path, each in self._written.items() if not each.stands], kept)
         changed += [path for path in kept.seen if path not in ours and not Path(path).exists()]
         seen = self.progress.seen_before(kept.time)
-        for path in islice(sources.files_at(folder), sources.MOST_FILES):
+        for path in () if self.node.saves else islice(sources.files_at(folder), sources.MOST_FILES):
             with suppress(OSError):
                 if path not in ours and Path(path).stat().st_ctime_ns > kept.time:
                     changed += sources.differing(

@@ -41,7 +41,7 @@ def result_of(
         except (Stop, Fault) as error:
             ending = error if isinstance(error, Stop) else Stop("error", str(error))
     elif not stop:
-        answer = _worded(run, progress.goal, top, outcomes)
+        answer = _worded(run, progress, outcomes)
         if ending.status == "claimed" and progress.goal and run.mind.model and _NOT_REACHED.match(answer):
             ending = Stop("failed", "every node ended, but their results do not reach the goal")
         answer = "\n".join(filter(None, [answer, *_facts(nodes, outcomes)]))
@@ -63,8 +63,9 @@ def _ending(nodes: Sequence[Node], outcomes: Mapping[int, Outcome], written: Seq
     return Stop("claimed")
 
 
-def _worded(run: GraphRun, goal: str, nodes: Sequence[Node], outcomes: Mapping[int, Outcome]) -> str:
+def _worded(run: GraphRun, progress: Progress, outcomes: Mapping[int, Outcome]) -> str:
     """The model words the answer. What it may not see, or would have to retell, is added as it is."""
+    goal, nodes = progress.goal, progress.top
     solved = [node for node in nodes if outcomes[node.id].solved]
     last = {node.id: outcomes[node.id] for node in ends(solved)}
     texts = {number: outcome.output for number, outcome in last.items() if not outcome.is_files}
@@ -72,9 +73,10 @@ def _worded(run: GraphRun, goal: str, nodes: Sequence[Node], outcomes: Mapping[i
     whole = [n for n, text in texts.items() if last[n].private or last[n].is_composed or len(text) > room]
     if not (goal and run.mind.model) or all(each.private for each in last.values()):
         return "\n".join(filter(None, texts.values()))
-    prompt = run.render(
-        "graph_respond", goal=goal, results=results_told(nodes, outcomes), whole=whole, schema=""
+    results = results_told(
+        nodes, outcomes, parts=[node for node in progress.nodes if node.id in progress.parents]
     )
+    prompt = run.render("graph_respond", goal=goal, results=results, whole=whole, schema="")
     try:
         reply = conversation(run, run.render("graph_helper")).ask("graph_respond", prompt)
     except (Stop, Fault) as error:

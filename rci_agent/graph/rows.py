@@ -12,7 +12,7 @@ from rci_agent.graph.agents import AgentWork
 from rci_agent.graph.browser_node import BrowserWork, NodeBrowser
 from rci_agent.graph.outcomes import Outcome
 from rci_agent.graph.recording import OWN_WORDS
-from rci_agent.graph.saved_script import ITEM_NAME
+from rci_agent.graph.saved_script import columns_among
 from rci_agent.graph.scope import origin
 from rci_agent.graph.terminal_node import TerminalWork
 from rci_agent.instructions.placeholders import Values
@@ -47,13 +47,13 @@ class NodeRows(ExitStack):
     _url = ""
 
     def work(self, line: AgentWork, number: int, left: int) -> Outcome:
-        values = {ITEM_NAME: line.inputs.item}
         with line.prepared():
             self._line, earlier = line, self._url
             self._url = line.inputs.url() if isinstance(line, BrowserWork) else ""
             if earlier and self._run.secrets.values and origin(earlier) != origin(self._url):
                 raise Stop("failed", "a node that types a secret must start on one site for all of its lines")
             self._job = line.own_job()  # which also writes the files that a sandbox must be given
+            values = {name: self._job.variables[name] for name in columns_among({*self._job.variables})}
             repeater = self._repeater = self._repeater or self._new_repeater(line)
             if not repeater.approve(values, left):
                 raise Stop("declined", "the other lines had no approval")

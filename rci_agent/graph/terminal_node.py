@@ -118,5 +118,7 @@ class TerminalWork(AgentWork):
                 else Outcome("claimed", data=answer)
             )
         self._solved = replace(outcome, status=result.status, reason=result.reason, ran_on=str(folder))
-        self.attempt.rests_on(self.files_used, sources.named_by(self.instructions, folder))
+        self.attempt.rests_on(
+            self.files_used, [] if self.inputs.node.saves else sources.named_by(self.instructions, folder)
+        )
         self.attempt.note("applying", self._solved)

@@ -52,6 +52,8 @@ def _sentence(node: Node, parent: int | None) -> str:
     if key not in args and "file" in args:
         args[key] = f"the text of {args.pop('file')}"
     said = opening.format(args.pop(key, "today" if node.task == "calendar" else "nothing"))
+    if node.saves:
+        said += f", write the file {args.pop('save')} with this text: {args.pop('text', '')}"
     if "script" in args and "goal" in args:
         args["goal"] = f"{args['goal']} (for the model, if the script stops)"
     others = [f', with {name} set to "{value}"' for name, value in args.items() if name not in _WITH]
@@ -71,4 +73,8 @@ def _sentence(node: Node, parent: int | None) -> str:
 def _plain(text: str, node: Node) -> str:
     """On one line, so that no argument can pass for another node."""
     text = RESOURCE.sub(r"the result of [\1]", " ".join(text.split()))
-    return text if node.each is None else text.replace(ITEM, "<that line>")
+    return (
+        text
+        if node.each is None
+        else ITEM.sub(lambda m: f"<its column {m[1]}>" if m[1] else "<that line>", text)
+    )
