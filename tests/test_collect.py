@@ -17,7 +17,7 @@ from rci_agent.browser.collecting import sweeping, turning
 def short_rests(monkeypatch):
     """These pages announce all that they wait for, so nothing needs long to prove that it has ended."""
     for module, names in (
-        (sweeping, ["FEEDING_S", "FEEDING_AGAIN_S"]),
+        (sweeping, ["FEEDING_S", "REDRAW_S"]),
         (turning, ["SAYS_NOTHING_S", "SAYS_MORE_S", "PAGER_RETURNS_S", "SHORT_PAGE_S"]),
     ):
         for name in names:
@@ -106,6 +106,16 @@ def test_a_list_that_recycles_its_elements_keeps_equal_rows(on):
         box.onscroll = draw; box.scrollTop = 1000; draw()</script>""")
     steps.do('collect "row 55"')
     assert first_column(steps) == ["same" if 9 < n < 45 else f"row {n}" for n in range(60)]
+
+
+def test_a_feed_that_only_grows_longer_is_scrolled_on(on):
+    steps = on("""<div id=box style="height:100px;overflow:auto"><div id=all style="height:200px;position:relative"></div></div><script>
+        function draw() { const first = Math.floor(box.scrollTop / 20)
+          all.innerHTML = [0, 1, 2, 3, 4].map((i) => `<p style="position:absolute;margin:0;height:20px;top:${(first + i) * 20}px">row ${first + i}`).join('')
+          if (first == 5) setTimeout(() => all.style.height = '400px', 200) }
+        box.onscroll = draw; draw()</script>""")
+    steps.do('collect "row 1"')
+    assert first_column(steps) == [f"row {n}" for n in range(20)]
 
 
 def test_a_canvas_is_read_by_the_table_that_it_offers_late_to_screen_readers(on):

@@ -10,8 +10,8 @@ from rci_agent.errors import ActionError
 MOST_ROWS = 200_000
 MOST_LOADS = 500  # of a feed that has no end
 DRAWING_S = 1.5  # a list that keeps room for more rows gets so long to draw them
-FEEDING_S = 0.5  # any other gets so long to start loading more, once it is scrolled to an end
-FEEDING_AGAIN_S = 2.0  # and this long if it has done so before, or says that it has more
+FEEDING_S = 2.0  # one that may be a feed gets so long to start loading more, once it is scrolled to an end
+REDRAW_S = 0.5  # any other gets so long to answer a scroll
 OVERLAP = 20  # rows of a long list that are read again after a scroll
 GONE = "the table is no longer on the page"
 
@@ -100,7 +100,7 @@ class Sweeper:
 
     def _across(self, drawn: Drawn, position: float) -> Drawn:
         return self._scroll(
-            drawn, position, FEEDING_S if drawn.band and drawn.band.room_after else 0.05, "across"
+            drawn, position, REDRAW_S if drawn.band and drawn.band.room_after else 0.05, "across"
         )
 
     def _read_down(self, drawn: Drawn, page: TablePage) -> Drawn:
@@ -116,7 +116,8 @@ class Sweeper:
                     return drawn
                 before, count = drawn, len(stitcher)
                 drawn = self._advance(drawn, stitcher)
-                if len(stitcher) > count:
+                # A list that draws only what is in sight just grows longer when it has loaded more.
+                if len(stitcher) > count or drawn.course.last > before.course.last + 1:
                     self._note_growth(before, drawn)
                 elif drawn.course.at_end or drawn.course.at <= before.course.at:
                     self._doubt_end(drawn, began)
@@ -158,8 +159,7 @@ class Sweeper:
         """Scrolls on, and less far if that has skipped rows."""
         course = drawn.course
         expects = course.room_after and course.next < course.last
-        promised = drawn.declared > len(stitcher) or drawn.signs > 0
-        wait_s = self._patience(drawn, expects, promised=promised)
+        wait_s = self._patience(drawn, expects, is_counted_out=0 < drawn.declared <= len(stitcher))
         if course.at_end:  # a feed may listen for scrolls, and has had none since it last grew
             self._watch.call("scrollRows", course.at - 5)
         from_serial = drawn.rows[-OVERLAP:][0].serial if drawn.rows else 0
@@ -172,12 +172,12 @@ class Sweeper:
                 raise ActionError("the rows changed while they were read")
             target, drawn = (target + course.at) / 2, after
 
-    def _patience(self, drawn: Drawn, expects: bool, *, promised: bool = False) -> float:
+    def _patience(self, drawn: Drawn, expects: bool, *, is_counted_out: bool = False) -> float:
         if expects:
-            return DRAWING_S if self._scrolling_matters or drawn.declared > len(drawn.rows) else FEEDING_S
-        if self._loads or (promised and not self._is_paged):
-            return FEEDING_AGAIN_S
-        return FEEDING_S if self._scrolling_matters or not self._is_paged else 0.0
+            return DRAWING_S if self._scrolling_matters or drawn.declared > len(drawn.rows) else REDRAW_S
+        if self._loads or not (self._is_paged or is_counted_out):
+            return FEEDING_S
+        return REDRAW_S if self._scrolling_matters or not self._is_paged else 0.0
 
     def _scroll(
         self,
@@ -191,7 +191,8 @@ class Sweeper:
         known = set(before.look)
 
         def is_new(drawn: Drawn) -> bool:
-            return any(
+            has_grown = before.course.at_end and drawn.course.last > before.course.last + 1
+            return has_grown or any(
                 row.content and look not in known for row, look in zip(drawn.rows, drawn.look, strict=True)
             )
 
