@@ -97,6 +97,11 @@ def test_what_the_model_wrote_settles_a_doubt():
     assert (steps_of(recording), recording.unkept) == (lines, {})
 
 
+def test_the_words_of_a_program_are_not_taken_for_copied_data():
+    lines = [("run cat {{F}}", "print\n[exit status 0]"), "run awk '{print; exit 1}' {{F}}"]
+    assert not recorded("Check {{F}}", *lines, F="a.csv").unkept
+
+
 def test_a_date_in_parts_is_kept_as_far_as_its_parts_were_set():
     parts = ['fill "Day" "3"', 'select "Month" "March"', 'fill "Year" "2031"']
     script = ParsedScript.parse(recorded("On {{D}}", *parts, D="2031-03-03").text, "browser")

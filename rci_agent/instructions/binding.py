@@ -35,24 +35,16 @@ class Binder:
 
     def bound(self, step: Instruction, written: Instruction | None) -> Instruction:
         """`step` is in its lasting form, and `written` is how it was given, if that was with variables."""
-        bound = replace(
+        given = written or Instruction(step.verb)
+        return replace(
             step,
-            target=self._target(step, step.target, written and written.target),
-            onto=self._target(step, step.onto, written and written.onto),
+            target=self._target(step, step.target, given.target),
+            onto=self._target(step, step.onto, given.onto),
             about=step.about and self._clue(step.about),
+            text=self._text(step, step.text, given.text),
+            file=self._text(step, step.file, given.file, is_path=True),
+            old=self._text(step, step.old, given.old),
         )
-        for field in ("text", "file", "old"):
-            if (text := getattr(step, field)) is not None:
-                given = (written and getattr(written, field)) or ""
-                is_rewritten = step.verb in ("goto", "upload")  # as a path that lasts
-                guess = (
-                    self._argument(step, field, text)
-                    if is_rewritten or not names_in(given) & self._meant
-                    else text
-                )
-                keeps = names_in(given) & self._meant <= names_in(guess)
-                bound = replace(bound, **{field: guess if keeps else given})
-        return bound
 
     def left_in(self, step: Instruction) -> set[str]:
         """The variables whose values the step still spells out."""
@@ -78,10 +70,20 @@ class Binder:
 
     # What is typed
 
-    def _argument(self, step: Instruction, field: str, text: str) -> str:
+    def _text(
+        self, step: Instruction, text: str | None, given: str | None, *, is_path: bool = False
+    ) -> str | None:
+        meant = names_in(given or "") & self._meant
+        is_rewritten = step.verb in ("goto", "upload")  # as a path that lasts
+        if text is None or (meant and not is_rewritten):
+            return given if meant else text
+        guess = self._guess(step, text, is_path=is_path or is_rewritten)
+        return guess if meant <= names_in(guess) else given
+
+    def _guess(self, step: Instruction, text: str, *, is_path: bool) -> str:
         if step.facts.is_command:
             return self._command(text)
-        if field == "file" or step.verb in ("goto", "upload"):
+        if is_path:
             return self._whole(text) or self._in_path(text)
         label = step.target.value if step.target else ""
         if step.verb in ("select", "wait", "wait gone", "find", "highlight"):  # the page must show it
@@ -106,7 +108,7 @@ class Binder:
         if not text or text not in self._purpose.goal or any(text == value for value in values.values()):
             return
         # Where each place in the goal lies in its wording. No stretch may start or end within a value.
-        places, done, shift = {}, 0, 0
+        places, done, shift = dict[int, int](), 0, 0
         for found in PLACEHOLDER.finditer(wording):
             places |= {at + shift: at for at in range(done, found.start() + 1)}
             done, shift = found.end(), shift + len(fill_text(found[0], values)) - len(found[0])

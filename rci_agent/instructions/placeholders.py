@@ -67,15 +67,18 @@ def fill(instruction: Instruction, values: Values) -> Instruction:
             from_variable=value != target.value,
         )
 
-    in_text = fill_command if instruction.facts.is_command else fill_text
-    in_text = _fill_address if instruction.verb == "goto" else in_text
+    def in_text(text: str) -> str:
+        if instruction.verb == "goto":
+            return _fill_address(text, values)
+        return (fill_command if instruction.facts.is_command else fill_text)(text, values)
+
     origin = instruction.origin or Origin(instruction, {})
     return replace(
         instruction,
         target=instruction.target and in_target(instruction.target),
         onto=instruction.onto and in_target(instruction.onto),
         about=instruction.about and in_clue(instruction.about),
-        text=instruction.text and in_text(instruction.text, values),
+        text=instruction.text and in_text(instruction.text),
         file=instruction.file and fill_text(instruction.file, values),
         old=instruction.old and fill_text(instruction.old, values),
         origin=replace(origin, values={**origin.values, **{found[1]: values[found[1]] for found in wanted}}),

@@ -59,7 +59,7 @@ class ParsedScript:
         """Raises a `SetupError` that names the first bad line."""
         header = re.match(r"\s*# rci script, format (\d+)", text)
         refuse_newer(Path(source), version := int(header[1]) if header else 1, FORMAT)
-        lines, needs, fixed = [], dict[str, int](), {}
+        lines, needs, fixed = [], dict[str, int](), dict[str, str]()
         for number, line in enumerate(map(str.strip, text.split("\n")), 1):
             try:
                 if line.startswith(f"{FIXED} {{{{"):

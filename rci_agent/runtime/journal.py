@@ -11,7 +11,8 @@ from rci_agent.instructions.purpose import Purpose
 from rci_agent.runtime.environment import Action
 
 _WORD = re.compile(r"\w+(?:[.@:/-]\w+)*")
-_PROGRAM = re.compile(r"(?:^|[|&;(\n])\s*[\w.-]+|\s-[\w-]+")
+_OURS = re.compile(r"^\[(exit status|waiting for input).*", re.MULTILINE)
+_PROGRAM = re.compile(r"(?:^|[|&;(\n])\s*[\w.-]+|\s-[\w-]+|\b[a-z]+\(|\b(?:print|exit|else|then|done)\b")
 
 
 class Journal:
@@ -52,7 +53,7 @@ class Journal:
 
     def _note(self, text: str) -> str:
         if self._purpose.variables:
-            self._shown_after = dict.fromkeys(_words(text), self._used) | self._shown_after
+            self._shown_after = dict.fromkeys(_words(_OURS.sub("", text)), self._used) | self._shown_after
         return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
     def _ties_of(self, step: Instruction, lasting: Instruction) -> dict[str, str]:

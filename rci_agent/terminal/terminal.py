@@ -74,6 +74,10 @@ class Terminal(Environment):
         return self._shell.layer
 
     @property
+    def writes(self) -> int:
+        return self._shell.writes
+
+    @property
     def overfilled(self) -> bool:
         return self._shell.overfilled
 

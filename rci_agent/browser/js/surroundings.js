@@ -7,7 +7,7 @@ import { labelOf, squeeze } from "./marks.js";
 import { CELLS, HEADINGS, columnOf, hasWords, isOnButton, phrasesIn } from "./phrases.js";
 import { element } from "./pointing.js";
 import { isDialog } from "./records.js";
-import { holders } from "./seeking.js";
+import { everywhere, holders } from "./seeking.js";
 import { ancestry, childrenOf, isDrawn, parentOf, plain, rootOf } from "./sight.js";
 import { ids, register } from "./snapshot.js";
 import { namesColumns } from "./tables.js";
@@ -228,7 +228,7 @@ offer({
   // The parts of a long page that may be a record with these words. Null if there are more than `most`.
   partsMentioning(words, most) {
     const wanted = folded(words).split(" ");
-    const fields = [...document.querySelectorAll("input, textarea")].filter((field) => folded(field.value) === folded(words));
+    const fields = everywhere("input", "textarea").filter((field) => folded(field.value) === folded(words));
     const found = [...fields, ...holders((text) => wanted.every((word) => folded(text).includes(word))).take(most + 1)];
     const partOf = (node) => {
       const chain = ancestry(node instanceof Text ? node.parentElement : node);

@@ -13,7 +13,7 @@ from rci_agent.browser.page.elements import Element
 from rci_agent.browser.page.locating import Locator, role_of
 from rci_agent.browser.page.names import own_names
 from rci_agent.browser.page.reading import Page
-from rci_agent.instructions.arguments import Clue, Target
+from rci_agent.instructions.arguments import XPATH, Clue, Target
 from rci_agent.instructions.parser import Instruction
 from rci_agent.instructions.phrases import holds
 from rci_agent.instructions.purpose import Purpose
@@ -88,13 +88,13 @@ class Identifier:
         if node["t"] == "option" and node.parent and step.facts.clicks:
             step, node = Instruction("select", Target("ref", node.parent["ref"]), text=node.text), node.parent
             action = replace(action, lasting=step)
-        first = step.target and self._identity(step, step.target, node, purpose)
-        second = step.onto and onto and self._identity(step, step.onto, onto, purpose)
-        lasting = replace(
-            action.lasting, target=first and first.target, onto=second.target if second else step.onto
-        )
+        first = self._identity(step, step.target, node, purpose) if step.target else None
+        second = self._identity(step, step.onto, onto, purpose) if step.onto and onto else None
+        verb = step.facts.same_as if step.facts.args == (XPATH,) else step.verb
+        lasting = replace(action.lasting, verb=verb, target=first.target if first else None)
+        lasting = replace(lasting, onto=second.target) if second else lasting
         is_checkbox = role_of(node) == "checkbox"
-        if step.verb == "click" and is_checkbox and not (step.at or node["mixed"]):
+        if verb == "click" and is_checkbox and not (step.at or node["mixed"]):
             lasting = replace(lasting, verb="untick" if node["checked"] else "tick")
         found = [each for each in (first, second) if each]
         remarks = Remarks(

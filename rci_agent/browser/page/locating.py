@@ -101,7 +101,7 @@ class Locator:
             ranks = [_rank(clue, around, is_first=not index) for index, clue in enumerate(clues)]
             if None not in ranks and (not target.column or _is_column(around.column, target.column)):
                 ranked.append((ranks, node))
-        best = min((ranks for ranks, _ in ranked), default=None)  # type: ignore[type-var]
+        best = min((ranks for ranks, _ in ranked), default=None)
         return [node for ranks, node in ranked if ranks == best]
 
     def around(self, nodes: Sequence[Element], wanted: Iterable[str] = ()) -> list[Surroundings]:
