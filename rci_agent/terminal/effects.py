@@ -41,7 +41,7 @@ class FileEffects:
             getattr(self, kind).update(paths)
 
     def __str__(self) -> str:
-        told = {kind: sorted(filter(_is_work, paths)) for kind, paths in vars(self).items()}
+        told = {kind: sorted(filter(is_work, paths)) for kind, paths in vars(self).items()}
         told["renamed"] = [f"{old} -> {self.renamed[old]}" for old in told["renamed"]]
         return "; ".join(f"{kind} {_named(paths)}" for kind, paths in told.items() if paths)
 
@@ -54,7 +54,7 @@ def _with_contents(path: str, seen: FileTree | None) -> list[str]:
     return [path]
 
 
-def _is_work(path: str) -> bool:
+def is_work(path: str) -> bool:
     """Git's records and tools' caches would bury the rest."""
     return not any(n in (".git", "__pycache__") or n[:1] + n[-6:] == "._cache" for n in path.split("/"))
 
