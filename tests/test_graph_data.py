@@ -238,3 +238,5 @@ def test_documents_are_read_as_people_save_them(tmp_path, encoding):
         "a.html: 5 €",
         "b.txt: Zoë\u2019s shop",
     ]
+    (tmp_path / "c.txt").write_bytes(b"\0\1")
+    assert search("5") == "a.html: 5 €\n(not read, as no text could be had: c.txt)"

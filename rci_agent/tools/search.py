@@ -36,6 +36,7 @@ class Library:
         self._folder = folder.resolve()
         self._lock = threading.Lock()
         self._indexed: dict[Path, tuple[int, int]] = {}
+        self._unread: list[str] = []  # always named, since one of them may hold the answer
         self._index = sqlite3.connect(":memory:", check_same_thread=False)
         columns = "name, text unindexed, words"
         self._index.execute(f"create virtual table passages using fts5({columns}, tokenize=porter)")
@@ -45,11 +46,17 @@ class Library:
         return Tool("search", description, "refund policy", self.search)
 
     def search(self, query: str) -> str:
-        return "\n".join(f"{name}: {text}" for name, text in self.passages(query))
+        return "\n".join(f"{name}: {text}" for name, text in self.passages(query)) + self._caveat
+
+    @property
+    def _caveat(self) -> str:
+        return f"\n(not read, as no text could be had: {', '.join(self._unread[:10])})" * bool(self._unread)
 
     def all_passages(self) -> list[tuple[str, str]]:
         with self._lock:
             self._refresh()
+            if self._unread:
+                raise ToolError(f"{self._unread[0]} cannot be read as text: mend it, or move it away")
             return self._index.execute("select name, text from passages order by rowid").fetchall()
 
     def passages(self, query: str, most: int = PASSAGES_SHOWN) -> list[tuple[str, str]]:
@@ -63,7 +70,9 @@ class Library:
                 (" OR ".join(f'"{word}"' for word in words), most),
             ).fetchall()
         if not found:
-            raise ToolError(f"none of the {len(self._indexed)} documents has any of these words")
+            raise ToolError(
+                f"none of the {len(self._indexed)} documents has any of these words{self._caveat}"
+            )
         return found
 
     def _refresh(self) -> None:
@@ -74,10 +83,14 @@ class Library:
             if files != self._indexed:
                 with self._index:
                     self._index.execute("delete from passages")
+                    self._unread = []
                     for path in files:
                         name = os.fsencode(path.relative_to(self._folder)).decode(errors="replace")
                         rows = ((name, text, re.sub(_UNSPACED, r" \g<0> ", text)) for text in _passages(path))
-                        self._index.executemany("insert into passages values (?, ?, ?)", rows)
+                        try:
+                            self._index.executemany("insert into passages values (?, ?, ?)", rows)
+                        except SetupError:
+                            self._unread.append(name)
                 self._indexed = files
         except OSError as error:
             raise ToolError(f"cannot read {error.filename}: {error.strerror}") from error
@@ -110,11 +123,7 @@ def _text_of_page(html: str) -> str:
 
 
 def _passages(path: Path) -> Iterator[str]:
-    try:
-        text = read_text(path, MAX_BYTES)
-    except SetupError as error:  # left out in silence, it could be the one that holds the answer
-        raise ToolError(str(error)) from error
-    text = re.sub(r"\r\n?", "\n", text)
+    text = re.sub(r"\r\n?", "\n", read_text(path, MAX_BYTES))
     if path.suffix.lower() in (".html", ".htm"):
         text = _text_of_page(text)
     between = r"\n" if path.suffix.lower() in (".csv", ".tsv") else r"\n\s*\n"
