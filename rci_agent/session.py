@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
@@ -13,7 +13,7 @@ from rci_agent.agent import Agent
 from rci_agent.agent.job import Job, check_variables, filled_check
 from rci_agent.agent.mind import Mind
 from rci_agent.errors import ActionError, Fault, SetupError, Stop
-from rci_agent.instructions.parser import parse
+from rci_agent.instructions.parser import Instruction, parse
 from rci_agent.instructions.placeholders import Values, fill
 from rci_agent.instructions.purpose import Purpose
 from rci_agent.instructions.recording import Recording, record
@@ -23,6 +23,7 @@ from rci_agent.runtime.operator import Operator, Step
 from rci_agent.runtime.result import Result, save_result
 from rci_agent.runtime.run import Run
 from rci_agent.runtime.schema import SchemaSource
+from rci_agent.runtime.trace import Event
 from rci_agent.storage import write_whole
 
 
@@ -135,8 +136,16 @@ class Session:
         return self._operator.output()
 
     @property
-    def operator(self) -> Operator:
-        return self._operator
+    def last_event(self) -> Event:
+        """The latest `start` or `step`."""
+        return self._operator.events[-1]
+
+    def can_take(self, step: Instruction) -> bool:
+        """Whether its targets are there. It does nothing to them."""
+        with suppress(ActionError):
+            self._operator.resolve(step)
+            return True
+        return False
 
     @property
     def writes(self) -> int:

@@ -167,9 +167,17 @@ def test_what_a_program_or_a_method_holds_has_no_other_door(site):
     held = []
     with open_browser(site.url, approver=Unattended()) as browser:
         looking = {"view", "screenshot", "downloads", "result", "run_dir", "last_output"}
-        assert public(browser) == looking | {"act", "pursue", "close", "start", "work_on", "jobs_from"}
+        for_rows = {"last_event", "can_take", "writes", "acts_unseen", "totals", "start_over", "work_on_row"}
+        assert public(browser) == looking | for_rows | {
+            "act",
+            "pursue",
+            "close",
+            "start",
+            "work_on",
+            "jobs_from",
+        }
         browser.work_on(Job("Look."), Mind(held.append, ScriptedModel()))
-    talking = {"goal", "repetition", "ask", "adopt", "review", "set_aside", "nearest", "record"}
+    talking = {"goal", "repetition", "ask", "adopt", "review", "set_aside", "nearest", "record", "view"}
     assert public(held[0]) == talking | {"follow", "act"}
     with pytest.raises(TypeError, match="approver"):
         open_browser(site.url)

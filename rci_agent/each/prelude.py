@@ -17,11 +17,11 @@ class Prelude:
         self._steps, self._pages = steps, list(map(_words, views))
         self._spent: int | None = None
 
-    def lines_to_skip(self, view: str, can_take: Callable[[Instruction], bool]) -> int:
+    def lines_to_skip(self, view: Callable[[], str], can_take: Callable[[Instruction], bool]) -> int:
         """How many of them the page has no more use for."""
         if self._spent == 0:
             return 0
-        now = _words(view)
+        now = _words(view())
         likeness = [len(now & page) / (len(now | page) or 1) for page in self._pages]
         # Only the very next row can show that. If a target goes missing later, the site has changed.
         if self._spent is None:

@@ -1,7 +1,6 @@
 """Does a job for one row after another: by a script where there is one, and otherwise by the model."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from rci_agent.agent.job import Job
@@ -11,7 +10,7 @@ from rci_agent.each.recipe import Recipe
 from rci_agent.each.routine import MOST_ROUTINES, Moment, Routine
 from rci_agent.errors import ActionError, SetupError
 from rci_agent.instructions.arguments import quote
-from rci_agent.instructions.parser import Instruction, parse
+from rci_agent.instructions.parser import parse
 from rci_agent.instructions.placeholders import Values
 from rci_agent.instructions.recording import record
 from rci_agent.instructions.scripts import ParsedScript, UnkeptValue
@@ -85,7 +84,8 @@ class Repeater:
             if not is_first:
                 session.start_over(start)
             routine, job = self._job_for(values)
-            skipped = self._lines_to_skip(session, routine)
+            prelude = routine and routine.prelude
+            skipped = prelude.lines_to_skip(session.view, session.can_take) if prelude else 0
             # An empty cell can turn `rm -r logs/{{NAME}}` into something that the person has not seen.
             self._consent.applies = self._consent.given and self._has_applied and all(values.values())
             self._consent.replaying = True
@@ -130,7 +130,7 @@ class Repeater:
         if event["type"] == "call":
             self._consent.replaying = False
         elif event["type"] in ("start", "step") and self.session:
-            self._moments.append(Moment(self.session.operator.events[-1], event["view"], self.session.writes))
+            self._moments.append(Moment(self.session.last_event, event["view"], self.session.writes))
 
     def _job_for(self, values: Values) -> tuple[Routine | None, Job]:
         """By the newest script that is good for these values."""
@@ -152,17 +152,6 @@ class Repeater:
             ]
             return routine, replace(job, script=lines, is_question=job.is_question or routine.is_question)
         return None, by(None)
-
-    def _lines_to_skip(self, session: Session, routine: Routine | None) -> int:
-        def can_take(step: Instruction) -> bool:
-            with suppress(ActionError):
-                session.operator.resolve(step)
-                return True
-            return False
-
-        if not (routine and routine.prelude):
-            return 0
-        return routine.prelude.lines_to_skip(session.operator.observation.text, can_take)
 
     def _learn(self, followed: Routine | None, job: Job, values: Values, skipped: int) -> None:
         """From a row that the model has solved, alone or after the script that it `followed`."""
