@@ -12,6 +12,7 @@ from rci_agent.runtime.environment import Action
 
 _WORD = re.compile(r"\w+(?:[.@:/-]\w+)*")
 _OURS = re.compile(r"^\[(exit status|waiting for input).*", re.MULTILINE)
+_OPENS_A_DOOR = re.compile(r"(?i)password|passcode|^pw$|token")  # such a variable picks no record
 _PROGRAM = re.compile(r"(?:^|[|&;(\n])\s*[\w.-]+|\s-[\w-]+|\b[a-z]+\(|\b(?:print|exit|else|then|done)\b")
 
 
@@ -48,6 +49,7 @@ class Journal:
                 *values,
                 *(s.name for s in self._purpose.spellings if line and holds(line, s.text)),
             }
+            self._used -= set(filter(_OPENS_A_DOOR.search, self._used))
             self._note(step.text or "")
         return facts | {"state": self._note(state)}
 
