@@ -19,6 +19,7 @@ import json
 import shutil
 import sys
 import tempfile
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
@@ -45,6 +46,7 @@ from rci_agent.runtime.secrets import Secrets
 from rci_agent.runtime.trace import Trace, read_trace
 from rci_agent.storage import write_whole
 
+THINKING_S = 2
 OUTCOMES = ("solved", "refused", "stopped", "wrong")
 
 
@@ -86,7 +88,10 @@ def follow_reference(task, env, operator):
 def follow_trace(trace, operator):
     """The steps that took effect there, as the model wrote them."""
     for event in read_trace(trace):
-        if event["type"] == "step" and event["replay"]:
+        if event["type"] == "call":  # the page had this time to draw what the next refs name
+            time.sleep(THINKING_S)
+            operator.look()
+        elif event["type"] == "step" and event["replay"]:
             operator.catch_up()
             operator.act(parse(event.get("written") or event["instruction"]), "caller")
     operator.act(Instruction("done"), "caller")

@@ -299,6 +299,18 @@ def test_keys_that_count_their_way_to_a_suggestion_say_which_one_they_mean(desk)
     assert desk.replay(page("Caroline", "Carol"), WHO="Carol") == []
 
 
+def test_the_only_card_of_a_list_is_known_by_its_title_and_not_by_the_page_s(desk):
+    def page(*orders):
+        card = (
+            "<div class=o><h3>Order #{0} - 7 items</h3><a id=a{0} href=# onclick='hit(`{0}`)'>Open</a></div>"
+        )
+        return "<h1>Order #7 - found</h1>" + "".join(map(card.format, orders))
+
+    desk.record(page(8), "Open order {{ID}}", "click #a8", ID="8")
+    assert desk.replay(page(17, 7), ID="7") == ["7"]
+    assert desk.replay(page(17), ID="7") == []
+
+
 def test_a_day_is_picked_only_in_its_own_month(desk):
     def page(month):
         days = "".join(f"<td id=d{n} tabindex=0 onclick='hit(`{n} {month}`)'>{n}" for n in range(11, 18))

@@ -67,7 +67,6 @@ def test_a_value_that_can_only_be_the_variable_is_kept(goal, values, given, kept
 @pytest.mark.parametrize(
     ("goal", "values", "lines"),
     [
-        ("Set {{N}} in {{A}}", {"N": "5", "A": "total"}, ['fill "Code" "total = 5 * x"']),
         ("From {{A}} to {{B}}", {"A": "Oslo", "B": "Oslo"}, ['fill "From" "Oslo"', 'fill "To" "Oslo"']),
         ("Order {{N}} for floor 1", {"N": "1"}, ['fill "Amount" "1"', 'fill "Floor" "1"']),
         ("Order {{N}}", {"N": "1"}, ['fill "Amount" "1"', 'fill "Floor" "1"']),
@@ -75,6 +74,8 @@ def test_a_value_that_can_only_be_the_variable_is_kept(goal, values, given, kept
         ("Order {{N}}", {"N": "6"}, ['fill "Amount" "{{N}}"', 'fill "Sum" "72"']),
         ("Mail {{A}}", {"A": "Ada"}, [('click "Ada"', "ada@x.org"), 'fill "To" "ada@x.org"']),
         ("Count {{F}}", {"F": "a.txt"}, [("run wc -l {{F}}", "42 a.txt"), "run echo 42 > count"]),
+        ("Set {{N}} in {{A}}", {"N": "5", "A": "total"}, ['fill "Code" "total = 5"']),
+        ("Add {{A}}", {"A": "Ada King"}, ['fill "Title" "{{A}}"', 'fill "First name" "Ada"']),
         ("News: {{ON}}", {"ON": "yes"}, ['click "Newsletter"']),
         ("Remove {{G}}", {"G": "*.txt"}, ["run rm *.txt"]),
         ("Use {{P}}", {"P": "sort"}, ["run sort a"]),

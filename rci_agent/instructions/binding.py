@@ -18,6 +18,7 @@ from rci_agent.instructions.placeholders import PLACEHOLDER, fill_command, fill_
 from rci_agent.instructions.purpose import Purpose, Spelling
 
 _SHELL_WORD = re.compile(r"""(?:[^\s'"|&;<>()\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+""", re.DOTALL)
+MOST_PARTS = 4  # a value of more words is a sentence
 _DATE_LABELS = {
     "D": r"day|dd|tag|jour|d[ií]a",
     "M": r"month|mm|monat|mois|mes",
@@ -61,12 +62,21 @@ class Binder:
             anyhow = r"(?<![^\W_])" + r"(?:[\W_]|%20)*".join(map(re.escape, words)) + r"(?![^\W_])"
             if not is_common(spelling.text):
                 is_left = any(re.search(anyhow, text, re.IGNORECASE) for text in texts + names)
+                is_left |= any(self._has_part_of(words, text) for text in texts if step.facts.types)
             else:
                 typed = [] if spelling.name in self._by_chance else texts
                 alone = [name for name in names if len(re.findall(r"\d+", name)) < 2]
                 is_left = any(holds(text, spelling.text) for text in typed + alone)
             left |= {spelling.name} if is_left else set()
         return left
+
+    def _has_part_of(self, words: list[str], text: str) -> bool:
+        """As a form has for the first of two names."""
+        own = [
+            word for word in words if len(words) <= MOST_PARTS and not holds(self._purpose.fixed_words, word)
+        ]
+        typed = re.findall(r"[^\W_]+", text.casefold())
+        return any(word.casefold() in typed and (len(word) > 3 or typed == [word.casefold()]) for word in own)
 
     # What is typed
 
@@ -97,7 +107,7 @@ class Binder:
     def _whole(self, text: str) -> str:
         """Its template if it is made of values alone, or if the goal has it word for word. Otherwise ""."""
         general = self._replaced(text, [s for s in self._purpose.spellings if s.name not in self._by_chance])
-        if general != text and not re.search(r"[^\W_]", PLACEHOLDER.sub("", general)):
+        if general != text and not PLACEHOLDER.sub("", general).strip(" \t\n,;"):
             return general
         readings = set(self._readings_in_goal(text.strip()))
         return text.replace(text.strip(), readings.pop()) if len(readings) == 1 else ""

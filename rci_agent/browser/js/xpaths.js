@@ -45,7 +45,10 @@ function pathsTo(id, inRecord) {
   const tagOf = (node) => (node instanceof HTMLElement && !plain(node).localName.includes(":") ? plain(node).localName : "*");
   const text = squeeze(plain(target).textContent);
   const words = /^[^"]{1,80}$/.test(text) && !target.isContentEditable && target.localName !== "select" ? `[normalize-space()="${text}"]` : "";
-  const own = [...testsFor(target), ""].map((test) => `//${tagOf(target)}${test}${words}`);
+  // Icon buttons may differ only in a made-up class, or in what they draw.
+  const [classes, drawn] = [plain(target).getAttribute("class"), plain(target).querySelector("path[d]")?.getAttribute("d").slice(0, 24)];
+  const looks = inRecord && !words ? [drawn && `[.//*[starts-with(@d, "${drawn}")]]`, classes && `[@class="${classes}"]`].filter((test) => test && test.split('"').length === 3) : [];
+  const own = [...testsFor(target), ...looks, ""].map((test) => `//${tagOf(target)}${test}${words}`);
   const anchors = ancestry(target).slice(1, -2).flatMap((node) => [...(LANDMARKS.test(tagOf(node)) ? [""] : []), ...testsFor(node)].map((test) => `//${tagOf(node)}${test}`));
   const isAlone = (path) => [...matching(path).filter(isDrawn).take(2)].length === 1;
   const anchored = anchors.slice(0, 3 * MOST_PATHS).values().flatMap((anchor) => [own[0], own.at(-1)].map((path) => anchor + path));

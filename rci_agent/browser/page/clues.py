@@ -14,7 +14,7 @@ from rci_agent.instructions.purpose import Purpose
 
 LONGEST_CLUE = 100
 MOST_FURTHER = 12
-_DESTROYS = re.compile(r"(?i)(delete|remove|archive)$")
+_ON_ONE_RECORD = re.compile(r"(?i)(delete|remove|archive|open|edit|view|approve|reject)$")
 
 
 @dataclass
@@ -165,15 +165,22 @@ class Clues:
                 yield self._clue_within(phrase, value)
         if step.facts.clicks and not self._around.is_record:
             # It may be the only card of a list.
-            destroys = self._around.kind == "page" and _DESTROYS.match(name) and not self._purpose.variables
+            acts_on_one = (
+                self._around.kind == "page" and _ON_ONE_RECORD.match(name) and not self._purpose.variables
+            )
             titles = [p for p in self._outer if p.title and _lasts(p) and p.kind != "field"]
             named = list(filter(self._is_stressed, titles))
-            yield from map(_clue, named or [p for p in titles[-1:] if destroys])
+            yield from map(_clue, named or [p for p in titles[-1:] if acts_on_one])
             yield from self._month_shown(name)
 
     def _states(self, phrase: Phrase, value: str) -> bool:
         if not holds(phrase.text, value) or (self._step.verb == "drag" and value in self._trail.picked):
             return False
+        if is_common(value) and folded(phrase.text) != folded(value) and not self._trail.has_sought(value):
+            # "Order 7" is meant where the goal speaks of an order.
+            words = re.findall(r"[^\W\d]+", clue_for(phrase.text, value, in_record=False).words)
+            if not any(holds(self._purpose.fixed_words, word) for word in words):
+                return False
         if phrase.heading:
             return True
         if phrase.title and phrase.kind != "field":

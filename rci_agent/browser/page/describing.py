@@ -101,7 +101,7 @@ class Describer:
             yield from [replace(named, column=column)] if column and not is_key else []
         if role in _TOLD_BY_ROLE or (role in ("item", "link") and self._node.text):
             yield from by_role
-        yield from (Target("name", name) for name in self._names(beside_too=True) if name not in names)
+        yield from (Target("name", name) for name in self._names(in_need=True) if name not in names)
 
     def _as_data(self, by_role: list[Target]) -> Iterator[Target]:
         """Where its words are data, which the next record has others of."""
@@ -142,14 +142,15 @@ class Describer:
     def _is_value(self, name: str) -> bool:
         return folded(name) in map(folded, self._values)
 
-    def _names(self, *, beside_too: bool = False) -> list[str]:
+    def _names(self, *, in_need: bool = False) -> list[str]:
         node = self._node
         # In a record, the words beside an unlabelled control are the record's.
-        is_own = self._around.is_record and node["ref"] and not beside_too
+        is_own = self._around.is_record and node["ref"] and not in_need
         given = own_names(node) if is_own else self._page.snapshot.names.of(node)
         # A program's name for a field may be made of its place, or of its record's key.
         coded = {node["id"], node["field"]} - {node["label"], node["placeholder"], node["name"], node.text}
-        made_up = [name for name in coded if self._around.is_record or re.search(r"\d", name)]
+        is_numbered = re.compile(r"\d." if in_need else r"\d").search  # "line2" will do, if nothing else does
+        made_up = [name for name in coded if self._around.is_record or is_numbered(name)]
         chosen = (node.text, node.written_text) if self._role == "list" or self._step.verb == "select" else ()
         kept = " | ".join([self._purpose.fixed_words, *self._values])
 

@@ -220,17 +220,13 @@ class Locator:
         if not (nodes and target.within):
             return ""
         words = target.within[0].words
-        known = {
-            phrase.text for around in self.around(nodes[:MOST_FOUND], [words]) for phrase in around.phrases
-        }
-        near = [text for text in sorted(known) if holds(text, words)] or difflib.get_close_matches(
-            words, known
+        arounds = self.around(nodes[:MOST_FOUND], [words])
+        columns = {phrase.text: phrase.column for around in arounds for phrase in around.phrases}
+        near = [text for text in columns if holds(text, words)] or difflib.get_close_matches(words, columns)
+        said = (
+            quote(text[:60]) + f" under {quote(columns[text])}" * bool(columns[text]) for text in near[:3]
         )
-        return (
-            f"; its nearest likes are beside {', '.join(quote(text[:60]) for text in near[:3])}"
-            if near
-            else ""
-        )
+        return f"; the nearest words are {', '.join(said)}" if near else ""
 
 
 def fits_message(clue: Clue, message: str, redact: Callable[[str], str]) -> bool:
