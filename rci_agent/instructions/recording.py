@@ -115,6 +115,8 @@ class _Writer:
         event = taken.event
         if doubt := event.get("doubt"):
             self.warnings.append(f"{_quoted(step)} will stop a replay: {doubt}")
+        if step.at and step.facts.clicks and not (step.target and step.target.by == "name"):
+            self.warnings.append(f"{_quoted(step)} aims at a point, and will hit whatever is drawn there")
         for name, reason in event.get("ties", {}).items():
             self._give_up(name, f"{_quoted(step)} {reason}")
         if not step.verb.startswith("wait"):
