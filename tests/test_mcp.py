@@ -5,6 +5,7 @@ import os
 import shlex
 import signal
 import subprocess
+import threading
 from functools import partial
 
 import pytest
@@ -125,9 +126,24 @@ def test_a_cancelled_call_takes_no_further_step_and_is_told_of(host):
     call = host.begin("shell_act", instructions=["run echo first", "run sleep 971", "run touch late"])
     until(lambda: "sleep 971 " in processes_of(host.mark).values())
     call.cancel()
-    told = host.shell("run ls late")
-    assert "was given up" in told and "cut short" in told and "No such file" in told
+    told = host.shell("run echo first", "run touch late")
+    assert "was given up" in told and "cut short" in told and "nothing was run" in told
+    assert "No such file" in host.shell("run ls late")
     assert "sleep 971 " not in processes_of(host.mark).values()
+
+
+def test_a_retry_after_a_timeout_sends_nothing_twice(host, site):
+    answer = threading.Event()
+    site["/slow"] = "<form method=post action=/slowly><button>Go on</button></form>"
+    site["/slowly"] = lambda request: (answer.wait(30), request.reply(site.pages["/slow"]))
+    view = host.will("accept", "accept").open(f"{site.url}slow")
+    call = host.begin("browser_act", instructions=[f"click {ref_of('Go on', view)}"])
+    until(lambda: site.posts)
+    call.cancel()
+    until(call.done)
+    host.portal.call(host.client.list_tools)  # by now the server has heard of it
+    answer.set()
+    assert "nothing was run" in host.act('click "Go on"') and len(site.posts) == 1
 
 
 def test_an_answer_counts_once_and_only_for_its_own_call(host, site):

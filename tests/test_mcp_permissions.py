@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from rci_agent.approval import Question
 from rci_agent.errors import ActionError
 from rci_agent.instructions.parser import parse
 from rci_agent.instructions.verbs import VERBS
@@ -88,6 +89,12 @@ def test_a_secret_goes_only_where_the_command_line_meant_it(allow, secret, names
         typed_on = [page for page in pages if goes(permissions.require_on_page, text, [page, page])]
         assert typed_on + ["shell"] * goes(permissions.require_in_shell, parse(f"run echo {text}")) == places
         assert not goes(permissions.require_on_page, text, ["https://a.example/", "https://frame.example/"])
+
+
+def test_with_step_every_step_is_asked_about_even_under_yes():
+    permissions = Permissions(lambda question: "no", [], [], yes=True, names_folder=False, every_step=True)
+    assert not permissions.allow(Question("step", 'click "Take"')) and given().allow(Question("step", "back"))
+    assert "Take" in permissions.take_refusals()[0]
 
 
 def test_the_descriptions_teach_every_verb_and_stay_short():

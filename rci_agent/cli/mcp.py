@@ -11,6 +11,7 @@ from rci_agent.cli import options
 @click.command()
 @click.option("--dir", "folder", type=options.PATH, help="The shell's folder. By default, the current one.")
 @click.option("--yes", is_flag=True, help="Approve risky steps and apply changes without asking.")
+@click.option("--step", is_flag=True, help="Ask before every step.")
 @click.option(
     "--secret",
     "secrets",

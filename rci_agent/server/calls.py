@@ -49,6 +49,7 @@ class ToolCall:
     questions: list[Asked] = field(default_factory=list)
     dropped: bool = False  # nobody waits for it any more
     reply: ToolReply | None = None
+    heard_of: bool = False  # its reply has reached the client, by itself or with another
 
 
 class Switchboard:

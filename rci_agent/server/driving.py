@@ -31,6 +31,8 @@ class CallReport:
     told: list[str] = field(default_factory=list)
     ok: bool = True
     picture: bytes | None = None
+    taken: list[Instruction] = field(default_factory=list)  # those that may have had an effect
+    wrote: bool = False  # to a site's data
 
     def fail(self, why: str) -> None:
         self.told.append(why)
@@ -62,11 +64,13 @@ class Driven(Session):
                 try:
                     step = self.act(str(instruction))
                 except BaseException:
+                    account.taken.append(instruction)
                     account.fail(f"{self._echo(instruction)} -> cut short; it may have taken effect")
                     raise
             outcome = ": ".join(filter(None, ["ok" if step.ok else "FAILED", step.report]))
             account.told.append(f"{self._echo(instruction)} -> {outcome}")
             account.ok &= step.ok
+            account.taken += [instruction] * step.ok
             self._after(instruction, step, account)
             return step
 
@@ -83,7 +87,7 @@ class Driven(Session):
 
     def script(self, first: Sequence[Instruction] = ()) -> str:
         """The steps that took effect, after these, or "" if there are none."""
-        if not any(event.get("replay") for event in self._operator.events):
+        if not any(event.get("replay") or event.get("stops") for event in self._operator.events):
             return ""
         before: list[Event] = [{"type": "step", "replay": self._run.secrets.redact(str(i))} for i in first]
         return script_of([*before, *self._operator.events], {}, self._run.secrets.typable)

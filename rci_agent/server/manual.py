@@ -29,7 +29,7 @@ TARGET is a ref number, a visible "NAME", or "NAME" in "WORDS" for the control i
 that holds those words. A name is waited for, so go on by name into a menu or page that you open. TEXT is \
 a JSON string.
 {verbs}
-done: end a job with it; waits for autosaves, and fails if a change was not saved"""
+done: end a job with it; waits for autosaves, and fails if a change was refused"""
 _SHELL = """\
 Use bash in a sandbox on {folder}. The folder itself changes only with shell_apply. Instructions run in \
 order and stop at the first that fails: ["run ls", "write \\"a.txt\\" \\"hi\\\\n\\""]. Directory, variables \

@@ -13,6 +13,7 @@ from rci_agent.approval import Question, Review, Unattended
 from rci_agent.browser.policy.home import Home
 from rci_agent.browser.policy.sites import Sites, full_address, site_of
 from rci_agent.errors import ActionError, SetupError
+from rci_agent.instructions.arguments import quote
 from rci_agent.instructions.parser import Instruction
 from rci_agent.instructions.placeholders import names_in
 from rci_agent.runtime.secrets import Secrets
@@ -20,6 +21,7 @@ from rci_agent.server.calls import Answer
 
 SHELL = "shell"  # as in --secret NAME@shell
 LONGEST_QUESTION = 20_000
+LONGEST_REMINDER = 100
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -43,8 +45,9 @@ class Permissions:
         *,
         yes: bool,
         names_folder: bool,
+        every_step: bool = False,
     ) -> None:
-        self._ask, self.yes = ask, yes
+        self._ask, self.yes, self._every_step = ask, yes, every_step
         self._refusals: list[str] = []
         self.secrets = Secrets.from_environment(key.removesuffix(f"@{SHELL}") for key in secrets)
         allow = list(dict.fromkeys(map(_as_site, allow)))
@@ -59,11 +62,13 @@ class Permissions:
                 self.sites.add(place)
 
     def allow(self, question: Question) -> bool:
-        if Unattended(self.yes).allow(question):
+        is_step = self._every_step and question.kind in ("step", "risk")
+        if not is_step and Unattended(self.yes).allow(question):
             return True
         site = site_of(question.detail) if question.kind == "site" else ""
         text = f"{question.summary}\n{question.detail}".strip()
-        if agrees := self._agrees(text, f"--allow {site}" if site else "--yes"):
+        way = "removes `--step` from" if is_step else _adding(f"--allow {site}" if site else "--yes")
+        if agrees := self._agrees(text, way):
             self.named_sites += filter(None, [site])
         return agrees
 
@@ -82,7 +87,9 @@ class Permissions:
             return url
         if url.startswith("file:"):
             path = unquote(urlsplit(url).path)
-            if not self._agrees(f"Open the local file {path!r} and show it to the model?", f"--allow {path}"):
+            if not self._agrees(
+                f"Open the local file {path!r} and show it to the model?", _adding(f"--allow {path}")
+            ):
                 raise ActionError("that file is not allowed, so it was not opened")
             self.sites.add_file(url)
         elif self.allow(Question("site", f"Open {site_of(url)}?", url)):
@@ -99,7 +106,7 @@ class Permissions:
                     continue
                 place = _origin(address)
                 question = f"Type the secret {name} on {place}? Say yes only if it belongs to that site."
-                if not (place and self._agrees(question, f"--secret {name}@{place}")):
+                if not (place and self._agrees(question, _adding(f"--secret {name}@{place}"))):
                     raise ActionError(f"the secret {name} is not meant for {place or 'this frame'}")
                 self.places[name].append(place)
 
@@ -107,7 +114,9 @@ class Permissions:
         """A command can print a secret in a form that is not hidden, so a yes covers only that command."""
         for name in self._secrets_in(f"{step.text or ''}\n{step.old or ''}") if step.facts.types else ():
             question = f"Give the secret {name} to this step in the shell? It could reveal it.\n{step}"
-            if SHELL not in self.places[name] and not self._agrees(question, f"--secret {name}@{SHELL}"):
+            if SHELL not in self.places[name] and not self._agrees(
+                question, _adding(f"--secret {name}@{SHELL}")
+            ):
                 raise ActionError(f"the secret {name} is not meant for the shell")
 
     def _secrets_in(self, text: str) -> list[str]:
@@ -115,17 +124,19 @@ class Permissions:
         used = names_in(self.secrets.redact(text)) & self.secrets.typable.keys()
         return sorted({name if name in self.places else name.rpartition("-")[0] for name in used})
 
-    def _agrees(self, question: str, option: str) -> bool:
+    def _agrees(self, question: str, way: str) -> bool:
+        """`way` is what a user whose client cannot ask does to the command line instead."""
         question = self.secrets.redact(question)
         if (more := len(question) - LONGEST_QUESTION) > 0:
             half = LONGEST_QUESTION // 2
             question = f"{question[:half]}\n[{more:,} characters are left out]\n{question[-half:]}"
         answer = self._ask(question)
+        about = quote(question.partition("\n")[0][:LONGEST_REMINDER])
         told = {
-            "no": "The user said no. Do not look for another way to do it.",
-            "unanswered": "The user was asked, and gave no answer.",
-            "cannot ask": "This client cannot ask the user for approval, and you cannot give it. "
-            f"To allow it, the user adds `{option}` to `rci mcp` in the client's settings.",
+            "no": f"The user said no to {about}. Do not look for another way to do it.",
+            "unanswered": f"The user was asked {about}, and gave no answer.",
+            "cannot ask": f"This client cannot ask the user {about}, and you cannot approve it. "
+            f"To allow it, the user {way} `rci mcp` in the client's settings.",
         }
         self._refusals += [told[answer]] if answer != "yes" else []
         return answer == "yes"
@@ -149,6 +160,10 @@ class ClientHome(Home):
             if text.strip().startswith("file:") or (here.startswith("file:") and ":" not in text):
                 return self._permissions.admit(urljoin(here, text.strip()))
             raise
+
+
+def _adding(option: str) -> str:
+    return f"adds `{option}` to"
 
 
 def _as_site(given: str) -> str:

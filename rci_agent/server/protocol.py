@@ -57,8 +57,11 @@ class McpFront:
             on_list_prompts=_list_prompts,
             on_get_prompt=_get_prompt,
         )
-        async with stdio_server() as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
+        try:
+            async with stdio_server() as (incoming, outgoing):
+                await server.run(incoming, outgoing, server.create_initialization_options())
+        except* BrokenPipeError:  # the client was killed
+            pass
 
     async def _list_tools(self, ctx: Context, params: object) -> types.ListToolsResult:
         tools = [
@@ -142,6 +145,8 @@ class McpFront:
         """With word of the calls whose replies never arrived, so that their steps are not given again."""
         missed = [each for each in self._open if each.call.dropped and each.call.reply and each is not line]
         self._open = [each for each in self._open if each is not line and each not in missed]
+        for each in (line, *missed):
+            each.call.heard_of = True
         news = [
             f"An earlier call of {each.call.tool} was given up. What came of it: {' / '.join(told)}"
             for each in missed

@@ -10,8 +10,10 @@ from pathlib import Path
 from rci_agent.browser.policy.sites import site_of
 from rci_agent.instructions.parser import Instruction
 from rci_agent.instructions.placeholders import names_in
+from rci_agent.runtime.budget import Spend
 from rci_agent.runtime.result import Result, save_result
 from rci_agent.runtime.run import Run, new_run, private_folder
+from rci_agent.runtime.trace import read_trace
 from rci_agent.server.driving import DrivenBrowser, DrivenShell
 from rci_agent.server.permissions import SHELL, ClientHome, Permissions
 from rci_agent.storage import write_whole
@@ -50,11 +52,14 @@ class ServerRecord:
 
         self.write_scripts()
         sessions = [session for session, _ in filter(None, [*self.browsers[-1:], self.shell])]
+        events = read_trace(self.run.trace.path) if self.run.trace.path.exists() else []
         if results := [session.result for session in sessions if session.result]:
             worst: Result = min(results, key=lambda result: result.solved)
             details = {name: value for result in results for name, value in result.details.items()}
-            save_result(replace(worst, details=details), self.run.folder)
-        if self.run.trace.path.exists():
+            spent = Spend(steps=sum(event["steps"] for event in events if event["type"] == "end"))
+            seconds = round(events[-1]["time"] - events[0]["time"], 3)
+            save_result(replace(worst, spent=spent, seconds=seconds, details=details), self.run.folder)
+        if events:
             write_report(self.run.folder)
 
     def _script(self, number: int) -> Path:

@@ -26,6 +26,7 @@ def serve(
     allow: Sequence[str],
     secrets: Sequence[str],
     yes: bool,
+    step: bool,
     out: Path | None,
     launch: Launch,
     offer: Sequence[Path],
@@ -36,7 +37,9 @@ def serve(
     board, worked_on = Switchboard(), (folder or Path()).expanduser().absolute()
     if not worked_on.is_dir():
         raise SetupError(f"--dir names {worked_on}, which is not a folder")
-    permissions = Permissions(board.ask, allow, secrets, yes=yes, names_folder=folder is not None)
+    permissions = Permissions(
+        board.ask, allow, secrets, yes=yes, names_folder=folder is not None, every_step=step
+    )
     out = out and out.expanduser()  # a client's settings go through no shell
     options = ServerOptions(worked_on, out, launch, Uploads(offer).files, checked_inputs(read), network)
     front = McpFront(board, tool_sheets(worked_on, permissions.secrets.values, options.offer))

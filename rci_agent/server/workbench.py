@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from rci_agent.agent.briefing import as_page
+from rci_agent.approval import Question
 from rci_agent.browser.chrome.launch import Launch
 from rci_agent.errors import ActionError, Fault, SetupError
 from rci_agent.instructions.parser import Instruction
@@ -39,6 +40,7 @@ class Workbench:
         self._browser: DrivenBrowser | None = None
         self._shell: DrivenShell | None = None
         self._last_address = ""
+        self._last_acting: dict[str, tuple[ToolCall, CallReport]] = {}  # by tool
         self._has_record = self._told_of_record = False
 
     def work(self, call: ToolCall) -> ToolReply:
@@ -57,7 +59,10 @@ class Workbench:
         else:
             with self._telling(account):
                 tool(call, account)
-        account.told += self._permissions.take_refusals()
+        for refusal in self._permissions.take_refusals():
+            account.fail(refusal)
+        if account.taken or account.wrote:
+            self._last_acting[call.tool] = call, account
         if self._has_record:
             with self._telling(account):
                 self._record.write_scripts()
@@ -94,6 +99,17 @@ class Workbench:
         except Exception as error:
             account.fail(f"FAILED: a fault in rci itself: {type(error).__name__}: {error}")
 
+    def _refuse_a_blind_retry(self, call: ToolCall, instructions: Sequence[Instruction]) -> None:
+        """A client that has timed out often sends its call again, not knowing what the first one did."""
+        earlier, account = self._last_acting.pop(call.tool, (None, None))
+        if not (earlier and account and earlier.dropped and not earlier.heard_of):
+            return
+        if (account.wrote and instructions) or any(step in account.taken for step in instructions):
+            raise ActionError(
+                "nothing was run, because the call that was given up had already taken steps: "
+                "see what it did, and give only what is still to do"
+            )
+
     @contextmanager
     def _ushering(self, call: ToolCall, step: Instruction) -> Iterator[None]:
         if call.dropped:
@@ -117,7 +133,7 @@ class Workbench:
             self._lose_browser(fault, account)
         if self._browser:
             self._browser.take([Instruction("goto", text=url)], lambda i: self._ushering(call, i), account)
-        else:
+        elif self._permissions.allow(Question("step", str(Instruction("goto", text=url)))):
             self._start_browser(url)
 
     def _browser_act(self, call: ToolCall, account: CallReport) -> None:
@@ -130,8 +146,13 @@ class Workbench:
         if not (browser := self._browser):
             raise ActionError("no page is open: call browser_open first")
         instructions = browser.read(lines)
+        self._refuse_a_blind_retry(call, instructions)
         browser.catch_up(instructions, call.seen)
-        browser.take(instructions, lambda step: self._ushering(call, step), account)
+        writes = browser.writes
+        try:
+            browser.take(instructions, lambda step: self._ushering(call, step), account)
+        finally:
+            account.wrote = browser.writes > writes
 
     def _start_browser(self, url: str) -> None:
         home, options = ClientHome(url, self._permissions), self._options
@@ -172,7 +193,9 @@ class Workbench:
             shell.discard()
             account.told.append("The changes are discarded. The shell sees the real folder as it is now.")
             return
-        shell.take(shell.read(call.instructions), lambda step: self._ushering(call, step), account)
+        instructions = shell.read(call.instructions)
+        self._refuse_a_blind_retry(call, instructions)
+        shell.take(instructions, lambda step: self._ushering(call, step), account)
         if not call.instructions:
             account.told.append(f"<page>\n{as_page(shell.view())}\n</page>")
 
@@ -192,6 +215,8 @@ class Workbench:
             account.fail(f"FAILED: {applied.report}")
             account.told.append(
                 f"The changes stay in the sandbox. After this server ends, `rci apply {run_dir}` takes them."
+                if applied.status == "declined"
+                else 'The changes stay in the sandbox. Mend them, or start again with shell_act ["discard"].'
             )
             return
         if applied.changed_files:

@@ -13,7 +13,7 @@ from rci_agent.instructions.parser import Instruction
 from rci_agent.terminal.bash import Bash, Rest
 from rci_agent.terminal.changes.file_tree import FileTree
 from rci_agent.terminal.changes.layer import Layer
-from rci_agent.terminal.effects import FileEffects
+from rci_agent.terminal.effects import FileEffects, is_work
 from rci_agent.terminal.keys import key_code
 from rci_agent.terminal.masking import FileSecrets
 from rci_agent.terminal.printout import MOST_CHARACTERS, Printout
@@ -24,6 +24,7 @@ from rci_agent.terminal.screen import Mask, Screen
 
 WAIT_SECONDS = 5
 INTERRUPT_SECONDS = 2
+INTERRUPTED = "interrupted"
 DATA = ".rci-data"
 NEW_SHELL = "background jobs have ended, and the next command gets a new shell in the starting folder"
 
@@ -49,6 +50,7 @@ class LastingShell:
         self.saved_state = ""  # for the next bash
         self.overfilled = False
         self.losses = 0  # how often a bash has ended with its directory and variables
+        self._torn: set[str] = set()  # the user's files that an interrupted command was the last to write
         self.writes = 0  # grows whenever a file is seen to have changed
         self._disk = DiskMeter(layer.home, spec.limits)
 
@@ -88,6 +90,7 @@ class LastingShell:
             seen = FileTree(Path(f"{self.bash.sandbox.root}{self.spec.folder}")) if self.bash else None
         effects = FileEffects.of(news, seen)
         self.writes += 1
+        self._torn -= {*effects.written, *effects.deleted}
         self.file_secrets.learn(effects.written, self.layer.read)
         if self.inside_command:
             self.command.effects.add(effects)
@@ -99,6 +102,10 @@ class LastingShell:
             return self.bash.sandbox.breach
         if self.inside_command:
             return "a command still waits for input"
+        if self._torn:
+            return f"an interrupted command may have left {min(self._torn)} half written: write it again"
+        if self.command.failure == INTERRUPTED and (effects := str(self.command.effects)):
+            return f"the last command was interrupted after it {effects}"
         # A new file that is cut short, such as a server's log, costs the user nothing. One of theirs does.
         folder = self.layer.folder.root
         for path in self.bash.sandbox.files_being_rewritten() if self.bash else ():
@@ -144,8 +151,12 @@ class LastingShell:
             raise
         except KeyboardInterrupt:
             # If the caller goes on, the command must not run on unseen, or take the next one for its input.
-            self.command.failure, self.command.cut_short = "interrupted", True
+            self.command.failure, self.command.cut_short = INTERRUPTED, True
+            self.effects()
             self._interrupt(bash)
+            self.command.effects.add(self.effects())
+            touched = self.command.effects.changed | self.command.effects.emptied
+            self._torn |= set(filter(is_work, touched))
             raise
         if instruction.verb == "wait" and not was_inside:  # so it is a background job that wrote
             self.inside_command = False

@@ -15,7 +15,7 @@ from weakref import finalize
 
 from rci_agent.terminal.changes.change import Change
 from rci_agent.terminal.changes.compare import SET_ID, Survey, compare
-from rci_agent.terminal.changes.file_tree import FileTree, is_dir, remove_tree
+from rci_agent.terminal.changes.file_tree import FileTree, is_dir, is_file, remove_tree
 from rci_agent.terminal.changes.git_data import index_digest
 from rci_agent.terminal.changes.repository import repository_of_folder
 from rci_agent.terminal.changes.transaction import Transaction
@@ -42,6 +42,13 @@ class News:
 
 def file_clock() -> int:
     return time.clock_gettime_ns(FILE_CLOCK)
+
+
+def _only_sets_time(change: Change) -> bool:
+    before, after = change.before, change.after
+    if not (change.stays and before and after and is_file(after)):
+        return False
+    return (before.mode, before.attributes) == (after.mode, after.attributes)
 
 
 class Layer(ABC):
@@ -144,7 +151,8 @@ class Layer(ABC):
     def changed_meanwhile(self, changes: Sequence[Change]) -> list[str]:
         """The paths of these changes that someone else has been at since the layer was made."""
         origins = {change.origin for change in changes if change.origin}
-        paths = sorted({change.path for change in changes} | origins)
+        agreed = {change.path for change in changes if _only_sets_time(change)}  # so nothing can be lost
+        paths = sorted(({change.path for change in changes} | origins) - agreed)
         versions = zip(paths, self._first_seen(paths), strict=True)
         return [
             path for path, first in versions if self._differs(path, first) and not self._is_refreshed(path)
