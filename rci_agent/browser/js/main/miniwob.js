@@ -8,7 +8,8 @@ export async function startEpisode(seed) {
   Math.seedrandom(seed);
   core.setDataMode("train");
   core.startEpisodeReal();
-  while (!WOB_TASK_READY) await soon();
+  // A picture that has not arrived has no size, and would be missing from the first view.
+  while (!WOB_TASK_READY || [...document.images].some((image) => !image.complete && image.loading !== "lazy")) await soon();
 
   const utterance = core.getUtterance();
   const parts = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("#query *")]);
