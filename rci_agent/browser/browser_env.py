@@ -20,7 +20,7 @@ from rci_agent.browser.chrome.input import Input, chord
 from rci_agent.browser.chrome.launch import DRIVER_ERRORS, Browser, first_line
 from rci_agent.browser.page.elements import Element
 from rci_agent.browser.page.gestures import Gestures
-from rci_agent.browser.page.locating import Locator, fits_message, role_of
+from rci_agent.browser.page.locating import Locator, role_of
 from rci_agent.browser.page.marking import marked
 from rci_agent.browser.page.names import NotFound, own_names
 from rci_agent.browser.page.paging import Pager
@@ -33,6 +33,7 @@ from rci_agent.errors import ActionError, Fault, TargetGone
 from rci_agent.instructions.arguments import Point, Target, quote
 from rci_agent.instructions.grammar import Control
 from rci_agent.instructions.parser import Instruction
+from rci_agent.instructions.surroundings import fits_message
 from rci_agent.instructions.verbs import verbs_of
 from rci_agent.runtime.environment import VIEW_LIMIT, Action, Environment
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from rci_agent.browser.page.locating import Phrase, Surroundings, is_its_title
 from rci_agent.instructions import phrases
 from rci_agent.instructions.arguments import Clue, Target
 from rci_agent.instructions.dates import date_in, written_as
 from rci_agent.instructions.parser import Instruction
 from rci_agent.instructions.phrases import MOMENT, folded, holds, is_common, without_passing
 from rci_agent.instructions.purpose import Purpose
+from rci_agent.instructions.surroundings import Phrase, Surroundings, is_its_title
 
 LONGEST_CLUE = 100
 MOST_FURTHER = 12

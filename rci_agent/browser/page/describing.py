@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 
 from rci_agent.browser.page.clues import Clues, Trail
 from rci_agent.browser.page.elements import Element
-from rci_agent.browser.page.locating import Locator, is_its_title, lasting_name, role_of
+from rci_agent.browser.page.locating import Locator, lasting_name, role_of
 from rci_agent.browser.page.names import own_names
 from rci_agent.browser.page.reading import Page
 from rci_agent.instructions.arguments import Target
 from rci_agent.instructions.parser import Instruction
 from rci_agent.instructions.phrases import MOMENT, folded, holds
 from rci_agent.instructions.purpose import Purpose
+from rci_agent.instructions.surroundings import is_its_title
 
 LONGEST_NAME = 80
 MOST_COMPARED = 100

@@ -4,9 +4,8 @@ import difflib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
-from typing import Literal
 
 from rci_agent.browser.page.elements import Element, Frame
 from rci_agent.browser.page.names import LISTED, NotFound
@@ -15,36 +14,13 @@ from rci_agent.browser.page.snapshots import Snapshot
 from rci_agent.browser.page.view import describe
 from rci_agent.errors import ActionError
 from rci_agent.instructions.arguments import Clue, Target, quote
-from rci_agent.instructions.phrases import folded, holds, says, squeezed, without_passing
+from rci_agent.instructions.phrases import folded, holds, without_passing
+from rci_agent.instructions.surroundings import Phrase, Surroundings, is_column, is_its_title, rank
 from rci_agent.runtime.secrets import Secrets
 
 _ROLES = {"switch": "checkbox", "menuitemcheckbox": "checkbox", "combobox": "list", "gridcell": "cell"}
 _OWN_ROLES = ("button", "link", "checkbox", "radio", "slider", "tab", "option", "menuitem")
 MANY = 40
-_Rank = tuple[int, int]  # how loosely a clue fits, and how far from the element
-
-
-@dataclass(frozen=True)
-class Phrase:
-    """A text near an element. `js/surroundings.js` finds them."""
-
-    text: str
-    depth: int  # 0 in the element's own row or card, and more the further out it lies
-    title: bool  # it is what the record is called
-    heading: bool  # it is one of those over the record
-    column: str
-    kind: Literal["text", "field", "control", "own"]
-
-
-@dataclass(frozen=True)
-class Surroundings:
-    kind: Literal["row", "card", "dialog", "page"]
-    column: str
-    phrases: list[Phrase]
-
-    @property
-    def is_record(self) -> bool:
-        return self.kind in ("row", "card")
 
 
 def role_of(node: Element) -> str:
@@ -98,8 +74,8 @@ class Locator:
         nodes = _in_likely_rows(nodes, clues[0]) if clues and len(nodes) > MANY else nodes
         ranked = []
         for node, around in zip(nodes, self.around(nodes, [clue.words for clue in clues]), strict=True):
-            ranks = [_rank(clue, around, is_first=not index) for index, clue in enumerate(clues)]
-            if None not in ranks and (not target.column or _is_column(around.column, target.column)):
+            ranks = [rank(clue, around, is_first=not index) for index, clue in enumerate(clues)]
+            if None not in ranks and (not target.column or is_column(around.column, target.column)):
                 ranked.append((ranks, node))
         best = min((ranks for ranks, _ in ranked), default=None)
         return [node for ranks, node in ranked if ranks == best]
@@ -128,7 +104,7 @@ class Locator:
         is_about_a_record = bool(target.within) or (
             around.is_record and folded(node.text) == folded(target.value)
         )
-        return not is_about_a_record or all(_rank(c, around, is_first=not n) for n, c in enumerate(clues))
+        return not is_about_a_record or all(rank(c, around, is_first=not n) for n, c in enumerate(clues))
 
     def aim_of_keys(self, focus: Element) -> Element:
         """The suggestion or the cell that the focused element points at, or else that element."""
@@ -137,7 +113,7 @@ class Locator:
     def has_keys_in(self, clue: Clue, focus: Element | None) -> bool:
         clue = replace(clue, words=self._secrets().redact(clue.words))
         arounds = self.around([self.aim_of_keys(focus)], [clue.words]) if focus else []
-        return any(around.is_record and _rank(clue, around, is_first=True) for around in arounds)
+        return any(around.is_record and rank(clue, around, is_first=True) for around in arounds)
 
     def draw(self, target: Target) -> bool:
         """Scrolls a list that draws only the rows in sight to the target's words. True if it found them."""
@@ -229,17 +205,6 @@ class Locator:
         return f"; the nearest words are {', '.join(said)}" if near else ""
 
 
-def fits_message(clue: Clue, message: str, redact: Callable[[str], str]) -> bool:
-    """For an alert, a confirm or a prompt."""
-    around = Surroundings("dialog", "", [Phrase(redact(message), 1, True, True, "", "text")])
-    return _rank(replace(clue, words=redact(clue.words)), around, is_first=True) is not None
-
-
-def is_its_title(around: Surroundings) -> bool:
-    """Whether the element's own words are what its record is called."""
-    return around.is_record and any(p.kind == "own" and p.title and not p.depth for p in around.phrases)
-
-
 def _in_likely_rows(nodes: list[Element], clue: Clue) -> list[Element]:
     """Saves reading the surroundings of every cell in a table."""
 
@@ -273,37 +238,3 @@ def _is_part_of_a_name(node: Element, name: str) -> bool:
     return is_stressed(node) and any(
         re.search(r"\w", part) and not part.rstrip().endswith(":") for part in beside
     )
-
-
-def _is_column(column: str, wanted: str) -> bool:
-    return folded(without_passing(column)) == folded(without_passing(wanted))
-
-
-def _is_in_place(phrase: Phrase, clue: Clue) -> bool:
-    if clue.place == "under":
-        return _is_column(phrase.column, clue.column)
-    return {"as title": phrase.title, "as heading": phrase.heading}.get(clue.place, True)
-
-
-def _rank(clue: Clue, around: Surroundings, *, is_first: bool) -> _Rank | None:
-    """None if the clue does not fit. The first clue is about the element's own record, if it has one."""
-    is_strict = bool(clue.place or clue.more_before or clue.more_after)
-    phrases = [phrase for phrase in around.phrases if _is_in_place(phrase, clue)]
-    if is_first and around.is_record and clue.place != "as heading":
-        # A list of results has the words that were searched for above it, whatever it has found.
-        may_be_section = not (is_strict or clue.from_variable)
-        phrases = [phrase for phrase in phrases if not phrase.depth or (may_be_section and phrase.heading)]
-    elif around.kind == "page" and not is_strict:
-        phrases = [phrase for phrase in phrases if phrase.kind != "field"]
-    tests: list[Callable[[Phrase], bool]] = [
-        lambda phrase: says(phrase.text, clue) and squeezed(clue.words) in phrase.text,
-        lambda phrase: says(phrase.text, clue),
-    ]
-    if not is_strict:
-        tests.append(lambda phrase: holds(phrase.text, clue.words))
-    for looseness, test in enumerate(tests):
-        if depths := [phrase.depth for phrase in phrases if test(phrase)]:
-            return looseness, min(depths) if not is_strict else 0
-    # The words may also run over several cells.
-    together = " ".join(phrase.text for phrase in phrases if not phrase.depth or not around.is_record)
-    return (len(tests), 0) if not is_strict and holds(together, clue.words) else None
