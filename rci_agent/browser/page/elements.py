@@ -139,7 +139,8 @@ def _drop_needless_ref(node: Element) -> None:
     if node["act"] in GUESSED and _only_groups(node, inner):
         del node.marks["ref"]
         return
-    if node["act"] == "control" and not node.text and all(each["act"] in GUESSED for each in inner):
+    parts = [part for each in inner for part in each.walk() if part["ref"]]
+    if node["act"] == "control" and not node.text and all(part["act"] in GUESSED for part in parts):
         # The parts of an icon button take its pointer, and are no controls of their own.
         for part in list(node.walk())[1:]:
             part.marks.pop("ref", None)
@@ -152,7 +153,7 @@ def _drop_needless_ref(node: Element) -> None:
         for mark in (*STATES, "role"):
             if node[mark] and inner[0][mark] in ("", "presentation"):
                 inner[0].marks[mark] = node[mark]
-        for mark in ("spoken", "level"):
+        for mark in ("spoken", "level", "reveals"):
             if node[mark] and not inner[0][mark]:
                 inner[0].marks[mark] = node[mark]
     elif node["act"] not in GUESSED or (has_own_text and node["act"] != "hover") or not node.text:
