@@ -95,15 +95,17 @@ def test_a_terminal_loop_applies_each_line_once_and_again_after_an_undo(tmp_path
     logging = node(1, "terminal", dir=work, goal="Log <item.2>, and give the length of the log.")
     nodes = node(0, "read-file", file=names), each(0, logging)
 
-    def attempt():
+    def attempt(**options):
         model = ScriptedModel("Do: run echo {{item-2}} >> log; wc -l < log\nDo: done with output")
-        return run(tmp_path, *nodes, model=model, settings=DIRECT, tools=[ECHO]).answer.split("\nFiles")[0]
+        result = run(tmp_path, *nodes, model=model, settings=DIRECT, **options)
+        assert not result.details["warnings"]
+        return result.answer.split("\nFiles")[0]
 
     assert attempt() == "2\n3"
-    written(names, "1\tx y", "2\t$(id)", "3\tz")
-    assert (attempt(), (work / "log").read_text()) == ("2\n3\n4", "start\nx y\n$(id)\nz\n")
+    written(names, "1\tx y", "3\tz", "2\t$(id)")
+    assert (attempt(again=[1]), (work / "log").read_text()) == ("2\n4\n3", "start\nx y\n$(id)\nz\n")
     undo(tmp_path / "run")
-    assert (attempt(), (work / "log").read_text()) == ("2\n3\n4", "start\nx y\n$(id)\nz\n")
+    assert (attempt(), (work / "log").read_text()) == ("2\n3\n4", "start\nx y\nz\n$(id)\n")
 
 
 def test_what_the_model_composed_for_one_line_is_not_replayed_for_the_next(tmp_path):

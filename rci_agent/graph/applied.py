@@ -59,6 +59,18 @@ def applied_in(run_dir: Path, since: int = 0) -> list[AppliedChange]:
     return applied
 
 
+class AppliedSoFar:
+    """`applied_in` for a loop, which asks once for each line: it reads only what is new."""
+
+    def __init__(self, run_dir: Path) -> None:
+        self._run_dir, self._known = run_dir, list[AppliedChange]()
+
+    def __call__(self) -> list[AppliedChange]:
+        known = self._known
+        self._known = known + applied_in(self._run_dir, known[-1].time + 1 if known else 0)
+        return self._known
+
+
 def latest(applied: Sequence[AppliedChange]) -> dict[str, AppliedChange]:
     return {each.path: each for each in applied}
 

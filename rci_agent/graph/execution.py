@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from rci_agent.browser.chrome.launch import Browser
 from rci_agent.each.ledger import keys_of
 from rci_agent.errors import ActionError, Fault, SetupError, Stop
 from rci_agent.graph.agents import AgentWork
-from rci_agent.graph.applied import AppliedChange, applied_in
+from rci_agent.graph.applied import AppliedSoFar
 from rci_agent.graph.attempt import Attempt
 from rci_agent.graph.browser_node import BrowserWork
 from rci_agent.graph.computing import compute
@@ -46,7 +46,7 @@ class Workers:
 
     def work(self, node: Node, given: Mapping[int, Outcome]) -> Outcome:
         run = replace(self.run, trace=self.run.trace.labelled(node=node.id))
-        inputs, applied = Inputs(node, given, self.kit.scope, run), cache(partial(applied_in, run.folder))
+        inputs, applied = Inputs(node, given, self.kit.scope, run), AppliedSoFar(run.folder)
         if node.each is None:
             return self._attempt(inputs, applied)
         try:
@@ -57,7 +57,7 @@ class Workers:
     def _attempt(
         self,
         inputs: Inputs,
-        applied: Callable[[], list[AppliedChange]],
+        applied: AppliedSoFar,
         item: str = "",
         in_rows: Callable[[AgentWork], Outcome] | None = None,
     ) -> Outcome:
@@ -88,7 +88,7 @@ class Workers:
             outcome = replace(outcome, evidence=_evidence(attempt), half_done=has_worked)
         return attempt.sealed(outcome)
 
-    def _for_each_line(self, inputs: Inputs, applied: Callable[[], list[AppliedChange]]) -> Outcome:
+    def _for_each_line(self, inputs: Inputs, applied: AppliedSoFar) -> Outcome:
         """A line is known by what it says, so a resumed run does only those that are new or failed."""
         node, items, failures = inputs.node, inputs.items(), list[Outcome]()
         names = [digest_of(key)[:24] for key in keys_of({"": item} for item in items)]

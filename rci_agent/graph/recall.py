@@ -2,7 +2,7 @@
 
 import glob
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,7 +12,7 @@ from pathlib import Path
 from rci_agent.approval import Question
 from rci_agent.errors import Stop
 from rci_agent.graph import sources
-from rci_agent.graph.applied import AppliedChange, Rewind, latest
+from rci_agent.graph.applied import AppliedChange, AppliedSoFar, Rewind, latest
 from rci_agent.graph.nodes import Node, ends
 from rci_agent.graph.outcomes import Outcome
 from rci_agent.graph.progress import Milestone, Progress, digest_of
@@ -39,7 +39,7 @@ class Recall:
     item: str
     key: str
     again: bool  # the user has asked for this node to run again
-    read_applied: Callable[[], list[AppliedChange]]  # it reads once, and only if it is called
+    read_applied: AppliedSoFar
 
     def decide(self) -> Recalled:
         """Raises `Stop` if the node can be neither kept nor safely run again."""
@@ -71,7 +71,7 @@ class Recall:
     def _milestones(self) -> list[Milestone]:
         return self.progress.milestones(self.node, self.item)
 
-    @property
+    @cached_property
     def _applied(self) -> list[AppliedChange]:
         return self.read_applied()
 
