@@ -93,7 +93,10 @@ def follow_trace(trace, operator):
             operator.look()
         elif event["type"] == "step" and event["replay"]:
             operator.catch_up()
-            operator.act(parse(event.get("written") or event["instruction"]), "caller")
+            # A ref may be another by now, and then the target as it was recorded will do.
+            for line in (event.get("written") or event["instruction"], event["replay"]):
+                if operator.act(parse(line), "caller"):
+                    break
     operator.act(Instruction("done"), "caller")
 
 

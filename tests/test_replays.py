@@ -154,6 +154,12 @@ def test_a_record_is_named_even_with_no_variable_and_no_other_row(desk):
     assert desk.replay(table("Ann", "Bob")) == ["Bob"]
 
 
+def test_words_that_the_model_chose_give_way_to_the_goal_s(desk):
+    page = table("Ann<td>a@x.org", "Bob<td>b@x.org").replace("<th>Name", "<th>Name<th>Mail")
+    script = desk.record(page, "Delete {{WHO}}", 'click "Delete" in "b@x.org"', WHO="Bob")
+    assert script == ['click "Delete" in "{{WHO}}" under "Name"']
+
+
 def test_the_words_of_a_record_as_a_person_writes_them(desk):
     page = table("Ada Lovelace", "Bob", "Bob Smith", "Cy Smith", "Order 17")
     lines = ['click "Delete" in "Ada"', 'click "Delete" in "bob"', 'click "Delete" in "{{ID}}"']

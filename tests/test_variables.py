@@ -139,6 +139,12 @@ def test_a_value_stays_text_in_a_heredoc(opening):
         fill_command(command, {"V": "a\nEOF\nb"})
 
 
+@pytest.mark.parametrize("command", ["rm -r logs/{{V}}", 'rm -r "{{V}}"/old', "rm {{V}}*"])
+def test_an_empty_value_cannot_widen_a_path(command):
+    with pytest.raises(ActionError, match="is empty"):
+        fill_command(command, {"V": ""})
+
+
 def test_a_variable_that_nothing_uses_is_refused_before_any_work(site, tmp_path):
     (script := tmp_path / "script.txt").write_text('click "Delete" in "Bob"\n')
     with pytest.raises(SetupError, match="nothing uses the variable WHO"):

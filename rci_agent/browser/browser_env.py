@@ -278,6 +278,8 @@ class BrowserEnv(Environment):
             return self.gestures.use_keys(step, node)
         if node and step.verb in ("tick", "untick") and _is_ticked(node) == (step.verb == "tick"):
             return f"it was {step.verb}ed already"
+        if node and step.verb == "fill" and not step.text and _is_empty_input(node):
+            return "it was empty already"  # and touching it might open a calendar or a list
         if node:
             self.pager.follow(node)
             self._make_sure_of(step.target, node)
@@ -330,6 +332,10 @@ def _is_ticked(node: Element) -> bool:
     if node["mixed"]:
         raise ActionError(f"{describe(node)} is ticked in part, so a click could go either way")
     return bool(node["checked"])
+
+
+def _is_empty_input(node: Element) -> bool:
+    return node["t"] == "input" and node["act"] == "field" and not (node["value"] or node["filled"])
 
 
 def _is_plain_text(node: Element) -> bool:

@@ -107,6 +107,12 @@ def fill_command(command: str, values: Values) -> str:
     def next_token(found: re.Match[str]) -> str:
         token, inside = found[0], closers[-1]
         if found[1] in values:
+            beside = (
+                found.string[: found.start()].rstrip("'\"")[-1:]
+                + found.string[found.end() :].lstrip("'\"")[:1]
+            )
+            if not values[found[1]].strip() and set(beside) & set("/*"):
+                raise ActionError(f"{token} is empty, so its path would stand for a whole folder")
             return _shell_text(_value_for(found, values), inside)
         if token == inside or (inside == "'" and token == "\\'"):
             closers.pop()

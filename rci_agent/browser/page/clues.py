@@ -113,7 +113,9 @@ class Clues:
 
     def _title_clue(self) -> list[Clue]:
         fitting = [phrase for phrase in self._own if not MOMENT.fullmatch(phrase.text)]
+        given = [clue.words for each in (self._step.target, self._step.onto) if each for clue in each.within]
         for test in (
+            lambda phrase: _lasts(phrase) and any(holds(phrase.text, words) for words in given),
             lambda phrase: phrase.kind != "own" or phrase.title,
             _lasts,
             lambda phrase: not re.fullmatch(r"\W*\d{1,3}\W*", phrase.text),  # it may only count the rows

@@ -58,7 +58,7 @@ class Identifier:
         return replace(action, lasting=replace(step, about=clue_for(message, named, in_record=False)))
 
     def _purpose_of(self, step: Instruction) -> Purpose:
-        """With the step's own variables, and with the words by which it names a record."""
+        """With the step's own variables."""
         purpose, values = self._purpose(), step.origin.values if step.origin else {}
         # A step is sized up again after its approval, and must then be described in the same way.
         if self._latest and self._latest[0] is not step:
@@ -66,9 +66,7 @@ class Identifier:
             self._latest = None
         if purpose is not self._trail_of:
             self._trail, self._trail_of = Trail(), purpose
-        words = "".join(f' "{clue.words}"' for clue in _clues_of(step) if not clue.from_variable)
-        is_all_known = not words and values.items() <= purpose.variables.items()
-        return purpose if is_all_known else Purpose(purpose.wording + words, {**purpose.variables, **values})
+        return replace(purpose, variables={**purpose.variables, **values}) if values else purpose
 
     def _note(self, step: Instruction, node: Element, purpose: Purpose) -> None:
         names = [target.value for target in (step.target, step.onto) if target and not step.facts.suits]
