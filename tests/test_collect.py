@@ -62,6 +62,17 @@ def test_spans_headers_footers_fields_and_nested_tables(on, site):
     ]
 
 
+def test_a_control_that_jumps_to_the_last_page_is_no_whole_reading(on, site):
+    def page(request):
+        number = page_number(request)
+        request.reply(f"{table(number)}<a aria-current=page href=#>{number}</a> <a href=/list?page=9>»</a>")
+
+    site["/list"] = page
+    steps = on("<a href=/list>List</a>")
+    steps.do('click "List"')
+    assert "from page 1 to page 9" in steps.act('collect "Name" through "»"').report
+
+
 def test_a_second_table_adds_its_columns_and_none_is_read_twice(on):
     split = "<div><div><table><tr><th>Age<th>Who</table></div><div><table><tr><td>7<td>Cy</table></div></div>"
     shadow = (

@@ -182,6 +182,19 @@ def test_a_shell_applies_each_solved_row_drops_a_failed_one_and_undoes_them_all(
         shell("", folder, approver=Unattended(yes=True), **options)
 
 
+def test_an_empty_cell_deletes_nothing_even_under_yes(write, tmp_path):
+    for name in "ab":
+        (tmp_path / "work/logs" / name).mkdir(parents=True)
+    options = {
+        "script": write("rm.txt", "run rm -r logs/{{NAME}}"),
+        "each": write("rows.csv", "name,n\na,1\n,2"),
+    }
+    result = shell("", tmp_path / "work", agent=Agent(), approver=Unattended(yes=True), **options)
+    assert statuses(result) == ["claimed", "failed"]
+    assert "NAME is empty" in result.rows[1]["reason"]
+    assert [path.name for path in (tmp_path / "work/logs").iterdir()] == ["b"]
+
+
 def test_failures_in_a_row_stop_the_run_and_the_same_call_goes_on(write, tmp_path):
     (folder := tmp_path / "work").mkdir()
     rows = write("rows.csv", "n\n" + "\n".join(map(str, range(12))))

@@ -33,6 +33,12 @@ def test_the_watch_comes_first_and_the_phone_adds_what_it_alone_saw(read, watch,
     assert column(person, "steps") == {1: 1000 + 200 + 50}
 
 
+def test_steps_that_were_typed_in_count_beside_the_watch_s(read):
+    typed = f"""<Record type="HKQuantityTypeIdentifierStepCount" sourceName="Santé" unit="count" value="5000"
+        {times("1 10:05", "1 10:05")}><MetadataEntry key="HKWasUserEntered" value="1"/></Record>"""
+    assert round(column(read(steps(100, "1 10:00", "1 10:10"), typed), "steps")[1]) == 5100
+
+
 def test_an_app_s_total_for_the_day_adds_only_what_the_devices_missed(read):
     person = read(steps(9000, "1 10:00", "1 12:00"), steps(9500, "1 00:00", "1 23:59", source="Band"))
     assert column(person, "steps") == {1: 9500}

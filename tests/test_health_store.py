@@ -124,6 +124,16 @@ def test_a_newer_export_doubles_nothing_and_keeps_goals_and_entries(tmp_path):
     assert (last.days["2031-03-02"]["water_ml"], last.goals) == (450, {"water_ml": 700})
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_record_that_is_dated_back_costs_no_history_and_doubles_nothing(tmp_path, order):
+    glass = record("DietaryWater", 200, "mL", "1 08:00")
+    old = export(tmp_path / "old.xml", *WALKS[:4], glass, exported="5 08:00")
+    new = export(tmp_path / "new.xml", glass, *WALKS[3:])
+    _, both = map(health, [old, new][::order])
+    assert walked(both) == {day: 1000 * day for day in range(1, 6)}
+    assert both.days["2031-03-01"]["water_ml"] == 200
+
+
 def test_figures_that_a_newer_export_lacks_are_not_lost_in_silence(tmp_path):
     health(export(tmp_path / "old.xml", *WALKS, exported="6 08:00"))
     new = health(export(tmp_path / "new.xml", WALKS[0], *WALKS[2:]))
@@ -159,10 +169,21 @@ def test_a_newer_format_and_another_report_are_left_alone(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "entry", ["water", "water=2", "water=1,500L", "water=1,5", "water=-1", "water=3kg", "joy=1"]
+    "entry",
+    [
+        "water",
+        "water=1.500",
+        "weight=1500",
+        "water=2",
+        "water=1,500L",
+        "water=1,5",
+        "water=-1",
+        "water=3kg",
+        "joy=1",
+    ],
 )
 def test_an_unclear_entry_is_refused(tmp_path, entry):
-    with pytest.raises(SetupError, match=r"cannot read|add a unit"):
+    with pytest.raises(SetupError, match=r"cannot read|add a unit|may mean|not an amount"):
         health(export(tmp_path / "export.xml", *WALKS), log=[entry])
 
 

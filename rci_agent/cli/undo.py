@@ -19,7 +19,10 @@ def command(run_dir: Path, as_json: bool) -> int:
 
     outcome = undo(run_dir)
     removed = set(outcome.removed)
-    lines = [f"{'removed' if path in removed else 'restored':<11} {shown(path)}" for path in outcome.restored]
+    lines = [
+        f"{'removed' if path in removed else 'restored':<11} {shown(path)}"
+        for path in dict.fromkeys(outcome.restored)
+    ]
     lines += [f"left alone  {shown(path)}: {why}" for path, why in outcome.left_alone.items()]
     click.echo(json.dumps(asdict(outcome)) if as_json else "\n".join(lines) or "There is nothing to undo.")
     return 1 if outcome.left_alone else 0

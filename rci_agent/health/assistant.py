@@ -65,6 +65,8 @@ def health(
         folder, notes = store_for(Path(export), Path(out) if out else None, progress or (lambda share: None))
         with locked(folder):
             journal, imported = HealthJournal.read(folder), read_store(folder)
+            if on and str(on) > max([str(date.today()), *imported.days]):
+                raise SetupError(f"--on names {on}, which is still to come")
             if new_goals or logged or unlog:
                 journal.change(folder, new_goals, logged, on or date.today(), unlog)
             person = HealthOverview(

@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from rci_agent.health.figures import FIGURES, SLEEP, Figure
+from rci_agent.health.importing import TYPED
 from rci_agent.health.merging import DAY, SLEEP_STATES, Coverage, by_day, merged, sleep_by_day
 
 SLOT = 600  # seconds
@@ -60,17 +61,22 @@ def _ranks(db: sqlite3.Connection) -> dict[int, int]:
     series = db.execute("SELECT id, type, source, device FROM series").fetchall()
     devices: dict[str, set[str]] = defaultdict(set)
     for _, _, source, device in series:
-        devices[source] |= {device} - {""}
+        devices[source] |= {device} - {"", TYPED}
     worn = {source for _, type, source, _ in series if type == "HeartRate"}
 
     def standing(source: str, device: str) -> tuple[int, bool, bool, str]:
         # Sleep records name no device, but the other records of their source do, whatever it is called.
         named = "iPhone" if "iphone" in source.lower() else "Watch" if _WATCH.search(source) else ""
-        device = device or min(devices[source], key=len, default=named)
+        device = device.replace(TYPED, "") or min(devices[source], key=len, default=named)
         kind = 0 if device == "Watch" else 2 if device == "iPhone" else 1 if source in worn else 3
         return kind, not named, source not in worn, source
 
     standings = {id: standing(source, device) for id, _, source, device in series}
+    # No device has counted the steps that the person typed in. A typed night is only a guess at the real one.
+    added = {figure.type for figure in FIGURES.values() if figure.rule == "moved"}
+    standings |= {
+        id: (-1, *standings[id][1:]) for id, type, _, device in series if device == TYPED and type in added
+    }
     order = {each: rank for rank, each in enumerate(sorted(set(standings.values())))}
     return {id: order[each] for id, each in standings.items()}
 

@@ -91,7 +91,7 @@ def _member(file: Path, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
 
 
 def _the_one(place: Path, names: list[str]) -> str:
-    names = sorted(name for name in names if "__MACOSX" not in Path(name).parts)
+    names = sorted(name for name in names if not re.search(r"(^|/)(__MACOSX/|\.[^./])", name))
     if not names:
         raise SetupError(f"{place} is not an Apple Health export: it holds no XML file with HealthData")
     if len(names) > 1:

@@ -36,6 +36,7 @@ WHERE (type, source, start, value) NOT IN (
 # No export comes near these. They bound the memory that a hostile file can take.
 DEEPEST, LONGEST_TAG, MOST_SERIES, LONGEST_NAME = 20, 8 << 20, 50_000, 200
 LONGEST_RECORD, LARGEST_VALUE = 32 * 86_400, 1e12
+TYPED = "typed in"  # in place of a device
 _IN_FIGURES = {figure.type for figure in FIGURES.values()}
 _PREFIX = re.compile(r"HK(?:\w+?TypeIdentifier|WorkoutActivityType)")
 _HOURS = {f"{hour:02}:": 3600 * hour for hour in range(24)}
@@ -85,6 +86,7 @@ class _ExportReader:
         self._nested: list[Row] = []
         self._workout: Attributes = {}
         self._statistics: dict[str, Attributes] = {}
+        self._open_record: Attributes | None = None  # the last of `_records`, until its element ends
 
     def start(self, tag: str, given: Attributes) -> None:
         self._depth += 1
@@ -93,8 +95,12 @@ class _ExportReader:
         if tag == "Record":
             try:
                 (self._records if self._depth == 2 else self._nested).append(self._record(given))
+                self._open_record = given if self._depth == 2 else None
             except (KeyError, ValueError):
                 self.left_out["records whose type, time or value cannot be read"] += 1
+        elif tag == "MetadataEntry":
+            if given.get("key") == "HKWasUserEntered" and given.get("value") == "1":
+                self._mark_as_typed()
         elif tag == "Workout":
             self._workout, self._statistics = given, {}
         elif tag == "WorkoutStatistics" and self._depth == 3:  # deeper ones are of a part of the workout
@@ -109,7 +115,9 @@ class _ExportReader:
 
     def end(self, tag: str) -> None:
         self._depth -= 1
-        if tag == "Workout":
+        if tag == "Record":
+            self._open_record = None
+        elif tag == "Workout":
             try:
                 self._add_workout(self._workout)
             except (KeyError, ValueError):
@@ -117,8 +125,14 @@ class _ExportReader:
 
     def flush(self) -> None:
         for table, rows in (("records", self._records), ("nested", self._nested)):
-            self._db.executemany(f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?)", rows)
-            rows.clear()
+            whole = len(rows) - bool(self._open_record and rows is self._records)
+            self._db.executemany(f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?)", rows[:whole])
+            del rows[:whole]
+
+    def _mark_as_typed(self) -> None:
+        if given := self._open_record:
+            series = self._series_of(given["type"], given, TYPED)
+            self._records[-1] = (series, *self._records[-1][1:])
 
     def _record(self, given: Attributes) -> Row:
         type = given["type"]
@@ -155,10 +169,10 @@ class _ExportReader:
             return None
         return sum(_amount(text) * units[unit or ""] for text, unit in parts) or None
 
-    def _series_of(self, type: str, given: Attributes) -> int:
+    def _series_of(self, type: str, given: Attributes, device: str = "") -> int:
         # The rest of `device` holds a memory address, and so tells nothing.
-        device = given.get("device", "")
-        device = device and ("Watch" if ":Watch" in device else "iPhone" if ":iPhone" in device else "")
+        if not device and (told := given.get("device")):
+            device = "Watch" if ":Watch" in told else "iPhone" if ":iPhone" in told else ""
         key = (type, given.get("sourceName", ""), given.get("unit", ""), device)
         if known := self._series.get(key):
             return known

@@ -18,6 +18,7 @@ JOURNAL = "journal.json"
 # A goal is a least amount for a day.
 GOALS = ("steps", "sleep_hours", "water_ml", "active_kcal", "exercise_minutes", "distance_km", "protein_g")
 LOGGED = (*(name for name, figure in FIGURES.items() if figure.rule == "taken"), "weight_kg")
+MOST = {"sleep_hours": 24, "weight_kg": 700}
 # A comma is taken only where it can be nothing but a mark of thousands.
 _AMOUNT = re.compile(r"(\d{1,9}(?:\.\d+)?|[1-9]\d{0,2}(?:,\d{3})+(?! ?l$)) ?([a-z_]*)", re.IGNORECASE)
 
@@ -99,7 +100,9 @@ def _converted(figure: Figure, text: str) -> float:
         known = ", ".join(filter(None, units))
         raise SetupError(f"cannot read {text!r}: write a number such as 1.5, perhaps with one of {known}")
     amount = float(found[1].replace(",", "")) * units[found[2].lower()]
-    if amount <= 0 or (figure.name == "sleep_hours" and amount > 24):
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text) and figure.name not in ("weight_kg", "distance_km"):
+        raise SetupError(f"{text} may mean {text.replace('.', '')} or {float(text):g}: write one of those")
+    if not 0 < amount <= MOST.get(figure.name, amount):
         raise SetupError(f"{figure.shown(amount)} of {figure.label.lower()} is not an amount for a day")
     if figure.name == "water_ml" and amount < 10:
         raise SetupError(f"{figure.shown(amount)} of water is only drops: add a unit, as in 2L or 1glass")

@@ -25,6 +25,13 @@ DATABASE, REPORT = "health.sqlite", "report.html"
 COMPARED = 14 * DAY
 _OLDER = "A later export was imported too. Its figures hold, and this one adds only the time before them."
 _TIMES = "(SELECT start FROM {0}.records UNION ALL SELECT start FROM {0}.workouts)"
+_FIRSTS = """
+SELECT type, min(first) AS first FROM {0}.series JOIN (
+    SELECT series, min(start) AS first FROM {0}.records GROUP BY series
+    UNION ALL SELECT series, min(start) FROM {0}.workouts GROUP BY series) ON series = id
+GROUP BY type
+"""
+_CUTS = "SELECT id, min(?1, ifnull(first, ?1)) AS cut FROM {0}.series LEFT JOIN firsts USING (type)"
 _WORKOUTS = """
 SELECT date(start + shift, 'unixepoch') AS day, type AS activity,
     round(minutes, 1) AS minutes, round(km, 3) AS km, round(kcal, 1) AS kcal
@@ -165,18 +172,25 @@ def _attach_if_same_person(db: sqlite3.Connection, store: Path) -> bool:
 
 
 def _take_over(db: sqlite3.Connection) -> str:
-    """The later export holds from its first record on, and the other adds only what came before that."""
+    """The later export holds from the start of its history, and the other adds only what came before."""
     spans = {side: _span(db, side) or (0, 0) for side in ("main", "old")}
     ages = {side: (_fact(db, "exported", side) or span[1], span[1]) for side, span in spans.items()}
     is_older = ages["main"] < ages["old"]
-    since = spans["old" if is_older else "main"][0]
+    later = "old" if is_older else "main"
+    db.execute(f"CREATE TEMP TABLE firsts AS {_FIRSTS.format(later)}")
+    # Every phone counts steps, while other records may be dated back to before there was any history.
+    steps = db.execute("SELECT first FROM firsts WHERE type = 'StepCount'").fetchone()
+    since = steps[0] if steps else spans[later][0]
+    db.execute(f"CREATE TEMP TABLE cuts AS {_CUTS.format('main' if is_older else 'old')}", [since])
+    db.execute("CREATE INDEX temp.by_id ON cuts (id)")
+    cut = "(SELECT cut FROM cuts WHERE id = series)"
     above = db.execute("SELECT max(id) FROM series").fetchone()[0]
     for table, values in (("records", "value"), ("workouts", "minutes, km, kcal")):
-        db.execute(f"DELETE FROM {table} WHERE ? AND start >= ?", (is_older, since))
+        db.execute(f"DELETE FROM {table} WHERE ? AND start >= {cut}", [is_older])
         db.execute(
             f"INSERT INTO {table} SELECT series + ?, start, stop, shift, {values} FROM old.{table} "
-            "WHERE ? OR start < ?",
-            (above, is_older, since),
+            f"WHERE ? OR start < {cut}",
+            (above, is_older),
         )
     db.execute("INSERT INTO series SELECT id + ?, type, source, unit, device FROM old.series", [above])
     db.execute(

@@ -63,7 +63,13 @@ class PageTurner:
             raise ActionError(effect.report)
         if dialog := self._env.dialog:
             raise ActionError(f"a dialog opened: {quote(self._env.redact(dialog['message'])[:200])}")
-        return self._arrival(page)
+        following = self._arrival(page)
+        if following and page.number and following.number and following.number > page.number + 1:
+            raise ActionError(
+                f"that control led from page {page.number} to page {following.number}, so it is not the one "
+                "for the next page: go back to the first page, and name that one"
+            )
+        return following
 
     def _control(self, page: TablePage) -> Element | None:
         found = self._find_control()
