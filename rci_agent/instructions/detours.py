@@ -34,6 +34,8 @@ def without_detours(steps: Sequence[Taken]) -> list[Taken]:
             del kept[start:]
         elif step.verb == "wait" and step.text is None and not taken.event.get("changed", True):
             continue
+        elif step.verb == "read":  # a replay has nobody to read it, and tomorrow's file has another name
+            continue
         elif kept and _is_outdone(kept[-1], step):
             kept[-1] = replace(taken, state_before=kept[-1].state_before)
         else:
