@@ -76,6 +76,9 @@ def test_only_a_yes_approves(host, site):
     host.will("decline", "cancel").open(site.url)
     assert "The user said no" in host.act('click "Go on"', 'click "Count"') and host.last.is_error
     assert "gave no answer" in host.act('click "Delete all"')
+    assert "not approved" in host.act("done")
+    host.act('fill "Count" "1"')
+    assert "the last step failed" in host.act("done")
     assert not site.posts and not counted(site)
 
 

@@ -60,6 +60,8 @@ class Driven(Session):
 
     def take(self, instructions: Sequence[Instruction], usher: Usher, account: CallReport) -> None:
         def act(instruction: Instruction) -> Step:
+            if instruction.facts.ends and (last := self._own_step) is not None and not last.ok:
+                raise ActionError(f"the last step failed: {last.report}")
             with usher(instruction):
                 try:
                     step = self.act(str(instruction))
