@@ -183,7 +183,8 @@ class ShellSession(Session):
             self._write_script()
         return applied
 
-    def _apply(self, end_processes: Callable[[], None], can_send_back: bool) -> Applied:
+    def _apply(self, end_processes: Callable[[], None], can_send_back: bool, blank: str = "") -> Applied:
+        """`blank` names a row's value that is empty."""
         with self._call(acting=True):
             self._end_own_steps()
             if not (layer := self._layer):
@@ -194,6 +195,8 @@ class ShellSession(Session):
             try:
                 doubt, judge = self._terminal.failed_after_writing, partial(self._judge_part, layer)
                 offer = Offer(self._run, self._pending(layer), obstacle, doubt, judge, can_send_back)
+                if blank and any(c.before and not c.after for c in offer.pending.all):
+                    offer.doubt = doubt or f"files would be removed or moved by a row whose {blank} is empty"
                 offer.is_whole = layer.is_applied_whole()
                 applied = self._handover.apply(offer)
             except OSError as error:
@@ -240,7 +243,8 @@ class ShellSession(Session):
         try:
             result = super().work_on_row(job, mind, budget, notes)
             if result.solved:
-                applied = self._apply(self._terminal.close, can_send_back=False)
+                blank = next((name for name, value in job.variables.items() if not value), "")
+                applied = self._apply(self._terminal.close, can_send_back=False, blank=blank)
                 result = replace(
                     after(result, applied), details=result.details | {"left_out": applied.left_out}
                 )
