@@ -33,6 +33,7 @@ from rci_agent.browser.policy.leaving import LeaveWarnings
 from rci_agent.browser.policy.outcomes import answer_of
 from rci_agent.browser.policy.patience import WAIT_S, Patience
 from rci_agent.browser.policy.proceedings import Proceedings
+from rci_agent.browser.policy.rejections import sent_back
 from rci_agent.browser.policy.requests import Requests
 from rci_agent.browser.policy.uploads import Uploads
 from rci_agent.errors import ActionError, Fault, SetupError
@@ -86,6 +87,10 @@ class LiveEnv(BrowserEnv):
     @property
     def tab(self) -> str:
         return self._tabs.current
+
+    @property
+    def writes(self) -> int:
+        return self.requests.outcomes.writes
 
     @property
     def _here(self) -> str:
@@ -268,7 +273,12 @@ class LiveEnv(BrowserEnv):
 
     def _perform_as(self, deed: Deed, perform: Callable[[Instruction], str], step: Instruction) -> str:
         with self.driving(), self._steps.taking(step, deed, self.acting_for):
-            return self._follower.follow(step, perform)
+            before, writes = self.page.snapshot, self.writes
+            report = self._follower.follow(step, perform)
+            if self.writes > writes and (rejection := sent_back(before, self.page.snapshot)):
+                self.requests.outcomes.failed_write = rejection
+                raise ActionError("; ".join(filter(None, [rejection, report])))
+            return report
 
     def act(self, step: Instruction, node: Element | None, onto: Element | None) -> str:
         if step.facts.types and not self.dialog and self.page.is_secret(step.text or ""):
