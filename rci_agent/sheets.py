@@ -20,6 +20,11 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell) else cell
 
 
+def as_meant(cell: str) -> str:
+    """Without the apostrophe of `as_text`."""
+    return cell[1:] if as_text(cell[1:]) == cell and cell else cell
+
+
 def write_sheet(path: Path, rows: Iterable[Iterable[object]]) -> None:
     """Replaces the file in one step. The first row is the header, and None is an empty cell."""
     text = _as_csv(rows)

@@ -176,6 +176,11 @@ def test_a_shell_applies_each_solved_row_drops_a_failed_one_and_undoes_them_all(
     assert (folder / "good/n").exists()
     with pytest.raises(SetupError, match="another job"):
         shell("Do more", folder, approver=Unattended(yes=True), **options)
+    steps = script.read_text()
+    script.write_text("run touch {{NAME}}{{N}}")
+    with pytest.raises(SetupError, match="another script"):
+        shell("", folder, approver=Unattended(yes=True), **options)
+    script.write_text(steps)
     undo(tmp_path / "run")
     assert not list(folder.iterdir())
     with pytest.raises(SetupError, match="were undone"):

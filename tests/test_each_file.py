@@ -9,6 +9,7 @@ import pytest
 from rci_agent.each.ledger import CUT_OFF, Ledger, RowFate, keys_of
 from rci_agent.each.reading import read_sheet
 from rci_agent.errors import SetupError
+from rci_agent.sheets import write_sheet
 
 PEOPLE = [{"FULL_NAME": "José, Jr.", "code": "007"}, {"FULL_NAME": "Zoë", "code": "1e5"}]
 
@@ -42,6 +43,12 @@ def test_a_list_has_no_separator_and_a_title_is_no_header(tmp_path):
         {"WHO": 'a"b'},
     ]
     assert values(tmp_path, "Who,\nwho,age\nAl,3\n", ["WHO"]) == [{"WHO": "Al"}]
+
+
+def test_a_sheet_that_we_wrote_gives_its_values_back(tmp_path):
+    cells = ["+47 22 33", "=A1", "-5", "'tis", "'", "@home"]
+    write_sheet(tmp_path / "ours.csv", [["n", "who"], *(["1", cell] for cell in cells)])
+    assert values(tmp_path, (tmp_path / "ours.csv").read_bytes(), ["WHO"]) == [{"WHO": c} for c in cells]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rci_agent.errors import SetupError
+from rci_agent.sheets import as_meant
 from rci_agent.storage import read_text
 
 MAX_BYTES = 50_000_000
@@ -105,7 +106,8 @@ def _records(path: Path, lines: Sequence[str], start: int, separator: str) -> It
 
 def _tidied(cells: Sequence[str]) -> list[str]:
     """Some programs write ="007", so that a spreadsheet keeps the zeros."""
-    return [re.sub(r'\A="([^"]*)"\Z', r"\1", cell.strip().strip("\ufeff\u200b")) for cell in cells]
+    bare = (cell.strip().strip("\ufeff\u200b") for cell in cells)
+    return [as_meant(re.sub(r'\A="([^"]*)"\Z', r"\1", cell)) for cell in bare]
 
 
 def _check_width(where: str, cells: Sequence[str], header: Sequence[str]) -> None:

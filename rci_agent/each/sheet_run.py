@@ -97,7 +97,13 @@ class SheetRun:
             if ledger.job["job"] != self._job:
                 raise SetupError(f"{folder} holds the rows of another job: choose another --out")
             self._refuse_edited_rows(set(ledger.job["keys"]))
-        ledger.open(job=self._job, keys=self._keys)
+            if ledger.job["basis"] != self._basis:
+                if all(ledger.fate_of(key).solved for key in self._keys):
+                    raise SetupError(
+                        f"another script has done all the rows in {folder}: choose another --out for this one"
+                    )
+                self._run.record("notice", text="The script has changed. Rows that are done stay done.")
+        ledger.open(job=self._job, basis=self._basis, keys=self._keys)
 
     def _refuse_edited_rows(self, earlier_keys: set[str]) -> None:
         """A finished row with one cell changed looks like a new row, and would be sent a second time."""
