@@ -188,10 +188,10 @@ def test_a_shell_applies_each_solved_row_drops_a_failed_one_and_undoes_them_all(
 
 
 def test_an_empty_cell_deletes_nothing_even_under_yes(write, tmp_path):
-    for name in "ab":
+    for name in ("ab", "b"):
         (tmp_path / "work/logs" / name).mkdir(parents=True)
     options = {
-        "script": write("rm.txt", "run rm -r logs/{{NAME}}"),
+        "script": write("rm.txt", "run find logs -name {{NAME}}b -delete"),
         "each": write("rows.csv", "name,n\na,1\n,2"),
     }
     result = shell("", tmp_path / "work", agent=Agent(), approver=Unattended(yes=True), **options)
