@@ -9,6 +9,7 @@ from typing import Any, NotRequired, TypedDict
 
 from rci_agent.agent.memory import EarlierGoal, retold
 from rci_agent.instructions.arguments import quote
+from rci_agent.instructions.dates import date_in
 from rci_agent.instructions.placeholders import braced
 from rci_agent.models.templates import Templates
 from rci_agent.runtime.trace import Event
@@ -102,6 +103,7 @@ class Briefing:
 
     def _opening(self, stage: str, view: str, steps: Sequence[Event], opening: Opening) -> dict[str, Any]:
         secrets = [self._templates.render("secret", name=name) for name in opening["secrets"]]
+        dated = [name for name, value in opening.get("variables", {}).items() if date_in(value)]
         return {
             "examples": self._templates.examples_like(self._goal, view, self._place),
             "with_plans": stage != "direct",
@@ -110,6 +112,7 @@ class Briefing:
                 f"{braced(name)} = {quote(value[:LONG_LINE])}" + "..." * (len(value) > LONG_LINE)
                 for name, value in opening.get("variables", {}).items()
             ],
+            "dates": [braced(f"{name}:{form}") for name in dated[:1] for form in ("DD/MM/YYYY", "D", "MMMM")],
             "plan": opening["plan"],
             "earlier": opening.get("earlier", []),
             "facts": opening.get("facts", []),
