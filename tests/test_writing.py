@@ -119,6 +119,8 @@ def test_only_the_prose_of_a_passage_is_kept():
     text = '"I can\'t help with that," she said.\n\nChapter 2 was dull, so she slept.'
     assert cleaned(wrapped.format(text) + "\n\nLet me know if you want me to continue!") == text
     assert cleaned("La lumière\n\n« Viens. »") == "« Viens. »"
+    guide = "Run this:\n\n```sh\n# first\n\n\nls\n```\n\n* * *\n\nThen read what it prints, line by line."
+    assert cleaned(guide) == guide
 
 
 def test_the_best_candidate_is_taken_and_one_with_chatter_never(run, story):

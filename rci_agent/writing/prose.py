@@ -26,6 +26,11 @@ _MARKUP = re.compile(
     r"|the end|to be continued|word count\b.*|\d+ words)[*_)\].]*",
     re.IGNORECASE,
 )
+_CODE_OR_BREAK = re.compile(
+    r"^(?P<fence>```|~~~)(?:(?:plain)?text|markdown|md|(?P<language>\S*))\n.*?^(?P=fence)$"
+    r"|(?<=\S\n\n)\* ?\* ?\*(?=\n\n\S)",
+    re.DOTALL | re.MULTILINE,
+)
 _CHATTER = re.compile(
     r"(?:(?:sure|certainly|of course|okay)\W+)?here(?:.s| is) (?:the|your|a|my) [\w -]{0,30}"
     r"(?:passage|story|draft|continuation|text)\b[^.]*[:.]"
@@ -81,9 +86,19 @@ def tagged(reply: str, tag: str) -> str:
 
 
 def cleaned(passage: str) -> str:
-    """The prose alone, without headings, fences or remarks to the user. It must end with a whole sentence."""
+    """Without headings, remarks to the user or a fence around it all. It must end with a whole sentence."""
     printable = "".join(c for c in passage if c in "\n\t" or unicodedata.category(c) not in ("Cc", "Cs"))
-    lines = [line.rstrip() for line in printable.split("\n") if not _MARKUP.fullmatch(line.strip())]
+    kept: list[str] = []
+
+    def set_aside(found: re.Match[str]) -> str:
+        """Code and a break between scenes stay as they are. A control character stands in for them."""
+        if found["fence"] and 2 * count_words(found[0]) > count_words(printable) and not found["language"]:
+            return found[0]
+        kept.append(found[0])
+        return "\0."
+
+    lines = [line.rstrip() for line in _CODE_OR_BREAK.sub(set_aside, printable.strip()).split("\n")]
+    lines = [line for line in lines if not _MARKUP.fullmatch(line.strip())]
     paragraphs = re.split(r"\n{2,}", "\n".join(lines).strip())
     for edge in (0, -1):
         if paragraphs and _CHATTER.fullmatch(paragraphs[edge]):
@@ -95,7 +110,7 @@ def cleaned(passage: str) -> str:
         raise Unusable(f"it was a refusal: {text[:200]}")
     if not _ENDED.search(text):
         raise Unusable("it did not end with a whole sentence")
-    return text
+    return re.sub(r"\0\.", lambda _: kept.pop(0), text)
 
 
 def _is_title(paragraph: str) -> bool:
