@@ -1,5 +1,7 @@
 """The entry point. Commands import the product only when they run, so that `--help` is instant."""
 
+import atexit
+import gc
 import io
 import math
 import signal
@@ -43,6 +45,9 @@ class _Interrupts:
 
 
 def main() -> None:
+    # Seeking garbage among the modules, as they load and again at the exit, is a fifth of a short command.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     # A polite kill unwinds as Ctrl-C does, in a background job too, so that what is finished is kept.
     interrupts = _Interrupts()
     for polite in (signal.SIGINT, signal.SIGTERM):
