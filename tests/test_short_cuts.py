@@ -86,3 +86,13 @@ def test_an_amount_that_changes_as_the_next_field_is_filled_stops_that_step(step
     page = steps_on("<input aria-label=Sum onchange='this.value /= 100'><input aria-label=Note>")
     page.do('fill "Sum" "1250"')
     assert 'changed to "12.5"' in page.refused('fill "Note" "rent"')
+
+
+@pytest.mark.parametrize(("held", "text"), [("", ""), ("2031-02-03", "")])
+def test_a_calendar_that_a_fill_opens_does_not_cover_the_next_step(steps_on, held, text):
+    page = steps_on(
+        f"""<input aria-label=Due value="{held}" onclick="days.hidden = false" onblur="days.hidden = true">
+        <p><button>Save</button><div id=days class=calendar hidden
+        style="position: absolute; top: 30px; width: 300px; height: 200px; background: #eee">24 25 26</div>"""
+    )
+    page.do(f'fill "Due" "{text}"', 'click "Save"')

@@ -114,6 +114,7 @@ function fieldAt(id) {
     hidden: unseen || (field !== target && field.type === "range"),
     drawn: box && drawsOnlyPart(box) ? editorText(box) : null,
     heard: [...heardAt(field, focused())],
+    empty: input && field.value === "" && !field.validity.badInput,
     counts: field.role === "spinbutton",
     readonly: Boolean(field.readOnly || field.disabled) || field.ariaReadOnly === "true",
     boxes: boxesFrom(field).map((box) => ({ id: register(box), width: Math.max(box.maxLength, 0) })),

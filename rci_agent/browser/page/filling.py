@@ -55,6 +55,8 @@ class Filler:
         # Chrome takes a line break for Enter.
         if facts["kind"] not in ("textarea", "editor") and re.search("[\r\n]", text):
             raise ActionError(f"{describe(node)} holds one line, and the text has a line break")
+        if not text and facts["empty"] and not facts["boxes"]:
+            return ""  # a click would only open its picker
         if self._fill_quickly(field, facts, text):
             return ""
         point = self._hand.aim(node if facts["hidden"] else field)
@@ -164,7 +166,7 @@ class Filler:
         # A field that took less of other text may have used the rest, as one for tags does.
         if held != text and (is_figure(text) or len(held) > len(text)):
             meant, held = self._try_again(field, meant, held)
-        if meant.agrees(held) and is_date(text) and self._hand.read(field, "showsCalendar"):
+        if meant.agrees(held) and (is_date(text) or not text) and self._hand.read(field, "showsCalendar"):
             # A picker may take a typed date only at this key, and its calendar would cover the next field.
             self._input.press("tab")
             self._page.call(field.frame, "dropFocus")
