@@ -152,6 +152,9 @@ class Session:
         """How often the steps have changed something outside: a site's data, or the real folder."""
         raise NotImplementedError
 
+    def hurry(self, is_hurried: bool) -> None:
+        """Whether the next steps wait only briefly for a target to appear."""
+
     def start_over(self, start: str) -> None:
         """Before another row: as the first one found things. Raises `ActionError` if that fails."""
         raise NotImplementedError

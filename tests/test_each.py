@@ -91,6 +91,28 @@ def test_the_model_mends_the_script_and_without_approval_nothing_is_sent(site, w
     assert (result.status, names(site)) == ("claimed", ["Al", "Bo", "Cy", "Di"])
 
 
+def test_a_fix_for_one_row_is_repeated_only_where_the_script_fails_alike(write, tmp_path):
+    (folder := tmp_path / "work/in").mkdir(parents=True)
+    for name in ("first", "third", "default"):
+        (folder / name).write_text(name)
+    agent = agent_saying("Do: run cp in/{{N}} {{N}}", "Do: done", "Do: run cp in/default {{N}}", "Do: done")
+    rows = write("rows.csv", "n\nfirst\nsecond\nthird\nfourth\n")
+    result = shell("Copy {{N}} up", folder.parent, agent=agent, approver=Unattended(yes=True), each=rows)
+    copies = [(folder.parent / name).read_text() for name in ("first", "second", "third", "fourth")]
+    assert (result.status, copies) == ("claimed", ["first", "default", "third", "default"])
+
+
+def test_words_that_the_model_typed_over_a_value_reach_no_other_row(site, write):
+    site["/"] = FORM
+    site["/save"] = lambda page: page.reply(FORM, 409) if b"taken" in page.body else page.reply("Saved")
+    again = 'Do: fill "Name" "Unknown"\nDo: fill "Code" "{{CODE}}"\nDo: click "Submit"'
+    agent = agent_saying(ADD, "Do: done", again, "Do: done", 'Do: fail "it is taken"')
+    rows = write("guests.csv", "name,code\nAl,1\ntaken,2\nCy,3\ntaken too,4\n")
+    result = browse(site.url, GOAL, agent=agent, approver=Unattended(yes=True), each=rows)
+    assert names(site) == ["Al", "taken", "Unknown", "Cy", "taken too"]
+    assert statuses(result) == ["claimed"] * 3 + ["failed"]
+
+
 def test_a_row_that_the_page_turns_down_fails_and_leaves_nothing_for_the_next(site, write, tmp_path):
     site["/"] = (
         FORM
@@ -116,7 +138,7 @@ def test_a_row_that_the_page_turns_down_fails_and_leaves_nothing_for_the_next(si
     assert (result.status, statuses(result)) == ("failed", ["claimed", "failed", "claimed"])
     assert names(site) == ["Al", "Cy"]
     assert "sent nothing" in result.rows[1]["reason"]
-    assert "only with --retry" in result.reason
+    assert "--retry" not in result.reason
 
 
 def test_each_row_of_a_question_gets_its_own_answer_from_its_own_address(site, write):
@@ -149,7 +171,7 @@ def test_after_a_kill_no_row_is_sent_twice(site, write, rci, tmp_path):
     done = rci(*command)
     assert (done.returncode, names(site)) == (1, ["Al", "Bo", "Di", "Cy"])
     assert [row["status"] for row in done.json["rows"]] == ["claimed", "claimed", "cut_off", "claimed"]
-    assert "cut off: row 3" in done.json["reason"]
+    assert "cut off: row 3; a row that may have taken effect is sent again only" in done.json["reason"]
     assert "Row 2 of 4: claimed" in done.stderr
     assert json.loads((tmp_path / "run/result.json").read_text())["rows"] == done.json["rows"]
 

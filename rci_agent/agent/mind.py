@@ -11,7 +11,7 @@ from rci_agent.instructions.parser import Instruction
 from rci_agent.instructions.scripts import ScriptLine
 from rci_agent.models.base import Model
 from rci_agent.runtime.budget import Budget
-from rci_agent.runtime.operator import Operator
+from rci_agent.runtime.operator import Operator, Step
 from rci_agent.runtime.result import Result
 from rci_agent.tools import Tool, toolbox
 
@@ -23,6 +23,8 @@ class Mind:
     method: Method
     model: Model | None
     tools: Mapping[str, Tool] = field(default_factory=lambda: toolbox(with_experts=False))
+    # Given a line of a script that has failed, it may know the lines to go on with in place of the rest.
+    way_round: Callable[[ScriptLine, Step], Sequence[ScriptLine]] = lambda line, step: ()
 
     def work_on(
         self,
@@ -41,7 +43,7 @@ class Mind:
         def work() -> None:
             method, can_take_over = self.method, bool(job.goal and self.model)
             if job.script:
-                reason = _replay(operator, job.script, leaves_answer=can_take_over and job.is_question)
+                reason = self._replay(operator, job.script, leaves_answer=can_take_over and job.is_question)
                 if not can_take_over:
                     raise Stop("failed", reason)
                 if reason:
@@ -58,12 +60,15 @@ class Mind:
             raise SetupError("this needs a model: name one with --model")
         return self.model
 
-
-def _replay(operator: Operator, lines: Sequence[ScriptLine], *, leaves_answer: bool) -> str:
-    """Returns only if the script did not end the episode: with the reason, or "" if it left the answer."""
-    for line in lines:
-        if leaves_answer and line.instruction == Instruction("done"):
-            break
-        if not (step := operator.act(line.instruction, "script" if line.is_users else "caller")).ok:
-            return f"line {line.number}, `{line.instruction}`: {step.report}"
-    return "" if leaves_answer else operator.act(Instruction("done"), "script").report
+    def _replay(self, operator: Operator, script: Sequence[ScriptLine], *, leaves_answer: bool) -> str:
+        """Returns only if it did not end the episode: with the reason, or "" if it left the answer."""
+        end = ScriptLine(0, Instruction("done"))
+        for line in [*script, end]:
+            if leaves_answer and line.instruction == end.instruction:
+                break
+            if (step := operator.act(line.instruction, "script" if line.is_users else "caller")).ok:
+                continue
+            if rest := self.way_round(line, step):
+                return self._replay(operator, rest, leaves_answer=leaves_answer)
+            return step.report if line is end else f"line {line.number}, `{line.instruction}`: {step.report}"
+        return ""

@@ -24,6 +24,8 @@ from rci_agent.runtime.secrets import Secrets
 from rci_agent.runtime.trace import Listener
 from rci_agent.session import Session
 
+HURRIED_WAIT_S = 0.5
+
 
 def open_browser(
     url: str,
@@ -129,6 +131,9 @@ class BrowserSession(Session):
     @property
     def writes(self) -> int:
         return self._env.requests.outcomes.writes
+
+    def hurry(self, is_hurried: bool) -> None:
+        self._env.target_wait_s = HURRIED_WAIT_S if is_hurried else LiveEnv.target_wait_s
 
     def start_over(self, start: str) -> None:
         self._env.start_over(full_address(start))

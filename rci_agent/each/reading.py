@@ -38,7 +38,7 @@ class InputSheet:
 
 def column_key(name: str) -> str:
     """Equal for a header and the placeholder that it fills."""
-    return re.sub(r"[\s_]+", "_", name.strip()).casefold()
+    return re.sub(r"[\s_-]+", "_", name.strip()).casefold()
 
 
 def read_sheet(path: Path, placeholders: Collection[str]) -> InputSheet:

@@ -124,7 +124,7 @@ class SheetRun:
         """Returns why the last rows were not reached."""
         left = [(row, key) for row, key in self._rows() if self._is_left(self._ledger.fate_of(key))]
         self._run.record("rows", rows=len(self._keys), left=len(left), file=str(self._sheet.path))
-        failures = 0
+        failures, written = 0, None
         for index, (row, key) in enumerate(left):
             values = self._sheet.values_of(row)
             if not repeater.approve(values, len(left) - index):
@@ -136,7 +136,8 @@ class SheetRun:
             self._finish(row, key, result, repeater.may_have_acted)
             if repeater.lesson:
                 self._ledger.keep(repeater.lesson, self._basis)
-                write_whole(self._run.folder / "script.txt", repeater.lesson.script.text)
+            if repeater.script and repeater.script is not written:
+                write_whole(self._run.folder / "script.txt", (written := repeater.script).text)
             failures = 0 if result.solved else failures + 1
             if result.status in ("declined", "error"):
                 return Stop(result.status, f"row {row.number}: {result.reason}")
