@@ -168,6 +168,7 @@ def test_the_words_of_a_record_as_a_person_writes_them(desk):
     assert "fits 2 elements" in desk.result.reason
     assert desk.replay(page, 'click "Delete" in "{{WHO}}" exactly', WHO="Ada") == []
     assert "Ada Lovelace" in desk.result.reason
+    assert desk.replay(page, 'click "Delete" in "Bob"... under "Name"') == ["Bob"]
 
 
 def test_a_stressed_part_of_a_name_and_the_words_that_were_searched_for_are_no_record(desk):

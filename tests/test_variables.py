@@ -76,6 +76,7 @@ def test_a_value_that_can_only_be_the_variable_is_kept(goal, values, given, kept
         ("Count {{F}}", {"F": "a.txt"}, [("run wc -l {{F}}", "42 a.txt"), "run echo 42 > count"]),
         ("Set {{N}} in {{A}}", {"N": "5", "A": "total"}, ['fill "Code" "total = 5"']),
         ("Add {{A}}", {"A": "Ada King"}, ['fill "Title" "{{A}}"', 'fill "First name" "Ada"']),
+        ("Add {{A}}", {"A": "Ada"}, ['fill "Name" "{{A}}"', 'click "Save"', 'fill "Name" "Unknown"']),
         ("News: {{ON}}", {"ON": "yes"}, ['click "Newsletter"']),
         ("Remove {{G}}", {"G": "*.txt"}, ["run rm *.txt"]),
         ("Use {{P}}", {"P": "sort"}, ["run sort a"]),

@@ -180,7 +180,8 @@ class BrowserEnv(Environment):
                 node = self.locator.find(target, suits)
                 # A label may be drawn before its field is.
                 only_words = suits in ("field", "list") and target.by == "name" and _is_plain_text(node)
-                if not only_words or time.monotonic() > min(deadline, started + FIELD_WAIT_S):
+                patience_s = self.target_wait_s if self.acting_for == "script" else FIELD_WAIT_S
+                if not only_words or time.monotonic() > min(deadline, started + patience_s):
                     return node
             except (NotFound, DocumentGone):
                 if self.dialog:

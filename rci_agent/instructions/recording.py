@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rci_agent.instructions.arguments import quote
+from rci_agent.instructions.arguments import Target, quote
 from rci_agent.instructions.binding import Binder
 from rci_agent.instructions.dates import left_out_by
 from rci_agent.instructions.detours import Taken, without_detours
@@ -78,6 +78,7 @@ class _Writer:
             if not taken.event.get("in_script"):
                 self._check(taken, step, Binder(purpose, (), given))
         self._check_guesses(steps, general)
+        self._check_overwritten(general)
         self._check_uses(purpose, general)
 
     def _general(self, taken: Taken, purpose: Purpose, given: set[str]) -> Instruction:
@@ -143,6 +144,17 @@ class _Writer:
                 self._give_up(
                     names_in(placeholder).pop(), f"its value was typed {count} times, perhaps by chance"
                 )
+
+    def _check_overwritten(self, general: list[Instruction]) -> None:
+        """A field that got a variable and then other text was mended for this one value."""
+        held: dict[Target | None, set[str]] = {}
+        for step in general:
+            if step.verb == "fill":
+                names = names_in(step.text or "") & self.variables.keys()
+                is_cleared_search = not step.text and re.search(r"(?i)search|filter", str(step.target))
+                for name in sorted(held.get(step.target, ())) if not (names or is_cleared_search) else ():
+                    self._give_up(name, f"{_quoted(step)} puts other text in its place")
+                held[step.target] = names
 
     def _check_uses(self, purpose: Purpose, general: list[Instruction]) -> None:
         acting = [step for step in general if not step.verb.startswith(("wait", "find"))]

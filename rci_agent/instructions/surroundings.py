@@ -68,6 +68,8 @@ def rank(clue: Clue, around: Surroundings, *, is_first: bool) -> _Rank | None:
         lambda phrase: says(phrase.text, clue) and squeezed(clue.words) in phrase.text,
         lambda phrase: says(phrase.text, clue),
     ]
+    if clue.more_before or clue.more_after:
+        tests.insert(0, lambda phrase: folded(phrase.text) == folded(clue.words))
     if not is_strict:
         tests.append(lambda phrase: holds(phrase.text, clue.words))
     for looseness, test in enumerate(tests):
