@@ -38,7 +38,7 @@ _CHATTER = re.compile(
     r"\b(?:continue|passage|changes|revis\w+|helps|story)\b.*",
     re.IGNORECASE,
 )
-_REFUSAL = re.compile(
+REFUSAL = re.compile(
     r"as an ai language model|"
     r"(?:(?:i.m |i am )?sorry\W+(?:but )?)?i(?: can.?no?t| can.t| won.t|(?:.m| am) unable to) "
     r"(?:help with|assist|comply|fulfil|(?:write|continue|create|generate) (?:th\w+ )?(?:story|content))",
@@ -106,7 +106,7 @@ def cleaned(passage: str) -> str:
     if len(paragraphs) > 1 and _is_title(paragraphs[0]):
         del paragraphs[0]
     text = "\n\n".join(paragraphs)
-    if _REFUSAL.match(text):
+    if REFUSAL.match(text):
         raise Unusable(f"it was a refusal: {text[:200]}")
     if not _ENDED.search(text):
         raise Unusable("it did not end with a whole sentence")
