@@ -60,6 +60,7 @@ def test_a_string_needs_no_quotes_and_a_fence_is_no_part_of_the_answer():
         "Oslo",
         "42",
     ]
+    assert Schema({"type": ["number", "string"]}).data_of(long := "12345678901234567890.10") == long
     assert Schema(PRICE).data_of('```json\n{"price": 1}\n```') == {"price": 1}
 
 

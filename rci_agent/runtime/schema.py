@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from rci_agent.storage import read_text
 SchemaSource = Path | str | Mapping[str, Any]
 MAX_BYTES = 1_000_000
 MISFITS_TOLD = 5
+ROUNDING_NOTICED = Decimal("0.001")
 
 
 class Schema:
@@ -70,6 +72,8 @@ def _strict_json(text: str) -> Any:
     def finite(number: str) -> float:
         if not math.isfinite(float(number)):
             raise ValueError(f"{number} is not a finite number")
+        if abs(Decimal(number) - Decimal(repr(float(number)))) >= ROUNDING_NOTICED:
+            raise ValueError(f"{number} has more digits than a number can hold")
         return float(number)
 
     def distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
