@@ -3,13 +3,19 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
+# Without kept bytecode, every command that a test starts would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint apps adapter system python
 
 demo: system .venv/.core
 	$(BIN)/rci bench demo
 
+# Tests also wait, so three workers keep two cores busy. Spare threads would only spin, and with huge pages
+# the models' memory takes less time to set up.
+SPARING := OPENBLAS_NUM_THREADS=1 GOMP_SPINCOUNT=300 GLIBC_TUNABLES=glibc.malloc.hugetlb=1
 test: system .venv/.all
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --quiet
+	$(SPARING) $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder --quiet
 
 lint: .venv/.all
 	$(BIN)/ruff check .
@@ -69,6 +75,8 @@ $(BIN)/pip: | python
 	$(INSTALL) .
 	@touch $@
 
+# Most of the extras' modules are never imported, so each is compiled when it first is.
 .venv/.all: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[dev,experts,ray,tune,web]'
+	$(INSTALL) '.[dev,experts,ray,tune,web]' --no-compile
+	$(BIN)/python -c 'import rci_agent.api, rci_agent.models.remote, torch'
 	@touch $@ .venv/.core

@@ -21,6 +21,8 @@ from rci_agent.browser.chrome.launch import Browser, Launch
 from rci_agent.errors import ContextOverflow, SetupError
 from rci_agent.runtime.secrets import Secrets
 
+pytestmark = pytest.mark.usefixtures("lent_browser")
+
 FORM = """<form method=post action=/saved><label>City <input name=city></label>
     <select name=size aria-label=Size><option>S<option>L</select><button>Save</button></form>"""
 CANARY = 'c4n&ary <p4ss>/"é'

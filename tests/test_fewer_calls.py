@@ -17,6 +17,8 @@ from rci_agent.models.base import Reply, Usage
 from rci_agent.runtime.trace import prompts_of, read_trace
 from rci_agent.tuning.rewording import reworded
 
+pytestmark = pytest.mark.usefixtures("lent_browser")
+
 FORM = """<label>City <input id=c></label><button onclick="o.innerText = c.value ? 'Saved ' + c.value : 'No city'">
 Save</button><button>Idle</button><button disabled>Off</button><a href=other.html>Other</a><p id=o></p>"""
 SAVE = 'Do: fill "City" "Oslo"\nDo: click "Save"'

@@ -2,15 +2,17 @@
 
 import ast
 import os
+import py_compile
 import re
 import shutil
 import subprocess
 import sys
 import zipfile
-from importlib.metadata import packages_distributions
+from importlib.metadata import PathDistribution, distribution, packages_distributions
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from rci_agent.browser.chrome.finding import find_chrome, find_driver
 
@@ -27,7 +29,8 @@ def wheel(tmp_path_factory):
     """Built from a copy, since setuptools would take stale files from the checkout's `build/`."""
     source = tmp_path_factory.mktemp("source")
     for name in PACKAGED:
-        shutil.copytree(ROOT / name, source / name)
+        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
+    py_compile.compile(source / "rci_agent" / "errors.py")  # the checkout's own may be half written
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)
     subprocess.run([sys.executable, "-m", "build", "--wheel", source], check=True, capture_output=True)
@@ -66,6 +69,25 @@ def test_the_wheel_declares_every_package_that_it_imports(wheel):
     assert [name for name in sorted(outside) if not declared & set(map(canonical, providers[name]))] == []
 
 
+def needed_by(package, extras, found):
+    """Adds to `found` what is installed here of all that a package requires, however indirectly."""
+    for needed in map(Requirement, package.requires or []):
+        applies = not needed.marker or any(needed.marker.evaluate({"extra": e}) for e in ("", *extras))
+        if applies and (key := (needed.name, *sorted(needed.extras))) not in found:
+            found[key] = distribution(needed.name)
+            needed_by(found[key], needed.extras, found)
+    return found
+
+
+def link_requirements(wheel, packages):
+    """Spares pip the unpacking of what the wheel declares. It still checks each version, and finds no extra."""
+    info = next(path for path in zipfile.Path(wheel).iterdir() if path.name.endswith(".dist-info"))
+    for package in needed_by(PathDistribution(info), (), {}).values():
+        for name in {file.parts[0] for file in package.files} - {"..", "__pycache__"}:
+            if not (packages / name).is_symlink():
+                (packages / name).symlink_to(package.locate_file(name))
+
+
 def test_the_wheel_works_in_a_new_environment_outside_the_checkout(wheel, tmp_path):
     def run(*command):
         variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
@@ -76,8 +98,14 @@ def test_the_wheel_works_in_a_new_environment_outside_the_checkout(wheel, tmp_pa
         return done.stdout
 
     programs = tmp_path / "venv" / "bin"
-    run(sys.executable, "-m", "venv", "venv")
-    run(programs / "pip", "install", "--no-compile", "--constraint", ROOT / "constraints.txt", wheel)
+    run(sys.executable, "-m", "venv", "--without-pip", "venv")
+    link_requirements(wheel, next(tmp_path.glob("venv/lib/*/site-packages")))
+    pip = (sys.executable, "-m", "pip", "--python", programs / "python")
+    # With --no-index, pip can replace nothing that the links lead to.
+    run(*pip, "install", "--no-index", "--isolated", "--constraint", ROOT / "constraints.txt", wheel)
+    assert (
+        run(programs / "python", "-c", "import importlib.util as u; print(u.find_spec('torch'))") == "None\n"
+    )
     assert run(programs / "python", "-c", "import rci_agent.api as a; print(a.__file__)").startswith(
         str(tmp_path)
     )

@@ -6,6 +6,7 @@ import threading
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 from scripted import ScriptedModel
@@ -26,6 +27,8 @@ from rci_agent.api import (
 )
 from rci_agent.browser.page.reading import Page
 from rci_agent.runtime.trace import read_trace
+
+pytestmark = pytest.mark.usefixtures("lent_browser")
 
 YES = Unattended(yes=True)
 SECRET = "Zq7-canary-Xw"
@@ -261,8 +264,10 @@ def test_a_secret_is_typed_at_home_only_and_never_comes_back(site, other_site, t
 
 
 def reds_in(png):
-    counts = Image.open(io.BytesIO(png)).convert("RGB").getcolors(2**24)
-    return sum(count for count, (red, green, blue) in counts if red > green + 60 and red > blue + 60)
+    red, green, blue = (
+        np.asarray(band, np.int16) for band in Image.open(io.BytesIO(png)).convert("RGB").split()
+    )
+    return np.count_nonzero((red > green + 60) & (red > blue + 60))
 
 
 def test_a_screenshot_covers_a_secret_wherever_it_shows_and_nothing_else(site, other_site):
@@ -407,7 +412,7 @@ def test_a_step_for_a_tab_that_has_closed_is_not_taken_in_another(site):
 
 def test_a_download_that_ends_during_a_pause_is_listed(site):
     script, go = on_cue(site, "location = '/file'")
-    site["/"] = script
+    site["/"] = FORM + script
     site["/file"] = lambda request: request.reply(b"1,2", Content_Disposition="attachment; filename=a.csv")
     with open_browser(site.url, approver=YES) as browser:
         go()

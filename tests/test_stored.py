@@ -16,6 +16,8 @@ from rci_agent.runtime.trace import prompts_of, read_trace
 from rci_agent.tuning.examples import read_corpus
 from rci_agent.tuning.rewording import reworded
 
+pytestmark = pytest.mark.usefixtures("lent_browser", "still_page")
+
 RELEASE = Path(__file__).with_name("stored") / "ab138ea"
 
 

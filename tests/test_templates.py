@@ -15,6 +15,8 @@ from rci_agent.models.templates import Templates, default_templates
 from rci_agent.runtime.trace import prompts_of, read_trace
 from rci_agent.tuning.rewording import reworded
 
+pytestmark = pytest.mark.usefixtures("lent_browser", "still_page")
+
 
 def prompts_in(events):
     return [messages for messages, _ in prompts_of(events)]
