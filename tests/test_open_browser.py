@@ -170,7 +170,16 @@ def test_what_a_program_or_a_method_holds_has_no_other_door(site):
     held = []
     with open_browser(site.url, approver=Unattended()) as browser:
         looking = {"view", "screenshot", "downloads", "result", "run_dir", "last_output"}
-        for_rows = {"last_event", "can_take", "writes", "acts_unseen", "totals", "start_over", "work_on_row"}
+        for_rows = {
+            "last_event",
+            "can_take",
+            "hurry",
+            "writes",
+            "acts_unseen",
+            "totals",
+            "start_over",
+            "work_on_row",
+        }
         assert public(browser) == looking | for_rows | {
             "act",
             "pursue",
