@@ -25,7 +25,7 @@ from rci_agent.api import (
     open_browser,
     write_report,
 )
-from rci_agent.browser.page.reading import Page
+from rci_agent.browser.page.locating import Locator
 from rci_agent.runtime.trace import read_trace
 
 pytestmark = pytest.mark.usefixtures("lent_browser")
@@ -243,9 +243,9 @@ def test_a_name_means_what_the_page_shows_now_after_the_program_was_away(site):
 
 def test_a_target_is_found_once_for_grounding_approval_and_the_click(site, monkeypatch):
     site["/"] = FORM
-    looked_for, find = [], Page.find
+    looked_for, find = [], Locator.find
     monkeypatch.setattr(
-        Page, "find", lambda page, target, suits: looked_for.append(target) or find(page, target, suits)
+        Locator, "find", lambda self, target, suits: looked_for.append(target) or find(self, target, suits)
     )
     assert browse(site.url, "Save.", agent=direct('click "Save"', "done"), approver=YES).solved
     assert (len(looked_for), len(site.posts)) == (1, 1)
