@@ -45,7 +45,11 @@ def test_editing_every_prompt_leaves_the_shipped_adapter_s_alone(tmp_path, every
     assert "EDITED" not in (tmp_path / "bench/traces/login-user/1000.jsonl").read_text()
 
 
-def test_an_episode_is_worded_again_as_a_model_with_other_templates_would_have_heard_it(tmp_path):
+def test_an_episode_is_worded_again_as_a_model_with_other_templates_would_have_heard_it(
+    tmp_path, monkeypatch
+):
+    # The other templates are longer, so their conversation would reach this size a message sooner.
+    monkeypatch.setattr("rci_agent.agent.pursuit.RECALL_FROM", 0)
     (tmp_path / "account.html").write_text(PAGE)
     names = read_adapter(SHIPPED).templates.own
     other = Templates(
