@@ -11,9 +11,8 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: system .venv/.core
 	$(BIN)/rci bench demo
 
-# Tests also wait, so three workers keep two cores busy. Spare threads would only spin, and with huge pages
-# the models' memory takes less time to set up.
-SPARING := OPENBLAS_NUM_THREADS=1 GOMP_SPINCOUNT=300 GLIBC_TUNABLES=glibc.malloc.hugetlb=1
+# Tests also wait, so three workers keep two cores busy. Spare threads would only spin.
+SPARING := OPENBLAS_NUM_THREADS=1 GOMP_SPINCOUNT=300
 test: system .venv/.all
 	$(SPARING) $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder --quiet
 
