@@ -10,8 +10,8 @@ only if the application's own data is right afterwards, and the totals are over 
 Tokens are those of the calls and their results, by the embedded model's tokenizer. Each tool list is counted
 apart. Seconds run from the first call, which starts the browser, to the last result.
 
-The peer is favoured wherever there is a choice. Its selectors are counted as short refs, the snapshots that it
-saves after each action are counted only at a look and cost no time to read, and it fills several fields in
+The peer is favoured wherever there is a choice. Its selectors are counted as short refs, the snapshots that
+it saves after each action are counted only at a look and cost no time to read, and it fills several fields in
 one call. It does not wait for a target to appear, so such a call is repeated, which costs it no tokens.
 `tuned` is the peer without its pause after each action, its echo of code and its unasked snapshots.
 """
