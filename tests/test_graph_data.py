@@ -109,15 +109,17 @@ def test_the_model_writes_from_data_or_says_that_it_cannot(tmp_path):
     notes = tmp_path / "notes.txt"
     notes.write_bytes("Café 1234".encode("utf-16"))
     nodes = node(0, "text-generation", text="Translate:", file=notes), node(1, "log", text="<resource>-0")
-    calls, model = [], ScriptedModel("Cafetería {{PIN}}\n\nAdiós")
+    calls, model = [], ScriptedModel("\n\tCafetería {{PIN}}\n\nAdiós\t\n")
     log = Tool("log", "", "", lambda text: calls.append(text) or "ok")
     assert run(tmp_path, *nodes, model=model, tools=[log], secrets=Secrets({"PIN": "1234"})).solved
     assert "<data>\nCafé {{PIN}}\n</data>" in model.everything_sent
-    assert calls == ["Cafetería 1234\n\nAdiós"]
+    assert calls == ["\tCafetería 1234\n\nAdiós\t"]
     result = run(
         tmp_path, node(0, "text-generation", text="Her age?"), model=ScriptedModel("CANNOT: no age", "[]")
     )
     assert (result.status, result.reason) == ("failed", "node 0 (text-generation): no age")
+    model = ScriptedModel("I'm sorry, but I can't help with that.", "[]")
+    assert run(tmp_path, node(0, "text-generation", text="Her name?"), model=model).status == "failed"
 
 
 def test_a_long_text_is_one_node(tmp_path):
@@ -165,6 +167,15 @@ def test_health_figures_in_a_file_are_private_too(tmp_path, monkeypatch):
     result = run(tmp_path, *nodes, model=(model := ScriptedModel("[]")), workers=1)
     assert column(result, "status") == ["claimed", "claimed", "declined", "declined", "failed"]
     assert "987" in diary.read_text() and "987" not in model.everything_sent.replace(str(tmp_path), "")
+    hidden = written(tmp_path / "phone/x.xml", EXPORT).parent
+    later = [
+        node(0, "echo", text=diary),
+        node(1, "text-generation", text="Sum up:", file="<resource>-0"),
+        node(2, "terminal", dir=hidden, goal="Count the steps."),
+    ]
+    result = run(tmp_path / "later", *later, model=ScriptedModel(), tools=[ECHO], dirs=[diary.parent])
+    assert column(result, "status") == ["claimed", "declined", "declined"]
+    assert result.reason.count("health figures") == 1
 
 
 def test_the_answer_fits_a_schema_or_the_run_fails(tmp_path):

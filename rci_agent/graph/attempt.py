@@ -10,6 +10,7 @@ from pathlib import Path
 
 from rci_agent.graph import sources
 from rci_agent.graph.graph_run import GraphRun
+from rci_agent.graph.health_files import holds_health
 from rci_agent.graph.inputs import Inputs
 from rci_agent.graph.outcomes import Outcome
 from rci_agent.graph.progress import Milestone, Progress, Stage, digest, digest_of
@@ -57,6 +58,11 @@ class Attempt:
             break
         self._latest = replace(self._latest, home=f"nodes/{home.name}")
         return home
+
+    def heed_opened_files(self) -> None:
+        """A file whose path came out of an output may turn out to hold health figures."""
+        if not self.is_private and any(map(holds_health, self.inputs.opened)):
+            self.is_private, self.inputs = True, replace(self.inputs, run=self.run.discreet(True))
 
     def rests_on(self, files: Iterable[Path], patterns: Iterable[str] = ()) -> None:
         """Take note of the node's input files as they are now, which is before any change is applied."""

@@ -5,18 +5,43 @@ from dataclasses import replace
 from pathlib import Path
 
 from rci_agent import experts
+from rci_agent.agent.conversation import Conversation
 from rci_agent.errors import ContextOverflow, Stop
 from rci_agent.graph.attempt import Attempt, unhidden
 from rci_agent.graph.kit import Kit, length_fault
 from rci_agent.graph.outcomes import Outcome
-from rci_agent.graph.planner import conversation, select
+from rci_agent.graph.planner import select
 from rci_agent.graph.scope import location_args
 from rci_agent.health.assistant import consult
+from rci_agent.models.base import Reply, Request
 from rci_agent.tools import Tool, ToolError
 from rci_agent.writing.compose import compose
+from rci_agent.writing.prose import REFUSAL
 
 MOST_TOLD = 400_000  # characters
 WORDS_PER_STEP = 100  # by which the budget grows for a long text
+LONGEST_REFUSAL = 500
+
+_CANNOT = re.compile(r"\A\W*CANNOT\W*:[\s*]*")
+
+
+class _Dictation(Conversation):
+    """A conversation strips its replies, but a tab at the edge of a table is an empty cell."""
+
+    _written = ""
+
+    def _complete(self, request: Request) -> tuple[Reply, dict[str, int]]:
+        reply, usage = super()._complete(request)
+        self._written = reply.text
+        return reply, usage
+
+    def with_edges(self, reply: str) -> str:
+        before, _, after = self._written.partition(self._written.strip())
+        return (
+            "\t" * before.rpartition("\n")[2].count("\t")
+            + reply
+            + "\t" * after.partition("\n")[0].count("\t")
+        )
 
 
 def compute(attempt: Attempt, kit: Kit) -> Outcome:
@@ -36,6 +61,7 @@ def compute(attempt: Attempt, kit: Kit) -> Outcome:
         outcome = _read_health(attempt)
     else:
         outcome = _consult_expert(attempt, kit)
+    attempt.heed_opened_files()
     if outcome.solved:
         attempt.rests_on([kit.documents] if kit.documents and task in ("search", "write") else [])
         if outcome.data.endswith("\n") and task != "read-file":
@@ -57,22 +83,28 @@ def _use_tool(attempt: Attempt, tool: Tool) -> Outcome:
 
 
 def _generate(attempt: Attempt) -> Outcome:
-    run, text = attempt.run, attempt.inputs.text("\n<data>\n{}\n</data>\n")
+    text = attempt.inputs.text("\n<data>\n{}\n</data>\n")
+    attempt.heed_opened_files()
+    run = attempt.run
+    chat = _Dictation(run.mind.required_model(), run.render("graph_generate"), run)
     if len(text) > MOST_TOLD:
         raise Stop(
             "failed", f"the text has {len(text):,} characters, and the model is given {MOST_TOLD:,} at most"
         )
     try:
-        reply = conversation(run, run.render("graph_generate")).ask("graph_generate", text)
+        reply = chat.ask("graph_generate", text)
     except ContextOverflow as error:
         raise Stop("failed", f"the text is too long for the model: {error}") from error
-    if refusal := re.match(r"(?s)CANNOT:\s*(.*)", reply):
-        return Outcome("failed", reason=refusal[1][:500], ran_on="the model")
+    if _CANNOT.match(reply) or (len(reply) < LONGEST_REFUSAL and REFUSAL.match(reply)):
+        return Outcome("failed", reason=_CANNOT.sub("", reply)[:500], ran_on="the model")
+    reply = chat.with_edges(reply)
     return Outcome("claimed", data=unhidden(reply, text, run.secrets), ran_on="the model", is_composed=True)
 
 
 def _write(attempt: Attempt, kit: Kit) -> Outcome:
-    run, premise, words = attempt.run, attempt.inputs.text(), attempt.inputs.value("words")
+    premise, words = attempt.inputs.text(), attempt.inputs.value("words")
+    attempt.heed_opened_files()
+    run = attempt.run
     if fault := length_fault(words):
         raise Stop("failed", fault)
     run.allow_more(steps=int(words) // WORDS_PER_STEP)

@@ -15,6 +15,7 @@ from rci_agent.graph.attempt import Attempt
 from rci_agent.graph.browser_node import BrowserWork
 from rci_agent.graph.computing import compute
 from rci_agent.graph.graph_run import GraphRun
+from rci_agent.graph.health_files import remember
 from rci_agent.graph.inputs import Inputs
 from rci_agent.graph.kit import Kit
 from rci_agent.graph.nodes import Node
@@ -47,10 +48,11 @@ class Workers:
     def work(self, node: Node, given: Mapping[int, Outcome]) -> Outcome:
         run = replace(self.run, trace=self.run.trace.labelled(node=node.id))
         inputs, applied = Inputs(node, given, self.kit.scope, run), AppliedSoFar(run.folder)
-        if node.each is None:
-            return self._attempt(inputs, applied)
         try:
-            return self._for_each_line(inputs, applied)
+            outcome = (self._attempt if node.each is None else self._for_each_line)(inputs, applied)
+            if outcome.private and outcome.files:
+                remember(outcome.files)
+            return outcome
         except _FAILURES as error:
             return _failure(error).shown(run.secrets)
 

@@ -1,14 +1,16 @@
 """What a graph can be made of, and what is wrong with one that cannot run."""
 
 import difflib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from rci_agent import experts
 from rci_agent.browser.chrome.launch import Launch
 from rci_agent.errors import SetupError
+from rci_agent.graph.health_files import holds_health
 from rci_agent.graph.nodes import ITEM, Node, shape_faults
 from rci_agent.graph.saved_script import (
     SAVING,
@@ -54,6 +56,7 @@ class Kit:
     has_experts: bool = field(default_factory=experts.installed)
     documents: Path | None = None
     chosen: dict[int, experts.Expert] = field(default_factory=dict)  # by node
+    holds_health: Callable[[Path], bool] = field(default_factory=lambda: cache(holds_health))
     _first_seen: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

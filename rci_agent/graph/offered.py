@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from rci_agent.errors import SetupError
+from rci_agent.graph.health_files import holds_health
 from rci_agent.health.export import is_export
 from rci_agent.storage import read_text
 from rci_agent.terminal.masking import SECRET_FILE, FileSecrets
@@ -25,6 +26,8 @@ def head_of(path: Path, redact: Callable[[str], str]) -> tuple[str, str]:
         return "holds keys, so it is not shown", ""
     if is_export(path):
         return "an Apple Health export, for the task health", ""
+    if holds_health(path):
+        return "holds health figures, so it is not shown", ""
     try:
         size = f"{path.stat().st_size:,} bytes"
         kind = mimetypes.guess_type(path)[0] or "text"

@@ -14,16 +14,19 @@ def is_private(inputs: Inputs, progress: Progress, kit: Kit) -> bool:
     node, nodes = inputs.node, progress.nodes
     if any(outcome.private for outcome in inputs.given.values()):
         return True
-    health = {other.id for other in nodes if kit.is_health(other)}
-    if not health or node.id in health:
-        return False
-    held = [path for other in nodes if other.id in health for path in _paths_of(other)]
-    for other in nodes:
-        if other.task == "terminal" and health & (before := progress.before(other)) and node.id not in before:
-            held += _paths_of(other)
+    if kit.is_health(node):
+        return False  # it asks for itself, and only with totals
     read = [*_paths_of(node), *(kit.users_files() if node.task in AGENTS else ())]
     read += [kit.documents] if kit.documents and node.task in (*AGENTS, "search", "write") else []
-    return any(one.is_relative_to(other) or other.is_relative_to(one) for one in read for other in held)
+    if node.task == "terminal" and node.is_filled_in(node.args["dir"]):
+        read += map(Path, kit.scope.named("folder"))
+    # These may not be written yet, but can be by the time that this node looks.
+    health, held = {other.id for other in nodes if kit.is_health(other)}, []
+    for other in nodes if health else ():
+        if other.task == "terminal" and health & (before := progress.before(other)) and node.id not in before:
+            held += _paths_of(other)
+    is_near = any(one.is_relative_to(other) or other.is_relative_to(one) for one in read for other in held)
+    return is_near or any(map(kit.holds_health, read))
 
 
 def _paths_of(node: Node) -> list[Path]:
