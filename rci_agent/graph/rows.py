@@ -61,7 +61,8 @@ class NodeRows(ExitStack):
         told = {"status": outcome.status, "reason": outcome.reason, "line": line.inputs.item[:200]}
         self._run.record("row", row=number, rows=number + left - 1, **told)
         # The steps before an answer may be replayed, since the model is then asked for each line's.
-        if (lesson := repeater.lesson) and outcome.needs_model not in ("", OWN_WORDS * lesson.is_question):
+        is_question = repeater.lesson is not None and repeater.lesson.is_question
+        if outcome.needs_model not in ("", OWN_WORDS * is_question):
             repeater.forget_lesson()
         return outcome
 
