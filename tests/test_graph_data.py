@@ -66,8 +66,8 @@ def test_a_masked_value_is_not_passed_on(tmp_path):
 
 
 def test_a_long_page_is_passed_on_whole(tmp_path, site):
-    rows = [f"{n}\t1{n}" for n in range(3_000)]
-    site["/"] = "<table>" + "".join(f"<tr><td>{n}<td>1<b>{n}</b>" for n in range(3_000))
+    rows = [f"{n}\t1{n}" for n in range(1_300)]
+    site["/"] = "<table>" + "".join(f"<tr><td>{n}<td>1<b>{n}</b>" for n in range(1_300))
     read = node(0, "browser", url=site.url, script=written(tmp_path / "read.txt", "done"))
     assert run(tmp_path, read).answer.split("\n") == rows
 

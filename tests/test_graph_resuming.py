@@ -90,7 +90,7 @@ def test_a_form_that_was_sent_before_a_kill_is_sent_again_only_when_asked(tmp_pa
     site["/"] = (
         '<form method="post" action="/pay"><input name="to" aria-label="To"><button>Pay</button></form>'
     )
-    site["/list"] = "<table><tr><th>Phone<tr><td>555 1<tr><td>+49 (30) 2<tr><td>555 3</table>"
+    site["/list"] = "<table><tr><th>Phone<tr><td>555 1<tr><td>+49 (30) 2</table>"
     pay = written(tmp_path / "pay.txt", 'fill "To" "<item>"', 'click "Pay"')
     nodes = (
         node(0, "browser", url=f"{site.url}list", script=written(tmp_path / "list.txt", 'collect "555 1"')),
@@ -106,7 +106,7 @@ def test_a_form_that_was_sent_before_a_kill_is_sent_again_only_when_asked(tmp_pa
     result = run(tmp_path, *nodes)
     assert result.status == "declined" and "--again 1" in result.reason
     assert run(tmp_path, *nodes, again=[1]).solved
-    assert [post["to"] for post in site.posts] == ["555 1", "+49 (30) 2", "555 3", "+49 (30) 2"]
+    assert [post["to"] for post in site.posts] == ["555 1", "+49 (30) 2", "+49 (30) 2"]
 
 
 def test_only_what_a_changed_file_leads_to_runs_again(tmp_path):

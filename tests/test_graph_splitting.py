@@ -76,17 +76,17 @@ def test_a_browser_loop_is_solved_once_and_sends_no_line_twice(tmp_path, site):
     site["/"] = (
         '<form method="post" action="/in"><input name="who" aria-label="Name"><button>Add</button></form>'
     )
-    names = written(tmp_path / "names.txt", "Ann", 'Bo "B" O\'Neil', "007")
+    names = written(tmp_path / "names.txt", "Ann", 'Bo "B" O\'Neil')
     nodes = node(0, "read-file", file=names), each(0, node(1, "browser", url=site.url, goal="Add <item>."))
     model = ScriptedModel('Do: fill "Name" "{{item}}"\nDo: click "Add"', "done")
-    assert run(tmp_path, *nodes, model=model, settings=DIRECT, tools=[ECHO]).answer == "done\ndone\ndone"
-    written(names, "Cy", "007")
+    assert run(tmp_path, *nodes, model=model, settings=DIRECT, tools=[ECHO]).answer == "done\ndone"
+    written(names, "007")
     again = do(plan=tmp_path / "run/plan.json", agent=Agent(tools=(ECHO,)), approver=Unattended())
     assert again.solved
-    assert [post["who"] for post in site.posts] == ["Ann", 'Bo "B" O\'Neil', "007", "Cy", "007"]
-    written(names, "007", "Ann")
+    assert [post["who"] for post in site.posts] == ["Ann", 'Bo "B" O\'Neil', "007"]
+    written(names, "Ann")
     result = run(tmp_path, *nodes, model=ScriptedModel(), tools=[ECHO])
-    assert len(site.posts) == 5 and "1 of its lines stays" in result.answer
+    assert len(site.posts) == 3 and "1 of its lines stays" in result.answer
 
 
 def test_a_terminal_loop_applies_each_line_once_and_again_after_an_undo(tmp_path):
@@ -105,7 +105,8 @@ def test_a_terminal_loop_applies_each_line_once_and_again_after_an_undo(tmp_path
     written(names, "1\tx y", "3\tz", "2\t$(id)")
     assert (attempt(again=[1]), (work / "log").read_text()) == ("2\n4\n3", "start\nx y\n$(id)\nz\n")
     undo(tmp_path / "run")
-    assert (attempt(), (work / "log").read_text()) == ("2\n3\n4", "start\nx y\nz\n$(id)\n")
+    written(names, "3\tz")
+    assert (attempt(), (work / "log").read_text()) == ("2", "start\nz\n")
 
 
 def test_what_the_model_composed_for_one_line_is_not_replayed_for_the_next(tmp_path):

@@ -110,7 +110,8 @@ class Workers:
         outcome = joined(items, outcomes)
         if outcome.solved:
             self.progress.note(Milestone(node.id, digest(node), "finished"))
-            if dropped := len(self.progress.lines_done(node) - set(names)):
+            done = self.progress.lines_done(node, {each.home for each in applied()} - {""})
+            if dropped := len(done - set(names)):
                 stale = (
                     f"what it did earlier for {dropped} of its lines stays, though they have left the list"
                 )

@@ -105,12 +105,16 @@ class Progress:
         now = digest(node) if known else ""
         return [each for each in known if each.digest == now]
 
-    def lines_done(self, node: Node) -> set[str]:
-        """The names of those that changed something outside the run."""
+    def lines_done(self, node: Node, applied_homes: set[str]) -> set[str]:
+        """The names of those that have sent something, or whose changes to a folder stand."""
         with self._lock:
             known = [m for (number, _), each in self._milestones.items() if number == node.id for m in each]
         now = digest(node)
-        return {m.item for m in known if m.item and m.digest == now and (m.applied or m.stage == "sending")}
+        return {
+            m.item
+            for m in known
+            if m.item and m.digest == now and (m.home in applied_homes or m.stage == "sending")
+        }
 
     def has_sent(self, numbers: set[int]) -> bool:
         with self._lock:

@@ -27,7 +27,10 @@ def result_of(
 ) -> Result:
     """`written` is the user's own plan. `stop` is why the graph never started, if it did not."""
     nodes = sorted(progress.nodes, key=lambda node: node.id)
-    outcomes = {node.id: progress.outcomes.get(node.id, Outcome("skipped", reason="it was not reached")) for node in nodes}
+    outcomes = {
+        node.id: progress.outcomes.get(node.id, Outcome("skipped", reason="it was not reached"))
+        for node in nodes
+    }
     top = [node for node in nodes if node.id not in progress.parents]
     ending, answer = stop or _ending(top, outcomes, written), ""
     details: dict[str, Any] = {"nodes": [_row(node, outcomes[node.id], progress) for node in nodes]}
