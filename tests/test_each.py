@@ -13,6 +13,8 @@ from scripted import ScriptedModel
 
 from rci_agent.api import Agent, Review, SetupError, Unattended, browse, shell, undo
 
+pytestmark = pytest.mark.usefixtures("lent_browser")
+
 FORM = """<h1>Add a guest to the list</h1><form method=post action=/save><label>Name <input name=name></label>
     <label>Code <input name=code></label><button>Submit</button></form>"""
 ADD = 'Do: fill "Name" "{{NAME}}"\nDo: fill "Code" "{{CODE}}"\nDo: click "Submit"'
