@@ -33,7 +33,7 @@ class Stumble:
 
 
 @dataclass(frozen=True, eq=False)
-class Mend:
+class ScriptMend:
     stumble: Stumble
     rest: ParsedScript  # the steps from there on
     whole: ParsedScript  # with those before

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from rci_agent.agent.job import Job
 from rci_agent.agent.mind import Mind
 from rci_agent.approval import Question
-from rci_agent.each.mends import Mend, Stumble
+from rci_agent.each.mends import ScriptMend, Stumble
 from rci_agent.each.recipe import Recipe
 from rci_agent.each.routine import MOST_ROUTINES, Moment, Routine
 from rci_agent.errors import ActionError, SetupError
@@ -41,7 +41,7 @@ class _Row:
     moments: list[Moment] = field(default_factory=list)
     stumble: Stumble | None = None  # the last
     stumbled_at: int = 0  # how many moments there were then
-    mends: list[Mend] = field(default_factory=list)  # those that it has needed
+    mends: list[ScriptMend] = field(default_factory=list)  # those that it has needed
 
 
 class Repeater:
@@ -225,7 +225,9 @@ class Repeater:
             if len(self._routines) > MOST_ROUTINES:
                 self._routines.remove(next((r for r in self._routines if r.script.fixed), self._routines[0]))
         elif row.stumble and (sent or not followed.sends):
-            mend = Mend(row.stumble, self._recorded([start, *steps[row.stumbled_at - 1 :]], row)[0], whole)
+            mend = ScriptMend(
+                row.stumble, self._recorded([start, *steps[row.stumbled_at - 1 :]], row)[0], whole
+            )
             if mend.suits_other_rows(followed.script, row.values) and len(followed.mends) < MOST_ROUTINES:
                 followed.mends.append(mend)
                 row.mends.append(mend)

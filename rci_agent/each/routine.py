@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from rci_agent.each.mends import Mend
+from rci_agent.each.mends import ScriptMend
 from rci_agent.each.prelude import Prelude
 from rci_agent.instructions.parser import Instruction
 from rci_agent.instructions.placeholders import Values, fill, names_in
@@ -28,7 +28,7 @@ class Routine:
     is_question: bool = False  # the model gave an answer, so it must give one for each row
     sends: bool = False  # its last row changed a site's data
     prelude: Prelude | None = None
-    mends: list[Mend] = field(default_factory=list)
+    mends: list[ScriptMend] = field(default_factory=list)
 
     def study(self, moments: Sequence[Moment], row: Values, variables: Values, skipped: int) -> bool:
         """Take in a solved row, which left out `skipped` lines. Returns whether it sent anything."""
