@@ -85,7 +85,7 @@ class Repeater:
         lines = [str(line.instruction) for line in script.lines] if script else []
         lines += ["The model does each row that this is not good for."] * (not script or bool(script.fixed))
         lines.append(
-            "The first has " + ", ".join(f"{name} = {quote(value)}" for name, value in values.items())
+            "It starts with " + ", ".join(f"{name} = {quote(value)}" for name, value in values.items())
         )
         self._consent.given = self._run.allows(Question("rows", f"Do this for {rows}?", "\n".join(lines)))
         return self._consent.given
