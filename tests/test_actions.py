@@ -18,9 +18,9 @@ xpaths = st.sampled_from(
 ).map(lambda xpath: Target("xpath", xpath))
 words = st.text(min_size=1)
 dots = {"more_before": st.booleans(), "more_after": st.booleans()}
-clues = st.builds(Clue, st.text(), st.sampled_from(["", "exactly", "as title", "as heading"]), **dots) | st.builds(
-    Clue, st.text(), st.just("under"), words, **dots
-)
+clues = st.builds(
+    Clue, st.text(), st.sampled_from(["", "exactly", "as title", "as heading"]), **dots
+) | st.builds(Clue, st.text(), st.just("under"), words, **dots)
 records = st.lists(clues, max_size=2).map(tuple)
 targets = st.one_of(
     st.builds(Target, st.just("name"), st.text(), st.sampled_from(["", *ROLES]), st.text(), records),

@@ -40,11 +40,7 @@ class Job:
                 f"the script does not use the goal's {braced(ignored[0])}, so it would do the job for "
                 "another value: put it into the script, or leave the script out"
             )
-        if unused := sorted(names & self.unused):
-            raise SetupError(
-                f"nothing uses the variable {unused[0]}: write {braced(unused[0])} in the goal or the "
-                "script, or leave the variable out"
-            )
+        _refuse(names & self.unused)
 
     @property
     def default_steps(self) -> int:
@@ -92,6 +88,19 @@ class Job:
             fixed=parsed.fixed,
             unused=frozenset(variables.keys() - in_goal - names_in(check or "") - parsed.names),
             beyond_script=frozenset(in_goal - parsed.names if may_end_job else ()),
+        )
+
+
+def refuse_beside_goal(goal: str, check: str | None, variables: Values) -> None:
+    """For `--var` with no script. A program may also give variables only for the model to see."""
+    _refuse(variables.keys() - names_in(f"{Purpose.of(goal, variables).wording} {check or ''}"))
+
+
+def _refuse(unused: set[str]) -> None:
+    if name := min(unused, default=""):
+        raise SetupError(
+            f"nothing uses the variable {name}: write {braced(name)} in the goal or the script, "
+            "or leave the variable out"
         )
 
 

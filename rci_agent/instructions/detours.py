@@ -32,15 +32,19 @@ def without_detours(steps: Sequence[Taken]) -> list[Taken]:
             kept.append(taken)
         elif _turns_back(taken) and (start := _start_of_detour(kept, taken)) is not None:
             del kept[start:]
-        elif step.verb == "wait" and step.text is None and not taken.event.get("changed", True):
-            continue
-        elif step.verb == "read":  # a replay has nobody to read it, and tomorrow's file has another name
+        elif _is_idle(taken):
             continue
         elif kept and _is_outdone(kept[-1], step):
             kept[-1] = replace(taken, state_before=kept[-1].state_before)
         else:
             kept.append(taken)
     return kept
+
+
+def _is_idle(taken: Taken) -> bool:
+    if taken.step.verb == "read":  # a replay has nobody to read it, and tomorrow's file has another name
+        return True
+    return taken.step == Instruction("wait") and not taken.event.get("changed", True)
 
 
 def _is_outdone(last: Taken, step: Instruction) -> bool:
