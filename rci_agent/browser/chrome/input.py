@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from selenium.common import JavascriptException
 from selenium.webdriver import Keys
@@ -106,18 +107,29 @@ class Input:
         actions.perform()
 
     def type(self, text: str, *, line_breaks_as_enter: bool) -> None:
-        """Keys where the keyboard has them. The rest is inserted, so that no character acts as a key."""
+        """Each character is a key that only writes it, so that none moves the focus or sends a form."""
         typable = r"([ -~\n]+)" if line_breaks_as_enter else r"([ -~]+)"
         bulk = max(len(text) - KEYS_TYPED_SINGLY, 0) if "\n" not in text or not line_breaks_as_enter else 0
-        parts = re.split(typable, text[bulk:])
-        parts[0] = text[:bulk] + parts[0]
-        for index, part in enumerate(parts):
+        if bulk:
+            self.insert(text[:bulk])
+        for index, part in enumerate(re.split(typable, text[bulk:])):
             if index % 2:
                 actions = self._actions()
                 actions.key_action.send_keys(part.replace("\n", Keys.RETURN))
                 actions.perform()
-            elif part:
-                self.insert(part)
+            else:
+                for character in part:
+                    self._write(character)
+
+    def _write(self, character: str) -> None:
+        """One that WebDriver's keyboard lacks. A page may read a field only when a key goes down or up."""
+        key = partial(self._devtools.call_in, self._tab(), "Input.dispatchKeyEvent")
+        if character.isprintable() and ord(character) <= 0xFFFF:
+            key(type="keyDown", key=character, text=character)
+        else:
+            key(type="rawKeyDown", key="Unidentified")
+            self.insert(character)
+        key(type="keyUp", key=character if character.isprintable() else "Unidentified")
 
     def type_over(self, text: str) -> None:
         """In place of what is selected, which no text at all must remove too. It never presses Enter."""

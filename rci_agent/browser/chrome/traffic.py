@@ -17,6 +17,7 @@ NOTE_LASTS_S = 1.0
 MATCH_WAIT_S = 0.3
 STILL_AFTER_S = 2.0
 SCRIPT_WAIT_S = 5.0
+LONGEST_OWED_S = 10.0
 _BINDING = "__rciNote"
 _KINDS = ("Document", "XHR", "Fetch", "Ping")
 _SCRIPTS = ("live/causes.js", "live/pickers.js")
@@ -145,9 +146,9 @@ class Traffic:
                 self._unclaimed.remove(sent)
             return sent
 
-    def owes_timer(self, tab: str, *, clicks_too: bool) -> bool:
-        """Whether a timer that an edit set is still to run, as that of an autosave may be."""
-        script = f"globalThis.__rciCauses?.owes({json.dumps(clicks_too)})"
+    def owes_timer(self, tab: str, *, clicks_too: bool, within_s: float = LONGEST_OWED_S) -> bool:
+        """Whether a timer that an edit set is to run so soon, as that of an autosave may be."""
+        script = f"globalThis.__rciCauses?.owes({json.dumps(clicks_too)}, {1000 * within_s})"
         return bool(self._devtools.call_in(tab, "Runtime.evaluate", expression=script)["result"].get("value"))
 
     def silence(self, tab: str) -> float | None:

@@ -1,13 +1,16 @@
 // The few things that a mouse and keyboard cannot do reliably, and reading a field back.
 
 import { Refusal, offer } from "./calls.js";
-import { editorText } from "./fields.js";
+import { editorText, wordsBeside } from "./fields.js";
 import { DIALOGS } from "./layers.js";
+import { heardAt } from "./listening.js";
 import { focused, squeeze } from "./marks.js";
 import { element } from "./pointing.js";
 import { ancestry, isToggle } from "./sight.js";
 import { ids, register, shown } from "./snapshot.js";
-import { poke, unheard } from "./watch.js";
+import { poke, settle, unheard } from "./watch.js";
+
+const END_EDIT_MS = 3000;
 
 function announce(field) {
   poke();
@@ -130,6 +133,16 @@ async function enterText(id, text) {
 // What the field that was filled last holds, if it has lost the focus.
 const valueLeftBehind = () => (lastFocused?.isConnected && lastFocused !== focused() ? lastFocused.value : null);
 
+// As if the person had looked away and back.
+async function endEdit() {
+  const field = /** @type {HTMLElement} */ (focused());
+  if (!heardAt(field).has("other")) return;
+  poke();
+  field.blur();
+  field.focus();
+  await settle(END_EDIT_MS);
+}
+
 // A page may draw a field anew as it is typed in, and the keys after that are lost.
 function valueOfSuccessor() {
   const names = (field) => ["id", "name", "aria-label", "placeholder"].map((name) => field.getAttribute(name) ?? "").join("\n");
@@ -145,4 +158,5 @@ function submitsForm(id) {
 }
 
 offer({ setValue, setBeside, optionsOf, choose, selectText, stateOf, toggleState, focusedId, focusOn, valueLeftBehind });
+offer({ endEdit, wordsBesideLast: () => wordsBeside(lastFocused) });
 offer({ selectValue, enterText, submitsForm, valueOfSuccessor, conceal, concealed: (id) => isConcealed(element(id)) });

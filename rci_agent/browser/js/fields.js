@@ -12,6 +12,7 @@ import { isMonospaced } from "./words.js";
 
 const NOT_TYPED_IN = new Set("checkbox radio button submit reset image file hidden".split(" "));
 const WIDEST_BOX_PX = 90;
+const TALLEST_TAGS_PX = 250;
 const LONGEST_PIECE = 6;
 
 const isEditor = (node) => Boolean(node.editContext) || (node.isContentEditable && !node.parentElement?.isContentEditable);
@@ -98,6 +99,12 @@ function decimalMark(field) {
   }
 }
 
+// Where the tags would be that a page makes of a field's text.
+export function wordsBeside(field) {
+  const near = ancestry(field).slice(1, 4).findLast((node) => !plain(node).matches("form, body, html") && node.offsetHeight < TALLEST_TAGS_PX);
+  return near?.innerText ?? "";
+}
+
 // Null if there is nothing to fill.
 function fieldAt(id) {
   const target = element(id);
@@ -115,6 +122,7 @@ function fieldAt(id) {
     drawn: box && drawsOnlyPart(box) ? editorText(box) : null,
     heard: [...heardAt(field, focused())],
     empty: input && field.value === "" && !field.validity.badInput,
+    around: wordsBeside(field),
     counts: field.role === "spinbutton",
     readonly: Boolean(field.readOnly || field.disabled) || field.ariaReadOnly === "true",
     boxes: boxesFrom(field).map((box) => ({ id: register(box), width: Math.max(box.maxLength, 0) })),

@@ -10,7 +10,7 @@ from typing import Any
 from rci_agent.browser.chrome.devtools import DocumentGone
 from rci_agent.browser.chrome.input import SELECT_ALL
 from rci_agent.browser.page.elements import Element
-from rci_agent.browser.page.hand import LATE_ANSWER_S, Hand, for_up_to, part_of
+from rci_agent.browser.page.hand import LATE_ANSWER_S, Hand, LeftField, for_up_to, part_of
 from rci_agent.browser.page.values import (
     Meant,
     amount,
@@ -94,7 +94,9 @@ class Filler:
         if held == "" and not is_figure(text):  # the page may have used it, and must not get it twice
             raise self._refusal(field, text, held)
         if held == text:
-            self._watch_leaving(field, Meant(text, facts["decimalMark"], facts["decimalMark"], facts["hint"]))
+            self._watch_leaving(
+                field, facts, Meant(text, facts["decimalMark"], facts["decimalMark"], facts["hint"])
+            )
         return held in (None, text)
 
     def fill_cell(self, cell: Element, text: str) -> str:
@@ -158,6 +160,8 @@ class Filler:
                 held = self._replace(field, self._keys, text)
         if held is None:
             return ""
+        if text and not held and (report := self._as_tags(field, facts, text)):
+            return report
         if facts["counts"] and text.isdigit() and amount(held) == int(text):
             return ""  # a month that was typed as "08" is 8
         meant = Meant(text, facts["decimalMark"], facts["decimalMark"], facts["hint"])
@@ -173,7 +177,7 @@ class Filler:
             held = after if (after := self._hand.read(field, "stateOf")) is not None else held
         if not meant.agrees(held):
             raise self._refusal(field, text, held)
-        self._watch_leaving(field, meant)
+        self._watch_leaving(field, facts, meant)
         return "" if held.split() == text.split() else self._reformatted(field, text, held)
 
     def _try_again(self, field: Element, meant: Meant, held: str) -> tuple[Meant, str]:
@@ -199,19 +203,35 @@ class Filler:
                     held = self._replace(field, put, spelling) or ""
         return meant, held
 
-    def _watch_leaving(self, field: Element, meant: Meant) -> None:
-        if is_figure(meant.text):
-            self._hand.left_field = partial(self._changed_on_leaving, field, meant)
+    def _watch_leaving(self, field: Element, facts: Facts, meant: Meant) -> None:
+        problem = partial(self._changed_on_leaving, field, facts, meant)
+        if is_date(meant.text):
+            self._hand.left_field = LeftField("date", problem)
+        elif meant.text.strip():
+            self._hand.left_field = LeftField("figure" if is_figure(meant.text) else "words", problem)
 
-    def _changed_on_leaving(self, field: Element, meant: Meant) -> str:
+    def _changed_on_leaving(self, field: Element, facts: Facts, meant: Meant) -> str:
+        """Words may be tidied or completed, but not lost."""
         with suppress(DocumentGone):
             held = self._page.call(field.frame, "valueLeftBehind")
-            # A picker empties its field of a date that it refuses. Another field may have used its text.
-            kept = held is None or (not held and not is_date(meant.text))
-            if not (kept or any(replace(meant, field_mark=mark).agrees(held) for mark in ".,")):
-                shows = self._shows(field, meant.text, held)
-                return f"on losing the focus, {describe(field)} changed to {shows}"
+            if held is None or any(replace(meant, field_mark=mark).agrees(held) for mark in ".,"):
+                return ""
+            if is_figure(meant.text) if held else not self._as_tags(field, facts, meant.text):
+                typed, shows = (self._shows(field, meant.text, each) for each in (meant.text, held))
+                return f"on losing the focus, the field that was filled with {typed} changed to {shows}"
         return ""
+
+    def _as_tags(self, field: Element, facts: Facts, text: str) -> str:
+        """For a field that is empty again: a report, if its text now stands beside it."""
+        around = self._page.call(field.frame, "wordsBesideLast")
+        pieces = [piece.strip().casefold() for piece in re.split("[,;]", text)]
+        if (
+            is_date(text)
+            or around == facts["around"]
+            or not all(each in around.casefold() for each in pieces)
+        ):
+            return ""
+        return f"the page took the text out of the field, and shows {self._shows(field, text, around)} there"
 
     def _set(self, field: Element, kind: str, text: str) -> str:
         meant = self._page.call(field.frame, "setValue", field.id, text)
@@ -313,6 +333,8 @@ class Filler:
             ]
         for put in ways if text else ways[:1]:
             held = self._replace(field, put, text)
+            if text and held is not None and not held.strip() and (tags := self._as_tags(field, facts, text)):
+                return tags
             if (
                 held is not None
                 and facts["kind"] == "editor"

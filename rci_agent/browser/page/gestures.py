@@ -9,6 +9,7 @@ from rci_agent.browser.page.elements import Element
 from rci_agent.browser.page.filling import Filler
 from rci_agent.browser.page.hand import LATE_ANSWER_S, Hand, for_up_to
 from rci_agent.browser.page.reading import Page
+from rci_agent.browser.page.tags import tag_of
 from rci_agent.browser.page.view import describe
 from rci_agent.errors import ActionError
 from rci_agent.instructions.parser import Instruction
@@ -63,8 +64,10 @@ class Gestures:
         if step.key:
             self.input.press(step.key, step.number or 1)
             self.settle(focus)
-            if step.key.endswith("tab") and check and (problem := check()):
+            closes = check and (step.key.startswith("esc") or (step.key == "enter" and check.holds == "date"))
+            if check and (closes or step.key.endswith("tab")) and (problem := check.problem()):
                 raise ActionError(problem)
+            self.hand.left_field = check if closes else None  # a picker may have kept the focus
             return ""
         if focus and focus["readonly"]:
             raise ActionError("the field with the focus is read-only")
@@ -95,8 +98,10 @@ class Gestures:
             # The browser's own drop-down is outside the page, and would swallow the next click.
             self._page.call(node.frame, "focusOn", node.id)
             return "it is a list: choose from it with `select`"
-        if node["role"] in ("option", "gridcell"):
-            self.hand.left_field = None  # a suggestion or a calendar's day is meant to change the field
+        # A suggestion, a search's result or a calendar's day is meant to change the field.
+        left, moves_on = self.hand.left_field, tag_of(node) in ("button", "input", "textarea")
+        if node["role"] in ("option", "gridcell") or (left and left.holds == "words" and not moves_on):
+            self.hand.left_field = None
         toggles = node["type"] in _TOGGLES or node["role"] in _TOGGLES
         before = self._page.call(node.frame, "toggleState", node.id) if toggles else None
         self.hand.click(point)

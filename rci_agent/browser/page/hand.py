@@ -3,7 +3,8 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from rci_agent.browser.chrome.devtools import DocumentGone
 from rci_agent.browser.chrome.input import Input
@@ -19,11 +20,18 @@ LATE_ANSWER_S = 1.0  # some pages ask their server before a control shows its ne
 POLL_S = 0.05
 
 
+@dataclass(frozen=True)
+class LeftField:
+    """The field that was filled last."""
+
+    holds: Literal["date", "figure", "words"]
+    problem: Callable[[], str]  # what is wrong with it, once it has lost the focus
+
+
 class Hand:
     def __init__(self, page: Page, keys_and_mouse: Input, secrets: Callable[[], Secrets]) -> None:
         self.page, self.input, self.secrets = page, keys_and_mouse, secrets
-        # Says what is wrong with the field that was filled last, once it has lost the focus.
-        self.left_field: Callable[[], str] | None = None
+        self.left_field: LeftField | None = None
 
     def settle(self, node: Element | None) -> None:
         with suppress(DocumentGone):
@@ -46,7 +54,7 @@ class Hand:
         """A field may change its value as the button goes down. Then the click is given up."""
         check, self.left_field = self.left_field, None
         with self.input.holding(point) as glide:
-            if problem := check and check():
+            if problem := check and check.problem():
                 glide((-1, -1), 1)
                 raise ActionError(f"{problem}, so this step was not taken")
 
@@ -55,7 +63,7 @@ class Hand:
         check, self.left_field = self.left_field, None
         if check:
             self.page.call(node.frame, "dropFocus")
-            if problem := check():
+            if problem := check.problem():
                 raise ActionError(f"{problem}, so this step was not taken")
 
     def read(self, node: Element, function: str, *args: Any) -> Any:

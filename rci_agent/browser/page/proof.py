@@ -58,6 +58,7 @@ class Proof:
         self._waited = False
         self._only_typed = False  # in the last step that acted
         self._last_work = 0  # the last step that typed or sent something
+        self._unsent = 0  # the last step that typed, if nothing has been sent since
         self._showing: Counter[str] = Counter()
         self._brought: dict[str, _Sighting] = {}  # by line, the latest time
         self._found: dict[
@@ -74,12 +75,13 @@ class Proof:
         self._only_typed = types and not (step.facts.at_focus and "\n" in (step.text or ""))
         if (types or step.facts.types) and (step.text or "").strip():
             self.typed.append((step.text or "").strip())
+        self._unsent = self._acts if types else self._unsent
         if types or step.verb in ("upload", "drag") or step.key == "enter":
             self._last_work = self._acts
 
     def note_write(self) -> None:
         """The last step that acted has sent a request that can change data."""
-        self._last_work, self._only_typed = self._acts, False
+        self._last_work, self._only_typed, self._unsent = self._acts, False, 0
 
     def note_failure(self, what: str, *, certain: bool) -> None:
         self._troubles.append(_Trouble((self._acts, float("inf")), what, certain))
@@ -153,4 +155,6 @@ class Proof:
             return Verdict(True, f"{shows}, which may only repeat what was typed", proven=False)
         if self._found.get(line, self._acts) < self._last_work:
             return Verdict(True, f"{shows}, as it did before the work was done", proven=False)
+        if sighting.moment[0] < self._unsent:
+            return Verdict(True, f"{shows}, as it did before the last edit, which sent nothing", proven=False)
         return Verdict(True, shows)

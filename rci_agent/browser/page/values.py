@@ -154,6 +154,8 @@ def other_spellings(meant: str, held: str, decimal_mark: str, hint: str) -> Iter
         yield as_hinted
     elif (code := _COUNTRY_CODE.match(held)) and meant.startswith(code[0]):
         yield meant.removeprefix(code[0]).strip()
+    elif code and not meant.startswith("+"):
+        yield f"{code[0]}{meant}"  # the mask may have taken the first digits for its own code
     elif (wanted := amount(meant, decimal_mark)) is not None and not re.match(r"0\d", meant):
         whole, _, fraction = f"{wanted.copy_abs():f}".partition(".")
         fraction = fraction.rstrip("0")

@@ -58,6 +58,7 @@ class Assessor:
         action, deed = self._asked_as(action, words, f"{called(node)}{record}", risk, addresses)
         deed.target = node and (self._page.snapshot.document, node.frame, node.id)
         deed.about, deed.edits, deed.in_frame = about, edits(step, node), bool(node and node.frame)
+        deed.leaves = step.verb in ("goto", "back") or bool(step.facts.clicks and control and control["href"])
         return action, deed
 
     def in_dialog(

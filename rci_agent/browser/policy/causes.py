@@ -29,6 +29,7 @@ class Deed:
     about: str = ""  # the control and its row or card, for the question about a menu or dialog that it opens
     typed: str = ""
     edits: bool = False  # it changed a control's state
+    leaves: bool = False  # it is meant to lead to another page
     in_frame: bool = False
     refused: bool = False
     spoke: bool = False  # it sent a message on a socket

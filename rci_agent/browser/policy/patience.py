@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from selenium.common import NoSuchWindowException, UnexpectedAlertPresentException
 
@@ -133,16 +134,33 @@ class Patience:
 
     def for_the_end(self, tab: str, *, briefly: bool = False) -> None:
         """An autosave that is not yet due would be lost with the browser."""
-        clicks_too = self._is_still_busy()
-        if self._while(lambda: self._requests.traffic.owes_timer(tab, clicks_too=clicks_too), AUTOSAVE_S):
+        self._end_edit()
+        self._for_autosave(tab, AUTOSAVE_S, clicks_too=self._is_still_busy())
+        self.for_pending(STEP_S if briefly else LAST_S)
+
+    def _end_edit(self) -> None:
+        """A page may save a field only when it loses the focus."""
+        latest = self._requests.causes.latest
+        with suppress(*_CUT_SHORT):
+            if latest and latest.typed and (field := self._page.focus()) and field["act"] == "field":
+                self._page.call(field.frame, "endEdit")
+
+    def _for_autosave(self, tab: str, limit_s: float, *, clicks_too: bool = False) -> bool:
+        """Only for timers that are due within the limit. Returns whether there was one."""
+        owes = partial(self._requests.traffic.owes_timer, tab, clicks_too=clicks_too, within_s=limit_s)
+        if waited := self._while(owes, limit_s):
             time.sleep(0.1)  # for its request to be heard of
         self._requests.turns.wait()
-        self.for_pending(STEP_S if briefly else LAST_S)
+        return waited
 
     def before(self, deed: Deed) -> None:
         """Raises `ActionError` if the step would repeat one that the page has not finished."""
         if deed.source == "script":  # it cannot read a report, so it is not run ahead of the server
             self.for_pending(LAST_S)
+        # Any click may lead away from an edit that is not yet saved, and a link is sure to.
+        may_leave = deed.leaves or (deed.target and not deed.edits)
+        if may_leave and self._for_autosave(self._page.frame_id(()), AUTOSAVE_S if deed.leaves else STEP_S):
+            self.for_pending(STEP_S)
         if deed.target is None or deed.edits:
             return
         if request := self._outcomes.pending_from(deed.target):

@@ -13,7 +13,6 @@
   const LEAVING = ["beforeunload", "pagehide", "unload", "visibilitychange"];
   const AT_ONCE_MS = 150;
   const SOON_MS = 2000;
-  const LONGEST_DEBOUNCE_MS = 5000;
   const LONGEST_OWED_MS = 10_000;
   const MICROTASKS = 12; // libraries pass a request through a few promises before they send it
   const OURS = { capture: true, rci: true }; // so `main/listeners.js` does not take a listener for the page's
@@ -24,7 +23,7 @@
 
   let input = { at: -Infinity, edits: false };
   let running = null; // the chain of timers whose callback runs now
-  const owed = new Map(); // the timers that an input set, and whether each may be an autosave
+  const owed = new Map(); // the timers that an input set, with when each is due and whether it may be an autosave
 
   const wrap = (owner, name, around) => owner?.[name] && (owner[name] = new Proxy(owner[name], { apply: around }));
   for (const type of INPUTS) {
@@ -49,7 +48,7 @@
     const chain = { ...parent, rounds: parent.rounds + 1 };
     const id = apply(set, self, [(...args) => (owed.delete(id), within(chain, callback, scope, args)), ...rest]);
     if (chain.afterInput < AT_ONCE_MS && chain.rounds < 3 && !(rest[0] > LONGEST_OWED_MS)) {
-      owed.set(id, chain.edits && !(rest[0] > LONGEST_DEBOUNCE_MS));
+      owed.set(id, { due: now() + (Number(rest[0]) || 0), edits: chain.edits });
     }
     return id;
   });
@@ -120,7 +119,7 @@
       },
       // The seconds since the last answer, or -1 if the last message has had none.
       silence: () => (talk.heard < talk.sent ? -1 : (now() - talk.heard) / 1000),
-      owes: (clicksToo) => [...owed.values()].some((edits) => edits || clicksToo),
+      owes: (clicksToo, withinMs) => [...owed.values()].some(({ due, edits }) => (edits || clicksToo) && due - now() <= withinMs),
     },
   });
 })();
