@@ -154,8 +154,9 @@ def other_spellings(meant: str, held: str, decimal_mark: str, hint: str) -> Iter
         yield as_hinted
     elif (code := _COUNTRY_CODE.match(held)) and meant.startswith(code[0]):
         yield meant.removeprefix(code[0]).strip()
-    elif code and not meant.startswith("+"):
-        yield f"{code[0]}{meant}"  # the mask may have taken the first digits for its own code
+    elif code and len(digits := re.findall(r"\d", meant)) == len(re.findall(r"[\d_]", held[code.end() :])):
+        # The mask may have taken the first digits for its own code, so it is given the number in its form.
+        yield code[0] + re.sub(r"[\d_]", lambda _: digits.pop(0), held[code.end() :])
     elif (wanted := amount(meant, decimal_mark)) is not None and not re.match(r"0\d", meant):
         whole, _, fraction = f"{wanted.copy_abs():f}".partition(".")
         fraction = fraction.rstrip("0")

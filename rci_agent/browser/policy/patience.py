@@ -142,7 +142,7 @@ class Patience:
         """A page may save a field only when it loses the focus."""
         latest = self._requests.causes.latest
         with suppress(*_CUT_SHORT):
-            if latest and latest.typed and (field := self._page.focus()) and field["act"] == "field":
+            if latest and latest.typed and latest.target and (field := self._page.focus()):
                 self._page.call(field.frame, "endEdit")
 
     def _for_autosave(self, tab: str, limit_s: float, *, clicks_too: bool = False) -> bool:
