@@ -1,6 +1,7 @@
 """A secret is hidden in every form that would give it away, and hiding it changes nothing else."""
 
 import io
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -13,6 +14,7 @@ pytest_plugins = ["live_steps"]
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 TOKEN = "tok_9fK2mQx7Lp4Zr8Vb1Nc6Hs3"
+CARD = "4111222233334444"
 
 
 @pytest.mark.parametrize(
@@ -23,6 +25,12 @@ TOKEN = "tok_9fK2mQx7Lp4Zr8Vb1Nc6Hs3"
         ("1234", "Order 12345 of 91234"),
         ("1234", "1 | 2 | 3 | 4 | 5"),
         ("Summer2024", "Summer 2024"),
+        ("1234", "12.34 at 12:34, 1,234 in all, 12 | 34, 11 12 34"),
+        ("202401", "2024-01-15 for 2024.01"),
+        ("101112", "9 10 11 12 13"),
+        ("together", "to get her"),
+        ("alice.smith", "Alice Smith"),
+        ("4000000012000002", "40.00 | 0.00 | 0.12 | 0.00"),
         ("alice.smith@example.com", "bob@example.com at https://example.com"),
         ("correct horse battery", "the correct answer, and a battery"),
     ],
@@ -82,3 +90,47 @@ def test_a_name_may_carry_its_login_hosts(monkeypatch):
 def test_a_secret_that_was_hidden_piece_by_piece_is_joined_up():
     secrets = Secrets({"PW": TOKEN})
     assert secrets.redact(secrets.redact(TOKEN[:3]) + secrets.redact(TOKEN[3:])) == "{{PW}}"
+
+
+@pytest.mark.parametrize(
+    ("secret", "text", "shown"),
+    [
+        (CARD, "Card 4111 2222 3333 4444, ok", "Card {{PW-1}}, ok"),
+        (CARD, "?c=4111+2222%203333&nbsp;4444&x", "?c={{PW-1}}&x"),
+        (CARD, "4111-2222-3333-•••• is due", "{{PW-1}}-•••• is due"),
+        (CARD, "4111 2222 3333 47 items", "{{PW-1}} 47 items"),
+        ("4111 2222 3333 4444", "4111\u20112222\u20113333\u20114444", "{{PW-1}}"),
+        ("de89370400440532013000", "İ IBAN DE89 3704 0044 0532 0130 00.", "İ IBAN {{PW-1}}."),
+        ("078-05-1120", "078051120 or 078 05 1120", "{{PW-1}} or {{PW-2}}"),
+        ("2025550123", "+1 (202) 555-0123", "+1 ({{PW-1}}"),
+        ("481516", "481 516, 48-15-16 and 481,516", "{{PW-1}}, {{PW-2}} and {{PW-3}}"),
+        ("4821", "PIN 48-21", "PIN {{PW-1}}"),
+        ("WDJBMAHT", "Enter WDJB-MAHT", "Enter {{PW-1}}"),
+        ("WDJBMJHT", "Enter wdjbmjht", "Enter {{PW-1}}"),
+        ("hunter2zq9xw", "HUNT ER2Z Q9XW", "{{PW-1}}"),
+        ("blue-tiger-42", "Blue Tiger 42", "{{PW-1}}"),
+        ("481516", "<b ref=1>481</b> <b ref=2>516</b>", "<b ref=1>{{PW-1}}</b> <b ref=2>{{PW-2}}</b>"),
+        ("481516", '<i value="481" x> <i value="516">', '<i value="{{PW-1}}" x> <i value="{{PW-2}}">'),
+    ],
+)
+def test_a_secret_is_hidden_however_it_is_grouped(secret, text, shown):
+    secrets = Secrets({"PW": secret})
+    assert secrets.redact(text) == secrets.redact(shown) == shown
+    assert secrets.restore(shown) == text
+
+
+@seeded
+@given(st.data(), st.sampled_from([CARD, TOKEN, "078-05-1120", "GB29 NWBK 6016 1331 9268 19"]))
+def test_no_choice_of_separators_and_letter_case_shows_a_long_secret(data, secret):
+    gaps = st.sampled_from(["", "", "", " ", "-", ".", "\xa0", " / ", "\n"])
+    first, *rest = (data.draw(st.sampled_from([c.lower(), c.upper()])) for c in secret if c.isalnum())
+    text = first + "".join(data.draw(gaps) + char for char in rest)
+    assert re.fullmatch(r"It is \{\{PW(-\d+)?\}\}!", Secrets({"PW": secret}).redact(f"It is {text}!"))
+
+
+def test_a_grouped_secret_is_in_neither_the_view_nor_the_screenshot(steps_on):
+    boxes = "".join(f"<b style='margin: 9px'>{CARD[at : at + 4]}</b>" for at in range(0, 16, 4))
+    page = steps_on(f"<h1 style='color:red'>4111 2222-3333 4444<br>{boxes}</h1>", secrets={"PW": CARD})
+    assert "2222" not in page.view
+    colours = Image.open(io.BytesIO(page.env.screenshot())).convert("RGB").getcolors(10**6)
+    assert (255, 0, 0) not in [colour for _, colour in colours]

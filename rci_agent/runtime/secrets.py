@@ -6,12 +6,13 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from html.entities import html5
-from itertools import chain, count, takewhile
+from itertools import chain, count
 from typing import Any
 
 from rci_agent.errors import SetupError
 from rci_agent.instructions.placeholders import PLACEHOLDER, fill_text
 from rci_agent.instructions.stand_ins import text_for
+from rci_agent.runtime.regrouping import BareText, Regrouped, agreeing, bare
 
 TELLING_PART = 8  # so many characters from anywhere in a secret are hidden, unless they read as words
 TELLING_START = 12  # so many from its start are hidden whatever they are
@@ -100,7 +101,7 @@ class Secrets:
         return self.redact(data) if isinstance(data, str) else data
 
     def redact(self, text: str) -> str:
-        """A secret becomes `{{NAME}}`. A part of it, or another letter case, gets a stand-in of its own.
+        """A secret becomes `{{NAME}}`. A part of it, or another case or grouping, gets its own stand-in.
 
         So what is typed for a placeholder is always the very text that it hid.
         """
@@ -131,6 +132,8 @@ class Secrets:
                 found.append((*mask.span(), None))
         found += [(*span, secret) for secret in self._hidden for span in secret.whole_in(text)]
         found += [(*span, secret) for secret in self._hidden for span in secret.parts_in(text)]
+        for reading in BareText.readings(text):
+            found += [(*span, each) for each in self._hidden for span in each.regrouped.spans_in(reading)]
         apart: list[tuple[int, int, _Hidden | None]] = []
         for start, end, secret in sorted(found, key=lambda each: (each[0], -each[1])):
             taken = apart[-1][1] if apart else 0
@@ -170,9 +173,11 @@ class _Hidden:
             self._whole = re.compile("|".join(forms + [boxes] * (len(value) > 3)))
         else:
             self._whole = re.compile("|".join([spelt] + [boxes] * (len(value) > 3)), re.IGNORECASE)
-            parts = _telling_parts(value)
+            parts = [*map(re.escape, _telling_parts(value)), *_cut_short(value)]
         self._part = re.compile("|".join(parts), re.IGNORECASE)
         self._has_parts = bool(parts)
+        ordinary = bool(_ORDINARY.fullmatch(value))
+        self.regrouped = Regrouped(value, _telling_parts(bare(value)) * (not ordinary), is_ordinary=ordinary)
 
     def whole_in(self, text: str) -> Iterator[tuple[int, int]]:
         return (found.span() for found in self._whole.finditer(text))
@@ -189,27 +194,25 @@ class _Hidden:
         spans = [(start, end)]
         for within in re.finditer(re.escape(part), self._value, re.IGNORECASE):
             before, after = self._value[: within.start()], self._value[within.end() :]
-            left = _agreeing(text[max(start - len(before), 0) : start][::-1], before[::-1])
-            spans.append((start - left, end + _agreeing(text[end : end + len(after)], after)))
+            left = agreeing(text[max(start - len(before), 0) : start][::-1], before[::-1])
+            spans.append((start - left, end + agreeing(text[end : end + len(after)], after)))
         start, end = max(spans, key=lambda span: span[1] - span[0])
         # The last letter of a terminal's escape sequence may agree by chance.
         return start + bool(re.search(r"\x1b\[[\d;]*$", text[max(start - 20, 0) : start])), end
 
 
 def _telling_parts(value: str) -> list[str]:
-    """Patterns for the parts that would not occur by chance."""
+    """The parts that would not occur by chance."""
     parts = [value[at : at + TELLING_PART] for at in range(len(value) - TELLING_PART + 1)]
     # A long key is mostly shown by its start or its end, and each more pattern slows every search.
-    patterns = [re.escape(part) for part in dict.fromkeys(parts[:40] + parts[-8:]) if _MIXED.search(part)]
-    if len(value) > TELLING_START:
-        patterns.append(re.escape(value[:TELLING_START]))
-    cut_short = (value[:length] for length in range(4, min(len(value), TELLING_START)))
-    return patterns + [rf"{re.escape(start)}(?=…|\.\.\.|[*•]{{2}})" for start in cut_short]
+    mixed = [part for part in dict.fromkeys(parts[:40] + parts[-8:]) if _MIXED.search(part)]
+    return mixed + [value[:TELLING_START]] * (len(value) > TELLING_START)
 
 
-def _agreeing(text: str, value: str) -> int:
-    pairs = zip(text, value, strict=False)
-    return sum(1 for _ in takewhile(lambda pair: pair[0].lower() == pair[1].lower(), pairs))
+def _cut_short(value: str) -> list[str]:
+    """Patterns for its start before an ellipsis."""
+    starts = (value[:length] for length in range(4, min(len(value), TELLING_START)))
+    return [rf"{re.escape(start)}(?=…|\.\.\.|[*•]{{2}})" for start in starts]
 
 
 def _spellings(char: str) -> str:
