@@ -1,9 +1,12 @@
 """What became of the requests that steps caused, in words for a step's report."""
 
+import json
+import re
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from urllib.parse import parse_qsl, urlsplit
 
 from rci_agent.browser.chrome.traffic import Sent
 from rci_agent.browser.policy.causes import Deed
@@ -15,6 +18,9 @@ LOGIN_HINT = (
     "the site wants a login, or the last one has run out: use its login page if it has one, or else the user "
     "can log in with --headed and --profile, or lend a login with --attach"
 )
+_ASKS = re.compile(r"(get|fetch|list|search|query|find|lookup|count)(all)?|(get|fetch)[a-z]+")
+_PAGING = re.compile(r"page|(page|per)(size|page|number)|size|limit|offset|skip|cursor|sort(by)?|orderby")
+_VERSION = re.compile(r"/v\d+(?=/)")
 
 
 def answer_of(status: int) -> str:
@@ -35,6 +41,7 @@ class _Watched:
     writes: bool
     since: float = field(default_factory=time.monotonic)  # when it was let go
     told: bool = False  # it has been called pending
+    follows: list["_Watched"] = field(default_factory=list)  # its step's that had succeeded when it left
 
     @property
     def pending(self) -> bool:
@@ -55,6 +62,14 @@ class _Watched:
             self.deed and self.deed.typed and "\n" not in self.deed.typed
         )
         return self.sent.status in (400, 422) and self.sent.kind != "Document" and bool(by_the_way)
+
+    @property
+    def is_side_read(self) -> bool:
+        """What the step asked for was granted, and then the page probed by POST for something to show."""
+        # A body that seems empty may be a file, which the browser does not show us.
+        granted = any(each.writes or self.sent.body for each in self.follows)
+        refused = self.sent.status in (403, 404, 405, 501) or any(each.writes for each in self.follows)
+        return granted and refused and not self.sent.direct and _only_asks(self.sent)
 
     @property
     def succeeded(self) -> bool:
@@ -88,7 +103,8 @@ class Outcomes:
         if is_named_as_chatter(sent) and not (writes and sent.direct and sent.kind != "Ping"):
             return
         with self._lock:
-            self._watched.append(_Watched(sent, deed, writes))
+            follows = [each for each in self._watched if writes and each.deed is deed and each.succeeded]
+            self._watched.append(_Watched(sent, deed, writes, follows=follows))
             self.writes += bool(deed and writes)
 
     def start_afresh(self) -> None:
@@ -128,13 +144,16 @@ class Outcomes:
                 news.append(each.ending)
             elif not _was_sent_again(each, watched):
                 failure = Failure(each.deed, f"{each.name} failed: {each.failure}", each.writes)
-                if each.deed and each.is_early_draft:
+                if each.deed and each.is_side_read:
+                    news.append(f"in the background, {failure.text}, but that request only reads")
+                elif each.deed and each.is_early_draft:
                     news.append(f"in the background, {failure.text}")
                     if each.deed.began >= self._fresh_since:
                         self.failed_write = failure.text
                 # If its write took effect, a step that is called failed would be repeated.
                 elif each.deed and (each.writes or not each.deed.wrote):
                     failures.append(failure)
+                    news.append(_partly_done(each, ended))
                     self.failures.append((failure.text, each.writes))
                     self.failed_write = failure.text if each.writes else self.failed_write
                 elif each.deed or (
@@ -156,9 +175,36 @@ class Outcomes:
             ]
 
 
+def _partly_done(failed: _Watched, ended: list[_Watched]) -> str:
+    done = (label(each.sent) for each in ended if each.deed is failed.deed and each.writes and each.succeeded)
+    name = next(done, "")
+    return name and f"{name} of the same step succeeded, so check what took effect before you repeat it"
+
+
 def _was_sent_again(failed: _Watched, watched: list[_Watched]) -> bool:
     """The page may do so by itself, as it does after it has renewed a token."""
     later = watched[watched.index(failed) + 1 :]
     return any(
         identity(each.sent) == identity(failed.sent) and (each.pending or each.succeeded) for each in later
     )
+
+
+def _only_asks(sent: Sent) -> bool:
+    """Its address ends in a word for reading and names no record, and it carries nothing to store."""
+    address = urlsplit(sent.url)
+    path = _VERSION.sub("", address.path).rstrip("/")
+    if sent.method != "POST" or sent.kind not in ("XHR", "Fetch") or re.search(r"\d", path):
+        return False
+    try:
+        fields = json.loads(sent.body or "{}")
+    except (ValueError, RecursionError):
+        fields = dict(parse_qsl(sent.body, keep_blank_values=True))
+    return (
+        isinstance(fields, dict)
+        and bool(_ASKS.fullmatch(_letters(path.rpartition("/")[2])))
+        and all(_PAGING.fullmatch(_letters(name)) for name in [*fields, *dict(parse_qsl(address.query))])
+    )
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[-_]", "", name).lower()
