@@ -1,10 +1,10 @@
 // Lists that are no <select>: finds the control, the options that it opens, and what it shows as chosen.
 
 import { offer } from "./calls.js";
-import { captioned, isField, within } from "./fields.js";
+import { captioned, isField } from "./fields.js";
 import { focused, isCodeEditor, labelOf, squeeze } from "./marks.js";
 import { element } from "./pointing.js";
-import { ancestry, floatsFrom, parentOf, plain } from "./sight.js";
+import { ancestry, childrenOf, floatsFrom, isDrawn, parentOf, plain, rootOf } from "./sight.js";
 import { register } from "./snapshot.js";
 import { poke, tick } from "./watch.js";
 import { isSeen } from "./wording.js";
@@ -17,7 +17,10 @@ const ACTIONS = "[role=menuitem], a[href]:not([href='#'], [href^='javascript:'])
 // The list that is being chosen from. `box` shows its value, and `inline` holds options that are always shown.
 let list;
 
-addEventListener("pointerdown", () => list?.observer.observe(document, { subtree: true, childList: true, attributes: true }), true);
+addEventListener("pointerdown", () => {
+  const roots = list ? [document, list.box.getRootNode(), ...all(list.box, "*").map(rootOf).filter(Boolean)] : [];
+  for (const root of roots) list.observer.observe(root, { subtree: true, childList: true, attributes: true });
+}, true);
 
 function leaveList() {
   list?.observer.disconnect();
@@ -25,11 +28,18 @@ function leaveList() {
 }
 
 const hasBox = (node) => plain(node).checkVisibility({ visibilityProperty: true }) && node.getBoundingClientRect().height > 1 && node.getBoundingClientRect().width > 1;
-const all = (scope, selector) => [scope, ...within(scope)].filter((node) => node.matches(selector));
+// These go by the tree that is drawn: a web component's list lies in its shadow, and gets its options through a slot.
+const partsOf = (node) => [...(node.localName === "svg" ? node.children : childrenOf(node))];
+const within = (node) => partsOf(node).filter((child) => child instanceof Element).flatMap((child) => [child, ...within(child)]);
+const all = (scope, selector) => [scope, ...within(scope)].filter((node) => plain(node).matches(selector));
+const holds = (outer, node) => ancestry(node).includes(outer);
+const closest = (node, selector) => ancestry(node).find((each) => plain(each).matches(selector));
+const ownTexts = (node) => partsOf(node).filter((child) => child instanceof Text && /\S/.test(child.data));
+const drawnText = (node) => (node instanceof Text ? node.data : node instanceof Element && isDrawn(node) ? partsOf(node).map(drawnText).join("") : "");
+const textOf = (node) => node.innerText?.trim() || drawnText(node).trim();
 const outermost = (nodes) => nodes.filter((node) => !nodes.some((other) => other !== node && ancestry(node).includes(other)));
 const face = (option) => (option.labels?.[0] && hasBox(option.labels[0]) ? option.labels[0] : option);
 const optionsIn = (scope) => all(scope, OPTIONS).filter((option) => hasBox(face(option)));
-const ownTexts = (node) => [...node.childNodes].filter((child) => child instanceof Text && /\S/.test(child.data));
 const listsShown = () => all(document.documentElement, LISTS).filter(hasBox);
 const folded = (text) => squeeze(text).toLowerCase();
 
@@ -47,7 +57,7 @@ function boxAround(control) {
   const tallest = Math.max(control.getBoundingClientRect().height, 20) + 30;
   let box = control;
   for (const node of ancestry(control).slice(1, 6)) {
-    const others = [...within(node)].some((each) => each.matches(OPENERS) && hasBox(each) && !each.contains(control) && !control.contains(each));
+    const others = within(node).some((each) => each.matches(OPENERS) && hasBox(each) && !holds(each, control) && !holds(control, each));
     const framed = parseFloat(getComputedStyle(node).borderBottomWidth) > 0 && hasBox(box) && box.offsetWidth < node.offsetWidth;
     if (others || node.matches("body, form") || (node.offsetHeight > tallest && !(framed && node.offsetHeight < 6 * tallest)) && !ownsChips(node, box)) break;
     box = node;
@@ -56,7 +66,7 @@ function boxAround(control) {
 }
 
 // Chosen items wrap onto further lines, with the field for searching at their end.
-const ownsChips = (node, box) => isField(box.querySelector("input") ?? box) && !box.innerText.trim() && getComputedStyle(node).flexWrap === "wrap";
+const ownsChips = (node, box) => isField(box.querySelector("input") ?? box) && !textOf(box) && getComputedStyle(node).flexWrap === "wrap";
 
 // Null if the target is no list. It is never clicked to find out, since it may be any button.
 function listAt(id) {
@@ -72,11 +82,15 @@ function listAt(id) {
     if (!control || openers.filter((opener) => opener.role === "combobox").length > 1) continue;
     const touched = new Set(); // since the mouse went down, before which a change is none of the list's doing
     const observer = new MutationObserver((changes) => changes.forEach((change) => [change.target, ...change.addedNodes].forEach((node) => touched.add(node))));
-    list = { control, box: inline ? scope : boxAround(control), inline, touched, observer, before: inline ? [] : listsShown() };
+    const box = inline ? scope : boxAround(control);
+    // A neighbour may change as it loses the focus, which does not make it a list that has opened.
+    const neighbours = new Set(inline ? [] : all(parentOf(box), "*").filter((node) => hasBox(node) && plain(node).checkVisibility({ opacityProperty: true })));
+    list = { control, box, inline, touched, observer, neighbours, before: inline ? [] : listsShown() };
     // The field for searching may be a few pixels wide, or lie under the text that is shown.
     const opener = ancestry(control).find((node) => node.getBoundingClientRect().width > 20 && (node === list.box || !isField(node) || getComputedStyle(node).opacity !== "0" || node.offsetWidth > 60));
-    const disabled = Boolean(control.closest(":disabled, [aria-disabled=true]"));
-    return { id: register(opener), box: register(list.box), inline, disabled, ...listState() };
+    const disabled = Boolean(closest(control, ":disabled, [aria-disabled=true]"));
+    const around = ancestry(opener).slice(1).find((node) => hasBox(node) && holds(box, node)) ?? box;
+    return { openers: [opener, around, box].map((node) => register(node)), inline, disabled, ...listState() };
   }
   return null;
 }
@@ -91,13 +105,13 @@ function popups() {
   const named = owners.flatMap((owner) => `${owner.getAttribute("aria-controls")} ${owner.getAttribute("aria-owns")}`.split(" ").map((id) => owner.getRootNode().getElementById(id)));
   const floats = (node) => floatsFrom(list.control, node);
   const usable = (node) => node instanceof Element && node.isConnected && hasBox(node) && !ancestry(list.control).includes(node);
-  const inFlow = (node) => list.box.contains(node) && !floats(node);
+  const inFlow = (node) => holds(list.box, node) && !floats(node);
   const inEditor = (node) => ancestry(node).some((each) => isCodeEditor(each) || each.isContentEditable); // its lines may float too
   const ways = [
     // A list that draws only the rows in view may keep an empty stand-in for screen readers beside them.
     () => named.filter((node) => node?.checkVisibility()).map((node) => (hasBox(node) ? node : parentOf(node))).filter((node) => usable(node) && !inFlow(node)),
     () => listsShown().filter((node) => usable(node) && !list.before.includes(node) && !inFlow(node)),
-    () => outermost([...list.touched].filter((node) => node.isConnected).slice(-200).filter((node) => usable(node) && !inEditor(node) && node.innerText?.trim() && (list.box.contains(node) ? floats(node) && node.offsetTop > 10 : floats(node) || list.box.parentElement.contains(node)))),
+    () => outermost([...list.touched].filter((node) => node.isConnected).slice(-200).filter((node) => usable(node) && !inEditor(node) && textOf(node) && (holds(list.box, node) ? floats(node) && node.offsetTop > 10 : floats(node) || (holds(parentOf(list.box), node) && !list.neighbours.has(node))))),
   ];
   for (const way of ways) if (way().length) return way();
   return [];
@@ -113,7 +127,7 @@ function rows() {
 }
 
 function namesOf(row) {
-  const words = (row.matches("input") ? "" : row.innerText.trim()) || labelOf(row) || row.ariaLabel || row.nextSibling?.textContent || "";
+  const words = (row.matches("input") ? "" : textOf(row)) || labelOf(row) || row.ariaLabel || row.nextSibling?.textContent || "";
   return [words, row.ariaLabel, words.split("\n")[0], row.getAttribute("data-value") ?? row.getAttribute("value")].map(squeeze);
 }
 
@@ -139,15 +153,15 @@ function optionNamed(text) {
     labels: [label, caption],
     alike: new Set(outermost(fitting.map((option) => option.row)).map((each) => namesOf(each)[3] || each)).size,
     chosen: isChosen(row),
-    disabled: Boolean(row.closest(":disabled, [aria-disabled=true]")) || [row, parentOf(row)].some((node) => /(^|[\s_-])disabled(\s|$)/.test(node.getAttribute("class"))),
-    action: !row.matches(OPTIONS) && Boolean(row.closest(ACTIONS)),
-    multiple: Boolean(row.closest("[aria-multiselectable=true]")) || row.role === "menuitemcheckbox",
+    disabled: Boolean(closest(row, ":disabled, [aria-disabled=true]")) || [row, parentOf(row)].some((node) => /(^|[\s_-])disabled(\s|$)/.test(node.getAttribute("class"))),
+    action: !row.matches(OPTIONS) && Boolean(closest(row, ACTIONS)),
+    multiple: Boolean(closest(row, "[aria-multiselectable=true]")) || row.role === "menuitemcheckbox",
   };
 }
 
 // Screen by screen, for a list that draws only the rows in view.
 async function scrollToOption(text, direction, mostScreens) {
-  const scrolls = (node) => node.scrollHeight > node.clientHeight + 4 && getComputedStyle(node).overflowY !== "visible" && (list.inline || !node.contains(list.control));
+  const scrolls = (node) => node.scrollHeight > node.clientHeight + 4 && getComputedStyle(node).overflowY !== "visible" && (list.inline || !holds(node, list.control));
   const [first] = rows();
   const area = first && ancestry(first).slice(1, -2).find(scrolls);
   const names = new Set();
@@ -178,7 +192,7 @@ function listState() {
   const words = outside.filter((node) => ownTexts(node).some((text) => isSeen(text))).map((node) => squeeze(ownTexts(node).map((text) => text.data).join("")));
   const values = outside.filter((node) => node.matches("input") && isField(node) && node.checkVisibility({ opacityProperty: true })).map((input) => input.value);
   const field = /** @type {any} */ (focused());
-  const near = field && ancestry(field).some((node) => node === list.box || open.some((popup) => ancestry(popup).slice(0, 3).includes(node) && !node.contains(list.box)));
+  const near = field && ancestry(field).some((node) => node === list.box || open.some((popup) => ancestry(popup).slice(0, 3).includes(node) && !holds(node, list.box)));
   const searches = near && field.localName === "input" && isField(field) && !field.readOnly;
   // A control may show its choice only as an icon.
   const looks = outside.map((node) => [node.title, node.ariaLabel, node.getAttribute("src"), node.matches("i, svg") && node.getAttribute("class"), node.type === "hidden" && node.value]).join();

@@ -116,12 +116,16 @@ class _CustomList:
     def _open(self) -> None:
         if self._before["inline"] or self._call("listState")["open"]:
             return
-        try:
-            self._click(self._before["id"])
-        except ActionError as error:
-            if "covered" not in str(error):
-                raise
-            self._click(self._before["box"])  # the control lies under the text that the list shows
+        # The control may lie under the text that the list shows, so what is around it is tried next.
+        *inner, box = self._before["openers"]
+        for opener in inner:
+            try:
+                self._click(opener)
+                return
+            except ActionError as error:
+                if "covered" not in str(error):
+                    raise
+        self._click(box)
 
     def _close(self) -> None:
         # Only then, since Escape would otherwise close the dialog that the list is in.
