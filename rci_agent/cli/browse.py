@@ -32,12 +32,15 @@ def command(
     *, url: str, goal: str, yes: bool, step: bool, secrets: tuple[str, ...], as_json: bool, **rest: Any
 ) -> int:
     """Work in a real browser."""
+    from rci_agent.agent.job import refuse_beside_goal
     from rci_agent.browser.browse import browse
     from rci_agent.cli.approver import approver_for
     from rci_agent.cli.console import Narrator, progress_console, show_result
     from rci_agent.cli.rows import RowProgress
     from rci_agent.runtime.secrets import Secrets
 
+    if goal and not rest["script"]:
+        refuse_beside_goal(goal, rest["expect"], rest["variables"])
     console = progress_console()
     approver = approver_for(console, yes=yes, every_step=step)
     hidden = Secrets.from_environment(secrets)

@@ -63,12 +63,15 @@ def command(
     agent: "Agent",
 ) -> int:
     """Work in a sandboxed terminal on a folder, then preview and apply the changes."""
+    from rci_agent.agent.job import refuse_beside_goal
     from rci_agent.cli.console import progress_console, show_result
     from rci_agent.cli.reviewer import reviewer_for, show_way_back
     from rci_agent.cli.rows import RowProgress
     from rci_agent.runtime.secrets import Secrets
     from rci_agent.terminal.chore import shell
 
+    if goal and not script:
+        refuse_beside_goal(goal, check, variables)
     console = progress_console()
     approver = reviewer_for(console, yes=yes, every_step=step)
     result = shell(
