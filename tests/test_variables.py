@@ -146,7 +146,11 @@ def test_an_empty_value_cannot_widen_a_path(command):
         fill_command(command, {"V": ""})
 
 
-def test_a_variable_that_nothing_uses_is_refused_before_any_work(site, tmp_path):
+def test_a_variable_that_nothing_uses_is_refused_before_any_work(site, rci, tmp_path):
+    done = rci(
+        "browse", site.url, "Delete Bob", "--var", "WHO=Carol", "--model", "none", "--base-url", site.url
+    )
+    assert (done.returncode, "nothing uses the variable WHO" in done.stderr) == (2, True)
     (script := tmp_path / "script.txt").write_text('click "Delete" in "Bob"\n')
     with pytest.raises(SetupError, match="nothing uses the variable WHO"):
         browse(site.url, agent=Agent(), approver=YES, script=script, variables={"WHO": "Carol"})

@@ -40,7 +40,7 @@ class Job:
                 f"the script does not use the goal's {braced(ignored[0])}, so it would do the job for "
                 "another value: put it into the script, or leave the script out"
             )
-        _refuse(names & self.unused)
+        _refuse(names & self.unused if self.script else set())
 
     @property
     def default_steps(self) -> int:
