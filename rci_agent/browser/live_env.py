@@ -273,9 +273,9 @@ class LiveEnv(BrowserEnv):
 
     def _perform_as(self, deed: Deed, perform: Callable[[Instruction], str], step: Instruction) -> str:
         with self.driving(), self._steps.taking(step, deed, self.acting_for):
-            before, writes = self.page.snapshot, self.writes
+            before, writes = self.wording.snapshot, self.writes
             report = self._follower.follow(step, perform)
-            if self.writes > writes and (rejection := sent_back(before, self.page.snapshot)):
+            if before and self.writes > writes and (rejection := sent_back(before, self.page.snapshot)):
                 self.requests.outcomes.failed_write = rejection
                 raise ActionError("; ".join(filter(None, [rejection, report])))
             return report
