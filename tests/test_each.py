@@ -238,6 +238,7 @@ def test_failures_in_a_row_stop_the_run_and_the_same_call_goes_on(write, tmp_pat
     [
         ("Add them all", {}, "nothing uses a column"),
         ("Add {{NAME}} and {{AGE}}", {}, "no column for {{AGE}}"),
+        (GOAL, {"script": "bob.txt"}, "does not use the goal's {{NAME}}"),
         (GOAL, {"variables": {"CODE": "1"}}, "CODE is a column"),
         (GOAL, {"variables": {"CITY": "1"}}, "nothing uses"),
         (GOAL, {"secrets": {"PW": "hunter22"}}, "line 3: the value of NAME holds"),
@@ -245,6 +246,8 @@ def test_failures_in_a_row_stop_the_run_and_the_same_call_goes_on(write, tmp_pat
 )
 def test_a_job_that_does_not_fit_its_file_is_refused_before_any_work(site, write, goal, options, message):
     rows = write("guests.csv", "name,code\nAl,1\n{{PW}},2\n")
+    if "script" in options:
+        options = {"script": write(options["script"], 'fill "Name" "Bob"\nfill "Code" "{{CODE}}"')}
     with pytest.raises(SetupError, match=message):
         browse(site.url, goal, agent=agent_saying(), approver=Unattended(), each=rows, **options)
     assert not site.hits

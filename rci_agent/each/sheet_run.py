@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,8 @@ from rci_agent.each.reading import InputRow, column_key, read_sheet
 from rci_agent.each.recipe import Recipe
 from rci_agent.each.repeater import Repeater
 from rci_agent.errors import Fault, SetupError, Status, Stop
+from rci_agent.instructions.placeholders import names_in
+from rci_agent.instructions.scripts import UnkeptValue
 from rci_agent.runtime.budget import Budget
 from rci_agent.runtime.result import Result, save_result
 from rci_agent.runtime.run import Run
@@ -46,12 +48,13 @@ class SheetRun:
                 check_variables(sheet.values_of(row), secrets)
             except SetupError as error:
                 raise SetupError(f"{file}, line {row.line}: {error}") from error
-        script = None if has_model and recipe.goal else recipe.script
-        recipe.job_for(sheet.values_of(sheet.rows[0]), script, secrets, has_model)
+        # The model can do a row whose value the script is not good for.
+        with suppress(*[UnkeptValue] * bool(has_model and recipe.goal)):
+            job = recipe.job_for(sheet.values_of(sheet.rows[0]), recipe.script, secrets, has_model)
+            job.refuse_unused(among=job.variables.keys() - names_in(recipe.start))
         # The user's script may be mended between two commands, so it is known by its file.
-        self._job = digest(
-            [recipe.place, recipe.start, recipe.goal, dict(recipe.variables), recipe.script_file]
-        )
+        asked = [recipe.goal, dict(recipe.variables), recipe.script_file, str(recipe.schema)]
+        self._job = digest([recipe.place, recipe.start, *asked])
         self._basis = digest([self._job, recipe.script and recipe.script.text])
         self._keys = keys_of(map(sheet.values_of, sheet.rows))
 
