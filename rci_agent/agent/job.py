@@ -40,7 +40,7 @@ class Job:
                 f"the script does not use the goal's {braced(ignored[0])}, so it would do the job for "
                 "another value: put it into the script, or leave the script out"
             )
-        _refuse(names & self.unused if self.script else set())
+        refuse_variables(names & self.unused if self.script else set())
 
     @property
     def default_steps(self) -> int:
@@ -93,10 +93,10 @@ class Job:
 
 def refuse_beside_goal(goal: str, check: str | None, variables: Values) -> None:
     """For `--var` with no script. A program may also give variables only for the model to see."""
-    _refuse(variables.keys() - names_in(f"{Purpose.of(goal, variables).wording} {check or ''}"))
+    refuse_variables(variables.keys() - names_in(f"{Purpose.of(goal, variables).wording} {check or ''}"))
 
 
-def _refuse(unused: set[str]) -> None:
+def refuse_variables(unused: set[str]) -> None:
     if name := min(unused, default=""):
         raise SetupError(
             f"nothing uses the variable {name}: write {braced(name)} in the goal or the script, "

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from rci_agent.agent import Agent
-from rci_agent.agent.job import check_variables
+from rci_agent.agent.job import check_variables, refuse_variables
 from rci_agent.each.ledger import Ledger, RowFate, digest, keys_of
 from rci_agent.each.reading import InputRow, column_key, read_sheet
 from rci_agent.each.recipe import Recipe
@@ -41,8 +41,7 @@ class SheetRun:
         self._sheet = sheet = read_sheet(Path(file), wanted)
         if both := [name for name in sorted(given) if column_key(name) in map(column_key, sheet.header)]:
             raise SetupError(f"{both[0]} is a column of {file}, and is also given as --var or --secret")
-        if unused := sorted(recipe.variables.keys() - recipe.names()):
-            raise SetupError(f"nothing uses --var {unused[0]}: write {{{{{unused[0]}}}}} where it belongs")
+        refuse_variables(recipe.variables.keys() - recipe.names())
         for row in sheet.rows:
             try:
                 check_variables(sheet.values_of(row), secrets)
