@@ -1,0 +1,18 @@
+import { createApp, reactive } from "vue/dist/vue.esm-bundler.js";
+import { createVuetify } from "vuetify";
+import * as components from "vuetify/components";
+import * as directives from "vuetify/directives";
+import { aliases, mdi } from "vuetify/iconsets/mdi-svg";
+import "vuetify/styles";
+
+// Draws the template under an app bar. It sees the state as `s`, `act`, and whatever `more` returns.
+export function draw(title, links, first, template, more = () => ({})) {
+  const s = reactive({ ...first, actions: [] }), act = (what) => s.actions.push(what);
+  const plain = (key, value) => (Array.isArray(value) && key !== "actions" ? [...value].sort() : value);
+  window.state = () => JSON.parse(JSON.stringify(s, plain));
+  createApp({
+    setup: () => ({ s, act, links, ...more(s, act) }),
+    template: `<v-app><v-app-bar title="${title}" density="compact" color="primary">
+      <v-btn v-for="l in links" :text="l" @click="act('go ' + l)" /></v-app-bar><v-main><v-container>${template}</v-container></v-main></v-app>`,
+  }).use(createVuetify({ components, directives, icons: { defaultSet: "mdi", aliases, sets: { mdi } } })).mount("#app");
+}
