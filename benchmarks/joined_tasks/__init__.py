@@ -1,0 +1,1 @@
+"""Pages that join several MiniWoB++ tasks under one goal, for `rci bench PAGE.html`."""
