@@ -6,9 +6,10 @@ from importlib import import_module
 from pathlib import Path
 from random import Random
 
-from rci_agent.api import SetupError
 from rci_agent.envs.apps.hosting import DATABASE, Instance
 from rci_agent.envs.web.judging import Stage
+
+from rci_agent.api import SetupError
 
 from .suite import State
 
