@@ -1,9 +1,11 @@
 import { createApp, reactive } from "vue/dist/vue.esm-bundler.js";
-import { createVuetify } from "vuetify";
-import * as components from "vuetify/components";
-import * as directives from "vuetify/directives";
-import { aliases, mdi } from "vuetify/iconsets/mdi-svg";
 import "vuetify/styles";
+
+// A dependency of Vuetify reads process.env as it loads, so that must exist first.
+globalThis.process = { env: {} };
+const [{ createVuetify }, components, directives, { aliases, mdi }] = await Promise.all([
+  import("vuetify"), import("vuetify/components"), import("vuetify/directives"), import("vuetify/iconsets/mdi-svg"),
+]);
 
 // Draws the template under an app bar. It sees the state as `s`, `act`, and whatever `more` returns.
 export function draw(title, links, first, template, more = () => ({})) {
