@@ -9,7 +9,7 @@ import pytest
 from goals.clause import SPAN, ClauseWriter
 from goals.flaws import FLAWS, flawed, uncovered
 from goals.generator import GoalWriter, Sample, samples
-from goals.language import VERBS, Step, parse, written
+from rci_agent.instructions.plans import PLAN_VERBS, Intent, parse, written
 from goals.vocabulary import SLOT
 from goals.wordings import read, wordings
 
@@ -26,9 +26,9 @@ def development():
 
 def test_a_plan_is_read_back_whatever_its_spans_hold():
     steps = (
-        Step("set", ("Size", '27" in "x" \\ é')),
-        Step("click", ("Edit",), "link", (("which", "last"), ("in", "Bob"), ("in", "Staff")), ("maybe",)),
-        Step("submit"),
+        Intent("set", ("Size", '27" in "x" \\ é')),
+        Intent("click", ("Edit",), "link", (("which", "last"), ("in", "Bob"), ("in", "Staff")), ("maybe",)),
+        Intent("submit"),
     )
     assert parse(written(steps)) == steps
 
@@ -49,7 +49,7 @@ def test_a_wording_whose_plan_does_not_fit_is_refused_by_its_line(tmp_path, line
 
 
 def test_every_wording_gives_a_plan_of_its_own_spans():
-    assert {step.verb for wording in wordings() for step in wording.steps} == set(VERBS)
+    assert {step.verb for wording in wordings() for step in wording.steps} == set(PLAN_VERBS)
     random = Random(0)
     for wording in wordings():
         clause = ClauseWriter(random).clause(wording)

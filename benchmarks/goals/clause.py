@@ -4,17 +4,19 @@ import re
 from dataclasses import dataclass, replace
 from random import Random
 
-from goals.language import Step
 from goals.vocabulary import LABELS, NEVER_QUOTED, SLOT, Filler, entries
 from goals.wordings import BRACKETS, Wording
+from rci_agent.instructions.plans import Intent
 
 # A span stands between a character of the private use area, which names it, and END.
 END = "\uf8ff"
 SPAN = re.compile(f"([\ue000-\uf8fd])([^{END}]*){END}")
+CLAUSE_END = re.compile("[\U000f0000-\U000f00ff]")  # each names the clause before it
 FIXED = "\uf8fe"  # stands before a value, whose case a sentence's start must not change
 # Without quotes, nobody could tell where such a value ends.
 _NEEDS_QUOTES = re.compile(r"""[,;:.!?] |[.,;!?]$|  |"|(?<![a-z]')\b(and|then|please|thanks|next|first)\b""")
 _BEFORE_A_VOWEL = re.compile(r"\ba(?= \W?\W?[\ue000-\uf8fd][AEIOaeio])")
+_SWAPPED_VERBS = ("set", "add", "type", "choose", "tick", "untick", "open", "click", "search", "clear")
 _PROPER_PAIR = re.compile(r"[A-Z][\w ]* and [A-Z][\w ]*")
 _HAS_A_JOINT = re.compile(r"\b(to|in|as|for|is|on|with|or|at|it|of|the|not?|me|all|none)\b")
 
@@ -22,18 +24,25 @@ _HAS_A_JOINT = re.compile(r"\b(to|in|as|for|is|on|with|or|at|it|of|the|not?|me|a
 @dataclass(frozen=True)
 class Clause:
     text: str
-    steps: tuple[Step, ...]
+    steps: tuple[Intent, ...]
     is_order: bool  # a plain imperative
     wording: Wording
 
-    @property
-    def ing(self) -> str | None:
-        """The clause with its verb in -ing, unless that would change a span or strand a second verb."""
-        verb, _, rest = self.text.partition(" ")
-        if verb not in entries("verbs") or re.search(r"\b(and|then|but)\b|,", SPAN.sub("", rest)):
-            return None
-        stem = verb + verb[-1] if verb in entries("doubling verbs") else re.sub("(?<!e)e$", "", verb)
-        return f"{stem}ing {rest}".strip()
+
+def in_ing(text: str) -> str | None:
+    """Orders with each of their verbs in -ing, or None if one of them is a span or is not known."""
+    verbs, spans = entries("verbs"), [span.span() for span in SPAN.finditer(text)]
+
+    def bent(found: re.Match[str]) -> str:
+        verb = found[0]
+        if verb not in verbs or any(start < found.start() < end for start, end in spans):
+            return verb
+        return (
+            verb + verb[-1] if verb in entries("doubling verbs") else re.sub("(?<!e)e$", "", verb)
+        ) + "ing"
+
+    bent_text = re.sub(r"(?:^|(?<=and )|(?<=then )|(?<=, ))[a-z-]+", bent, text)
+    return bent_text if re.split("[^a-z-]", text)[0] in verbs else None
 
 
 class ClauseWriter:
@@ -55,6 +64,7 @@ class ClauseWriter:
         for index, piece in enumerate(BRACKETS.split(wording.text)):
             if index % 2:
                 inner = SLOT.sub(lambda slot: filled[slot[0]], piece) if filled else piece
+                inner = inner if filled else self._swapped(inner, str(index // 2 + 1), wording)
                 pieces.append(self._marked(re.sub(r"\\(?=[A-Z]\b)", "", inner), str(index // 2 + 1), names))
             else:
                 pieces.append(
@@ -62,6 +72,21 @@ class ClauseWriter:
                 )
         steps = tuple(step.with_spans(names.__getitem__) for step in wording.steps)
         return Clause(_BEFORE_A_VOWEL.sub("an", "".join(pieces)), steps, _is_order(wording), wording)
+
+    def _swapped(self, words: str, number: str, wording: Wording) -> str:
+        """Other names in a wording that has no slots, so that it cannot be learnt by heart."""
+        step = next(step for step in wording.steps if number in step.spans)
+        is_a_name = words[0].isupper() and not re.search(r"\d", words) and "through" not in step.flags
+        if (
+            not is_a_name
+            or step.verb not in _SWAPPED_VERBS
+            or number not in step.arguments
+            or self.random.random() < 0.5
+        ):
+            return words
+        is_value = step.verb in ("choose", "type", "search") or step.arguments.index(number) == 1
+        other = self.random.choice(entries("things" if is_value else "phrases"))
+        return words if _NEEDS_QUOTES.search(other) or "<" in other or other[0] == "~" else other
 
     def scoped(self, clause: Clause) -> Clause:
         """The same order, said to be inside a section."""
@@ -109,4 +134,8 @@ def _is_order(wording: Wording) -> bool:
     has_a_break = re.search(
         r"[:;?\n]|\. |\.\.\.|, (it|I|we|that|there|who|which|the|my|no|sorry|hmm|don)\b", text
     )
-    return (first == "ACT" or first in entries("verbs")) and not has_a_break and not text.startswith("do ")
+    return (
+        (first in ("ACT", "FIN") or first in entries("verbs"))
+        and not has_a_break
+        and not text.startswith("do ")
+    )

@@ -2,28 +2,31 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count, pairwise
 from random import Random
 from typing import Literal
 
-from goals.clause import FIXED, SPAN, Clause, ClauseWriter
-from goals.language import Step, written
+from goals.clause import CLAUSE_END, FIXED, SPAN, Clause, ClauseWriter, in_ing
+from goals.labels import Extent, Label, labelled
 from goals.typist import typed
 from goals.vocabulary import entries
 from goals.wordings import Wording, wordings
+from rci_agent.instructions.plans import Intent, written
 
 Split = Literal["training", "development", "all"]
 
-CLAUSES = {1: 24, 2: 24, 3: 18, 4: 12, 5: 8, 6: 6, 7: 4, 8: 4}  # how often a goal has so many, in percent
+CLAUSES = {1: 28, 2: 28, 3: 20, 4: 11, 5: 6, 6: 3, 7: 2, 8: 2}  # how often a goal has so many, in percent
 MOST_STEPS = 14  # past which a goal gets no further clause
 LONGEST_SENTENCE = 90  # in characters, likewise
 # Forms and clicks are most of what people ask, whatever the number of ways to say each.
 SHARES = {
-    "fields": 25, "clicks": 19, "boxes": 12, "moving": 13, "tables": 13, "concrete": 9, "questions": 5,
-    "miniwob": 4,
+    "fields": 18, "clicks": 13, "boxes": 9, "moving": 8, "tables": 8, "concrete": 6, "questions": 3,
+    "whole": 4, "everyday": 28, "miniwob": 2, "letters": 1,
 }  # fmt: skip
+# Some goals are drawn from one source alone, in these shares.
+ALONE = {"whole": 0.12, "everyday": 0.14, "miniwob": 0.15, "letters": 0.015}
 # A goal never forbids in general what one of its steps may do.
 FORBIDS = {
     "submit|send the|save anything|delete anything|log out|logged in": {"submit", "click", "press", "solve"},
@@ -37,9 +40,10 @@ SCOPED_VERBS = {"set", "type", "choose", "tick", "untick", "clear", "click", "to
 @dataclass(frozen=True)
 class Sample:
     goal: str
-    steps: tuple[Step, ...]
+    steps: tuple[Intent, ...]
     wordings: tuple[Wording, ...]
-    unasked: tuple[str, ...]  # what the goal names only to forbid it, take it back or explain
+    labels: tuple[Label, ...]  # where in the goal each step is
+    named: tuple[Extent, ...]  # every span, with those that the goal only forbids, takes back or explains
 
     @property
     def plan(self) -> str:
@@ -51,7 +55,7 @@ class Telling:
     """Some clauses as they are told, with their steps in the order in which they are to be done."""
 
     text: str
-    steps: tuple[Step, ...]
+    steps: tuple[Intent, ...]
     is_order: bool = False
     is_open: bool = False  # it ends in a way that would swallow a lightly joined clause
 
@@ -76,6 +80,8 @@ class GoalWriter:
         self.writer = ClauseWriter(random)
         self.used: list[Wording] = []
         self.verbs: set[str] = set()
+        self.ends: dict[int, str] = {}  # the mark that ends each step's clause, by the step's identity
+        self.refrains: list[Intent] = []
 
     def sample(self) -> Sample:
         clauses = self._clauses()
@@ -89,11 +95,17 @@ class GoalWriter:
         if closing := self._stepless("closing", 0.08):
             text += ("\n" if "\n" in text else ". ") + closing
         text = typed(text, self.random)
-        spans = dict(SPAN.findall(text))
-        steps = tuple(step.with_spans(spans.__getitem__) for step in told.steps)
-        asked = {span for step in steps for span in step.spans}
-        unasked = tuple(span for span in spans.values() if span not in asked)
-        return Sample(SPAN.sub(r"\2", text).replace(FIXED, ""), steps, tuple(self.used), unasked)
+        marked = [*told.steps, *self.refrains]
+        goal, labels, named = labelled(text, [(step, self.ends[id(step)]) for step in marked])
+        spans = dict(SPAN.findall(CLAUSE_END.sub("", text.replace(FIXED, ""))))
+        steps = tuple(step.with_spans(spans.__getitem__) for step in marked)
+        return Sample(goal, steps, tuple(self.used), labels, named)
+
+    def _ended(self, clause: Clause) -> Clause:
+        mark = chr(0xF0000 + len(set(self.ends.values())))
+        self.ends |= {id(step): mark for step in clause.steps}
+        body = clause.text.rstrip("?.")
+        return replace(clause, text=body + mark * bool(clause.steps) + clause.text[len(body) :])
 
     def _chance(self, share: float) -> bool:
         return self.random.random() < share
@@ -113,13 +125,19 @@ class GoalWriter:
             return None
         banned = [words for words, verbs in FORBIDS.items() if verbs & self.verbs]
         pool = [w for w in _pool(self.split, place) if not any(re.search(words, w.text) for words in banned)]
-        return self._clause(pool).text if pool else None
+        if not pool:
+            return None
+        clause = self._ended(self._clause(pool))
+        self.refrains += clause.steps
+        return clause.text
 
     def _clauses(self) -> list[Clause]:
         wanted = self.random.choices(list(CLAUSES), list(CLAUSES.values()))[0]
+        alone = self.random.choices([*ALONE, ""], [*ALONE.values(), 1 - sum(ALONE.values())])[0]
+        wanted = 1 if alone in ("whole", "letters") else wanted
         clauses: list[Clause] = []
         while len(clauses) < wanted and sum(len(clause.steps) for clause in clauses) < MOST_STEPS:
-            source = self.random.choices(list(SHARES), list(SHARES.values()))[0]
+            source = alone or self.random.choices(list(SHARES), list(SHARES.values()))[0]
             clause = self._clause(_pool(self.split, source))
             step = clause.steps[0]
             is_plain = len(clause.steps) == 1 and step.verb in SCOPED_VERBS and not step.modifiers
@@ -131,9 +149,9 @@ class GoalWriter:
             if is_plain and self._chance(0.06):
                 clauses.append(self.writer.clause(clause.wording))
         del clauses[wanted:]
-        if self._chance(0.7):  # people mostly send a form last
-            clauses.sort(key=lambda clause: clause.steps[-1].verb == "submit")
-        return clauses
+        if alone != "miniwob" and self._chance(0.7):  # people mostly send a form last
+            clauses.sort(key=lambda clause: clause.steps[-1].verb == "submit" or "FIN" in clause.wording.text)
+        return list(map(self._ended, clauses))
 
     def _listed(self, clauses: list[Clause]) -> Telling:
         bullet = self._any("bullets")
@@ -143,10 +161,13 @@ class GoalWriter:
         lines = [bullet.format(n=n) + text for n, text in enumerate(texts, 1)]
         if self._chance(0.35):
             lines.insert(0, self._any("headings"))
-        between = " " if ")" in bullet and self._chance(0.5) else "\n"
+        between = " " if "{n}" in bullet and self._chance(0.4) else "\n"
         return Telling(between.join(lines), tuple(step for clause in clauses for step in clause.steps))
 
     def prose(self, clauses: list[Clause]) -> Telling:
+        is_joined = all(clause.wording.source == "miniwob" for clause in clauses)
+        if len(clauses) > 1 and self._chance(0.5 if is_joined else 0.2) and (told := self._in_runs(clauses)):
+            return told
         if len(clauses) > 2 and self._chance(0.12):
             first, last = clauses[0], clauses[-1]
             if self._chance(0.5) and (ending := self._fitted("afterthoughts", a=first)):
@@ -157,14 +178,35 @@ class GoalWriter:
                 return Telling(start + rest.text, rest.steps + last.steps)
         return self._chained(clauses)
 
+    def _in_runs(self, clauses: list[Clause]) -> Telling | None:
+        """One sentence whose two halves have several clauses each, perhaps with other sentences around it."""
+        start = self.random.randrange(len(clauses) - 1) if self._chance(0.35) else 0
+        end = self.random.randint(start + 2, len(clauses)) if self._chance(0.5) else len(clauses)
+        middle = start + 1 if self._chance(0.5) else self.random.randrange(start + 1, end)
+        ordering = r"\b(after|before|first|later|when|once|until|but)\b"
+        if any(not c.is_order or re.search(ordering, SPAN.sub("", c.text)) for c in clauses[start:end]):
+            return None
+        forms = {}
+        for key, run in (("a", clauses[start:middle]), ("b", clauses[middle:end])):
+            joins = ["", *(self._any("run joins") for _ in run[1:])]
+            forms[key] = "".join(join + clause.text for join, clause in zip(joins, run, strict=True))
+        text = self._filled("runs out of order" if self._chance(0.8) else "runs in order", forms)
+        if before := clauses[:start]:
+            text = self.prose(before).text + self.random.choice([". ", ". Then ", ". Next, "]) + text
+        if after := clauses[end:]:
+            text += self._any("firm joins") + self.prose(after).text
+        return Telling(text, tuple(step for clause in clauses for step in clause.steps))
+
+    def _filled(self, name: str, forms: dict[str, str]) -> str:
+        forms = forms | {f"{key}ing": ing for key, text in forms.items() if (ing := in_ing(text))}
+        fitting = [each for each in entries(name) if set(re.findall(r"{(\w+)}", each)) <= forms.keys()]
+        return self.random.choice(fitting).format(**forms)
+
     def _fitted(self, name: str, **clauses: Clause) -> str | None:
         """One of the named patterns around these clauses, if they are orders that can stand in it."""
         if not all(clause.is_order and not _is_long(clause) for clause in clauses.values()):
             return None
-        forms = {key: clause.text for key, clause in clauses.items()}
-        forms |= {f"{key}ing": clause.ing for key, clause in clauses.items() if clause.ing}
-        fitting = [each for each in entries(name) if set(re.findall(r"{(\w+)}", each)) <= forms.keys()]
-        return self.random.choice(fitting).format(**forms)
+        return self._filled(name, {key: clause.text for key, clause in clauses.items()})
 
     def _tellings(self, clauses: list[Clause]) -> Iterator[Telling]:
         left = list(clauses)
@@ -204,6 +246,14 @@ class GoalWriter:
             return ", then " if join == ", " and "," in before.text else join
         if may_run_on and not (after.is_order or after.is_open) and self._chance(0.3):
             return ", and " if "," in before.text else self.random.choice([", ", ", and "])
+        if (
+            after.is_order
+            and not before.text.endswith("?")
+            and before.steps
+            and before.steps[-1].verb != "solve"
+            and self._chance(0.3)
+        ):
+            return self.random.choice([", ", ", and ", ", then "])
         if self._chance(0.3 if after.is_order else 0.7):
             return self.random.choice([". ", ". ", ". ", "; "])
         return self._any("last joins" if is_last and self._chance(0.4) else "firm joins")

@@ -21,11 +21,12 @@ SINGLE = {
     "WHO": "people", "ITEM": "products", "USER": "users", "PASS": "passwords", "MAIL": "emails",
     "URL": "addresses", "NTH": "ordinals", "CNT": "counts", "SECS": "durations", "ACT": "actions",
     "MSG": "messages", "CITY": "cities", "HUE": "colours", "WORD": "words", "UP": "directions",
+    "FIN": "finishers", "NOUN": "nouns", "STARS": "stars", "LOOK": "looks", "WIDGET": "widgets", "SCRAP": "scraps",
 }  # fmt: skip
 LABEL_OF = {value: label for label, (_, values) in PAIRED.items() for value in values}
 SLOT = re.compile(rf"(?<!\\)\b({'|'.join([*PAIRED, *LABEL_OF, *SINGLE])})(\d?)\b")
 LABELS = {*PAIRED, "B", "C", "T", "L", "H", "J", "COL"}  # which people seldom type in the page's own case
-NEVER_QUOTED = {"NTH", "CNT", "SECS", "ACT", "UP", "K", "HUE"}
+NEVER_QUOTED = {"NTH", "CNT", "SECS", "ACT", "UP", "K", "HUE", "LOOK", "FIN", "NOUN", "STARS"}
 MAY_BE_PLACEHOLDERS = {"V", "O", "E", "N", "R", "X", "Y", "Z", "WHO", "USER", "PASS", "MAIL", "ITEM"}
 MAY_BE_ANY_WORDS = LABELS | {"V", "O", "P", "Q", "R", "Y", "DIR"}
 DATE_FORMATS = [
@@ -118,6 +119,9 @@ class Filler:
             return "{{" + self._fresh(entries("placeholders")) + "}}"
         if 0.04 <= chance < 0.11 and name in MAY_BE_ANY_WORDS:
             return self._fresh(entries("anything"))
+        if 0.2 <= chance < 0.45 and name in MAY_BE_ANY_WORDS:
+            words = self._fresh(entries("phrases" if name in LABELS else "things"))
+            return words.lower() if name in LABELS and chance < 0.28 else words
         if 0.11 <= chance < 0.2 and name == "V":
             return self._fresh(entries("awkward"))
         if chance > 0.6 and name in LABELS and words[1:].islower():

@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from goals.language import KINDS, TAKE_A_KIND, Step, parse_step
 from goals.vocabulary import SLOT
+from rci_agent.instructions.plans import KINDS, TAKE_A_KIND, Intent, parse_intent
 
 BRACKETS = re.compile(r"\[([^\]]+)\]")
 STEPLESS = ("opening", "aside", "closing")  # where in a goal a clause that gives no step may stand
 USUAL = 3
+_FORBIDS_SENDING = r"(?i)(n't|not|never|no need to|avoid|I'll) (submit|send|sav|click|press|hit)"
+_BEFORE_A_VERB = r"(?i)(^|[,.;:] |\b(and|then|please|you) )$"
 _KIND = "|".join(KINDS)
 _CALLED = "labell?ed|called|named|titled|marked|saying|reading|(?:that|which) (?:says|reads)"
 
@@ -22,14 +24,14 @@ class Wording:
     """A clause. Each argument of its steps is a slot's name, or the number of a bracketed part."""
 
     text: str
-    steps: tuple[Step, ...]
+    steps: tuple[Intent, ...]
     place: str  # one of STEPLESS, or empty
     source: str
     is_usual: bool  # it is among the first under its plan, where the commonest ways to say it stand
 
     @property
     def has_slots(self) -> bool:
-        return self.source != "concrete" and bool(SLOT.search(self.text))
+        return self.source not in ("concrete", "whole") and bool(SLOT.search(self.text))
 
     @property
     def _blanked(self) -> str:
@@ -66,7 +68,7 @@ def _plain(text: str) -> str:
     return re.sub(r"""(\b(please|pls|plz)\b|[\[\],.!?"' ])+""", " ", text.lower()).strip()
 
 
-def _with_kind(step: Step, text: str) -> Step:
+def _with_kind(step: Intent, text: str) -> Intent:
     """Keep the kind that stands beside the target's name: "the B link", "the link called B"."""
     if step.verb not in TAKE_A_KIND or not step.arguments:
         return step
@@ -78,19 +80,36 @@ def _with_kind(step: Step, text: str) -> Step:
     return replace(step, kind=found[1]) if found else step
 
 
+def _with_flag(step: Intent, text: str) -> Intent:
+    """ "Delete Bob" is to be carried through, while "click Delete for Bob" ends with the click."""
+    if step.verb != "click" or step.flags or step.kind or not step.scopes:
+        return step
+    name = step.arguments[0]
+    at = [found.start() for found in BRACKETS.finditer(text)][int(name) - 1] if name.isdigit() else 0
+    is_a_verb = (
+        name.isdigit()
+        and re.search(_BEFORE_A_VERB, text[:at])
+        and not re.match(r"[^\]]*\] (on|next to|for|in|beside) ", text[at:])
+    )
+    return replace(step, flags=("through",)) if is_a_verb else step
+
+
 def _wording(text: str, plan: str, source: str, is_usual: bool) -> Wording:
     if plan in STEPLESS:
-        return Wording(text, (), plan, source, is_usual)
+        steps = (Intent("refrain"),) if re.search(_FORBIDS_SENDING, text) else ()
+        return Wording(text, steps, plan, source, is_usual)
     if plan.endswith(" *"):
         text, plan = f"[{text}]", plan.replace("*", "1")
-    steps = [parse_step(re.sub(r"\b([A-Z]+\d?|\d+)\b", r'"\1"', line.strip())) for line in plan.split(";")]
+    steps = [parse_intent(re.sub(r"\b([A-Z]+\d?|\d+)\b", r'"\1"', line.strip())) for line in plan.split(";")]
     known = {str(number + 1) for number in range(len(BRACKETS.findall(text)))}
     used = {span for step in steps for span in step.spans}
     if known - used:
         raise ValueError("The plan leaves out a bracketed part")
     if used - known - {"".join(slot) for slot in SLOT.findall(BRACKETS.sub("", text))}:
         raise ValueError("The plan names a part that the clause does not have")
-    return Wording(text, tuple(_with_kind(step, text) for step in steps), "", source, is_usual)
+    return Wording(
+        text, tuple(_with_flag(_with_kind(step, text), text) for step in steps), "", source, is_usual
+    )
 
 
 def read(path: Path) -> Iterator[Wording]:

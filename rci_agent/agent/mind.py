@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from rci_agent.agent.job import Job
 from rci_agent.agent.methods.direct import direct
+from rci_agent.agent.methods.rci import rci
 from rci_agent.agent.pursuit import Pursuit
 from rci_agent.errors import SetupError, Stop
 from rci_agent.instructions.parser import Instruction
@@ -51,7 +52,17 @@ class Mind:
                     operator.run.record("notice", text=text)
                 else:
                     method = direct  # only the answer is left, and that needs no plan
-            method(Pursuit(operator, self.required_model(), self.tools, [*notes, *operator.notes()]))
+            model = self.required_model()
+
+            def converse() -> None:
+                method(Pursuit(operator, model, self.tools, [*notes, *operator.notes()]))
+
+            if method is rci and (models := getattr(model, "stepwise", None)) and operator.outline():
+                from rci_agent.agent.stepwise.method import stepwise  # it loads NumPy and ONNX Runtime
+
+                stepwise(operator, models, converse)
+            else:
+                converse()
 
         return operator.attempt(work, job.goal, job.check, budget)
 

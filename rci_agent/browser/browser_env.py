@@ -23,6 +23,7 @@ from rci_agent.browser.page.gestures import Gestures
 from rci_agent.browser.page.locating import Locator, role_of
 from rci_agent.browser.page.marking import marked
 from rci_agent.browser.page.names import NotFound, own_names
+from rci_agent.browser.page.outlining import dialog_outline, outline_of
 from rci_agent.browser.page.paging import Pager
 from rci_agent.browser.page.reading import Page
 from rci_agent.browser.page.scrolling import scroll
@@ -36,6 +37,7 @@ from rci_agent.instructions.parser import Instruction
 from rci_agent.instructions.surroundings import fits_message
 from rci_agent.instructions.verbs import verbs_of
 from rci_agent.runtime.environment import VIEW_LIMIT, Action, Environment
+from rci_agent.runtime.outline import Outline
 
 WAIT_MS = 2000
 FIELD_WAIT_S = 1.0
@@ -122,6 +124,14 @@ class BrowserEnv(Environment):
     def controls(self) -> list[Control]:
         nodes = [] if self.dialog else [node for line in self.pager.shown for node in line.controls]
         return [self._control(node) for node in nodes]
+
+    def outline(self) -> Outline:
+        with self.driving(), suppress(UnexpectedAlertPresentException, DocumentGone):
+            if not self.dialog:
+                return outline_of(self.page.whole())
+        if dialog := self.dialog:
+            return dialog_outline(dialog["type"], self.redact(dialog["message"])[:LONGEST_DIALOG])
+        return outline_of(self.page.snapshot)
 
     def _control(self, node: Element) -> Control:
         name = self.page.snapshot.names.unique(node)

@@ -76,6 +76,7 @@ class MiniWoBEnv(BrowserEnv):
 
     verbs = tuple(verb for verb in BrowserEnv.verbs if not verb.live_only)
     leave_out = f"{_HARNESS}, #query"
+    is_exercise = True
     target_wait_s = 0.2
     picture_scale = 4  # a task is 160 by 210 pixels, which is too small for a model to read
 

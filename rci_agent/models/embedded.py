@@ -12,6 +12,7 @@ from rci_agent.models.base import Reply, Request
 from rci_agent.models.decoding import Decoding
 from rci_agent.models.llama import Engine
 from rci_agent.models.smollm import WINDOW, ChatTokens
+from rci_agent.models.stepwise.shipped import StepwiseModels
 from rci_agent.models.templates import default_templates
 from rci_agent.storage import replacing
 
@@ -29,6 +30,7 @@ class EmbeddedModel:
         chosen = choose_adapter(adapter)
         path = cached_gguf(chosen)
         self.identity = path.stem  # changes with the adapter's weights, wherever they lie
+        self.stepwise = StepwiseModels() if adapter is None else None
         self._tokens = ChatTokens()
         self.templates = chosen.templates if chosen else default_templates()
         self.engine = Engine(path, WINDOW, PROMPT_CACHE_MIB, timeout, decoding)

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 import onnxruntime
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from rci_agent.models.hub import hub_file
@@ -24,14 +25,19 @@ def _load() -> tuple[Tokenizer, onnxruntime.InferenceSession]:
     return tokenizer, onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
 
-def likenesses(sentence: str, others: Sequence[str]) -> list[float]:
-    """The cosine between the sentence and each of the others."""
+def embeddings(texts: Sequence[str]) -> NDArray[np.float32]:
+    """A vector of length 1 for each text."""
     tokenizer, model = _load()
-    batch = tokenizer.encode_batch([text.encode(errors="replace").decode() for text in (sentence, *others)])
+    batch = tokenizer.encode_batch([text.encode(errors="replace").decode() for text in texts])
     ids, mask = (
         np.array(rows, np.int64) for rows in ([e.ids for e in batch], [e.attention_mask for e in batch])
     )
     states = model.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": ids * 0})[0]
     vectors = (states * mask[..., None]).sum(axis=1)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)
+
+
+def likenesses(sentence: str, others: Sequence[str]) -> list[float]:
+    """The cosine between the sentence and each of the others."""
+    vectors = embeddings([sentence, *others])
     return [float(cosine) for cosine in vectors[1:] @ vectors[0]]

@@ -33,6 +33,7 @@ class PromptedModel:
 
     model: Model
     templates: Templates
+    stepwise = None  # the reader and the picker take no templates, so they stand aside
 
     def complete(self, request: Request) -> Reply:
         return self.model.complete(request)

@@ -15,6 +15,7 @@ from rci_agent.instructions.grammar import Control
 from rci_agent.instructions.parser import Instruction, parse
 from rci_agent.instructions.purpose import Purpose
 from rci_agent.instructions.verbs import Place, Verb
+from rci_agent.runtime.outline import Outline
 from rci_agent.runtime.schema import Schema
 from rci_agent.runtime.secrets import Secrets
 
@@ -101,6 +102,7 @@ class Environment(gymnasium.Env[str, str]):
     verbs: tuple[Verb, ...]
     observation_space = action_space = AnyText()
     view_limit = VIEW_LIMIT
+    is_exercise = False  # it gives its own reward, and a wrong step harms nobody
     lost_premise = "the page has changed under it"  # why an instruction is dropped when its `premise` changes
     # The operator puts its own here, so that a secret is hidden before a view is cut to size.
     secrets = Secrets()
@@ -141,6 +143,10 @@ class Environment(gymnasium.Env[str, str]):
     def controls(self) -> list[Control]:
         """What the last view offers to act on."""
         return []
+
+    def outline(self) -> Outline | None:
+        """All of the page as it was last read, where the environment can give it as a tree."""
+        return None
 
     def fingerprint(self, view: str) -> str:
         """Equal for two moments between which no progress was made."""

@@ -22,6 +22,7 @@ from rci_agent.runtime.budget import Budget
 from rci_agent.runtime.environment import Action, Effect, Environment, Source, Verdict
 from rci_agent.runtime.journal import Journal
 from rci_agent.runtime.loops import LoopWatch
+from rci_agent.runtime.outline import Outline
 from rci_agent.runtime.result import Result
 from rci_agent.runtime.run import Run
 from rci_agent.runtime.schema import Schema
@@ -78,7 +79,7 @@ class Operator:
         """The environment is opened on first use."""
         self._env, self._seed = env, seed
         self.run, self.place, self.verbs = run, env.place, env.verbs
-        self.unread, self.lost_premise = env.unread, env.lost_premise
+        self.unread, self.lost_premise, self.is_exercise = env.unread, env.lost_premise, env.is_exercise
         env.secrets, env.ask = run.secrets, self._asked_mid_step
         env.seconds_left, env.take_part = lambda: self.run.budget.seconds_left, self._take_part
         self.album = Album("none", lambda steps, png: None)
@@ -132,6 +133,9 @@ class Operator:
     def controls(self) -> list[Control]:
         return self._env.controls()
 
+    def outline(self) -> Outline | None:
+        return self._env.outline()
+
     def shrink_view(self) -> bool:
         """Halve the view for the rest of the episode. False if it can get no smaller."""
         size = min(self._env.view_limit, len(self.observation.text))
@@ -151,6 +155,11 @@ class Operator:
     def variables(self) -> dict[str, str]:
         """Those of this goal, with any secrets in them hidden."""
         return dict(self._env.purpose.variables)
+
+    @property
+    def wording(self) -> str:
+        """The goal with its variables' placeholders."""
+        return self._env.purpose.wording
 
     @property
     def has_check(self) -> bool:

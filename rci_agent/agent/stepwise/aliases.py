@@ -1,0 +1,180 @@
+"""What each part of a page may be called, and which parts suit each need."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from rci_agent.models.stepwise.picker import Alias, AliasSource, Need
+from rci_agent.models.stepwise.spelling import stems_of, words_not_in
+from rci_agent.runtime.outline import CONTROL_KINDS, Outline, Part
+
+VALUED = ("field", "combobox", "list", "slider")
+TOGGLES = ("checkbox", "switch", "radio")
+PRESSED = ("button", "link", "item", "tab", "menuitem", "treeitem", "option", "shape")
+SUITED: dict[Need, tuple[str, ...]] = {
+    "value": (*VALUED, "checkbox", "switch"),
+    "toggle": (*TOGGLES, "button", "item", "option", "menuitem", "treeitem"),
+    "choice": (*TOGGLES, *PRESSED),
+    "like": (*TOGGLES, *PRESSED),
+    "option": (*TOGGLES, *PRESSED, "text"),
+    "click": (*CONTROL_KINDS, "text"),
+    "open": (*PRESSED, "list", "combobox", "radio", "text"),
+    "place": (*CONTROL_KINDS, "text", "heading", "group", "dialog", "box"),
+}
+_CALLED = {"field": "text field", "list": "dropdown", "menuitem": "menu item", "treeitem": "tree item"}
+_FIGURES = {"rect": "rectangle", "polygon": "triangle"}
+LONGEST_HINT, MOST_HINTS = 120, 4
+
+
+def texts_in(part: Part) -> list[str]:
+    return [each.text for each in part.walk() if each.kind == "text" and any(map(str.isalnum, each.text))]
+
+
+def cells_of(row: Part) -> list[Part]:
+    return [part for part in row.walk() if part.has("cell") and part.row is row]
+
+
+def column_of(part: Part) -> int | None:
+    cells = cells_of(part.row) if part.row else []
+    return next((index for index, cell in enumerate(cells) if cell.holds(part)), None)
+
+
+class Aliases:
+    """Those of one outline."""
+
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+        self._known: dict[Part, list[tuple[str, AliasSource]]] = {}
+
+    def suited(self, need: Need) -> list[Part]:
+        """Text within a control counts only as that control, except where a place is sought."""
+        parts = (part for part in self._outline.parts if part.kind in SUITED[need])
+        return [p for p in parts if p.kind != "text" or need == "place" or not _is_a_caption(p)]
+
+    def of(self, part: Part, phrase: str, need: Need) -> Iterator[Alias]:
+        if part not in self._known:
+            self._known[part] = list(dict.fromkeys(self._wordings(part)))
+        opens = part.has("collapsed", "expanded", "popup")
+        for text, source in self._known[part]:
+            if text and not (need == "place" and part.is_control and source in ("hint", "record", "kind")):
+                unmet = " ".join(words_not_in(phrase, text))
+                is_partial = bool(unmet) and len(stems_of(unmet)) < len(stems_of(phrase))
+                yield Alias(
+                    text, source, part.kind, is_partial and not words_not_in(unmet, self._around(part)), opens
+                )
+
+    def _wordings(self, part: Part) -> Iterator[tuple[str, AliasSource]]:
+        yield from ((name, "name") for name in part.names)
+        if not part.is_control:
+            if part.kind in ("text", "heading") or _is_one_line(part):
+                yield part.text, "name"
+            elif part.has("row"):
+                yield " ".join(texts_in(part)), "record"
+            if part.kind == "dialog":
+                yield "dialog", "kind"
+            return
+        own = texts_in(part)
+        if len(own) > 1:
+            yield from ((text, "hint") for text in own[:MOST_HINTS])
+        if part.kind in (*VALUED, *TOGGLES, "file") or (
+            part.kind == "button" and part.has("popup", "collapsed")
+        ):
+            yield from ((text, "hint") for text in self._beside(part) if len(text) <= LONGEST_HINT)
+        if part.kind in ("checkbox", "switch") and (row := part.row) and row.controls[0] is part:
+            yield from ((cell.text, "hint") for cell in cells_of(row))
+            yield " ".join(texts_in(row)), "record"
+        if part.colour and (part.kind == "shape" or not part.names):
+            yield self._looks(part), "looks"
+        if part.kind != "item":
+            is_typed = part.kind == "field" and part.type not in ("", "text")
+            yield (
+                f"{part.type} field".replace("textarea field", "textarea")
+                if is_typed
+                else _CALLED.get(part.kind, part.kind),
+                "kind",
+            )
+        if part.type == "textarea":
+            yield "text field", "looks"
+
+    def _beside(self, part: Part) -> Iterator[str]:
+        """The texts of the largest box that holds no other field, or else the nearest, and its column's title."""
+        box = part
+        for outer in part.lineage():
+            rivals = (each for each in outer.controls if each.kind in (*VALUED, *TOGGLES, part.kind))
+            if outer.parent is None or outer.has("row") or any(not part.holds(each) for each in rivals):
+                break
+            box = outer
+            if texts_in(box) and sum(bool(each.text) for each in box.controls if not part.holds(each)) > 2:
+                break
+        near = [
+            each
+            for each in box.walk()
+            if each.kind == "text" and not part.holds(each) and any(map(str.isalnum, each.text))
+        ]
+        near.sort(key=lambda each: (-each.shared_with(part).index, abs(each.index - part.index)))
+        yield from (each.text for each in near[:MOST_HINTS])
+        if not any(each.index < part.index or part.kind in TOGGLES for each in near):
+            yield (
+                self._neighbour(box, 1 if part.kind in TOGGLES else -1)
+                if not part.names or part.kind in VALUED
+                else ""
+            )
+        yield self.column_title(part)
+
+    def _neighbour(self, part: Part, way: int) -> str:
+        parts = self._outline.parts
+        for each in (
+            parts[part.end : part.end + 12] if way > 0 else parts[max(part.index - 12, 0) : part.index][::-1]
+        ):
+            if each.kind in (*VALUED, *TOGGLES) and not each.holds(part):
+                break
+            if each.kind == "text" and any(map(str.isalnum, each.text)):
+                return each.text
+        return ""
+
+    @cached_property
+    def header_rows(self) -> list[Part]:
+        return [part for part in self._outline.parts if part.has("row") and part.has("header")]
+
+    def column_title(self, part: Part) -> str:
+        above = [row for row in self.header_rows if row.end <= part.index]
+        titles, column = cells_of(above[-1]) if above else [], column_of(part)
+        return titles[column].text if column is not None and column < len(titles) else ""
+
+    def _around(self, part: Part) -> str:
+        """Its row, its groups' names, the headings over it, its value and the words beside it."""
+        words = [part.value, *(text for text, _ in self._known[part]), *texts_in(part.row or part)]
+        for outer in part.lineage():
+            if outer.kind in ("group", "dialog"):
+                words += outer.names
+            titles = [each for each in outer.children if each.end <= part.index and _is_a_title(each)]
+            words += [each.text for each in titles[-1:]]
+        return " ".join([*words, self.column_title(part)])
+
+    def _looks(self, part: Part) -> str:
+        if part.kind != "shape":
+            return part.colour
+        sizes = [each.size for each in self._outline.parts if each.kind == "shape"]
+        middle = (min(sizes) + max(sizes)) / 2
+        size = ["small"] * (part.size <= middle) + ["large"] * (part.size >= middle)
+        figure = (
+            ["digit" if part.text.isdigit() else "letter", part.text]
+            if part.text
+            else [_FIGURES.get(part.type, part.type), "shape"]
+        )
+        return " ".join([*size, part.colour, *figure, "item"])
+
+
+def _is_a_title(part: Part) -> bool:
+    return part.kind == "heading" or any(child.kind == "heading" for child in part.children[:1])
+
+
+def _is_one_line(part: Part) -> bool:
+    """Words that markup has cut into several runs, as in `Order <b>51</b>`."""
+    inner = [each for each in part.walk() if each is not part]
+    is_plain = len(part.children) > 1 and len(part.text) < LONGEST_HINT and len(inner) < 8
+    return is_plain and not any(each.is_control or each.has("block", "cell") for each in inner)
+
+
+def _is_a_caption(text: Part) -> bool:
+    owner = next((part for part in text.lineage() if part.is_control), None)
+    return owner is not None

@@ -1,0 +1,79 @@
+"""Picks a day in a page's own calendar."""
+
+import re
+from datetime import date
+
+from rci_agent.agent.stepwise.amounts import MONTH, day_in, month_in
+from rci_agent.agent.stepwise.errand import Errand, Lost
+from rci_agent.agent.stepwise.seeking import serving
+from rci_agent.runtime.outline import Part
+
+MOST_TURNS = 30
+FEWEST_DAYS = 28
+
+
+def calendar_on(errand: Errand) -> tuple[Part, int, int] | None:
+    """The smallest box with a month's days and its caption, and that caption's year and month."""
+    for box in sorted(errand.page.parts, key=lambda part: part.end - part.index):
+        if box.end - box.index > FEWEST_DAYS and not box.has("covered") and len(_days_in(box)) >= FEWEST_DAYS:
+            words = " ".join(
+                part.value or part.text for part in box.walk() if part.kind in ("text", "list", "field")
+            )
+            year, month = re.search(r"\b(19|20)\d\d\b", words), re.search(MONTH, words)
+            if year and month:
+                return box, int(year[0]), month_in(month[0]) or 0
+    return None
+
+
+def pick_day(errand: Errand, words: str, *, day_first: bool = False) -> None:
+    """The calendar is open."""
+    for _ in range(MOST_TURNS):
+        if not errand.await_that(lambda: calendar_on(errand), 1) or not (shown := calendar_on(errand)):
+            raise Lost("no calendar has opened")
+        box, year, month = shown
+        if not (day := day_in(words, day_first=day_first, year=year)):
+            raise Lost(f'"{words}" is not a date')
+        if not (months := 12 * (day.year - year) + day.month - month):
+            errand.do("click", _cell_of(box, day))
+            return
+        errand.do("click", _turner(errand, box, months))
+    raise Lost(f"{words} is too many turns of the calendar away")
+
+
+def _days_in(box: Part) -> list[Part]:
+    texts = (part for part in box.walk() if part.kind == "text" and re.fullmatch(r"[0-3]?\d", part.text))
+    return [next((p for p in text.lineage() if p.is_control and p.text == text.text), text) for text in texts]
+
+
+def _cell_of(box: Part, day: date) -> Part:
+    days = _days_in(box)
+    # The grid may begin with the end of the month before.
+    first = next(index for index, part in enumerate(days) if int(part.text) == 1)
+    cell = next((part for part in days[first:] if int(part.text) == day.day), None)
+    if not cell or cell.has("disabled"):
+        raise Lost(f"the calendar does not offer {day}")
+    return cell
+
+
+def _turner(errand: Errand, box: Part, months: int) -> Part:
+    around = next((outer for outer in box.lineage() if len(_arrows(outer)) > 1), box)
+    arrows = _arrows(around)
+    by_year = serving(errand, arrows, "next year" if months > 0 else "previous year")
+    by_month = [
+        p
+        for p in serving(errand, arrows, "next month" if months > 0 else "previous month")
+        if p not in by_year
+    ]
+    if len(arrows) in (2, 4) and not by_month:  # nameless arrows stand in their natural order
+        middle = len(arrows) // 2
+        by_month, by_year = [arrows[middle - (months < 0)]], [arrows[-1 if months > 0 else 0]] * (middle - 1)
+    if not (turners := by_year * (abs(months) > 6) + by_month):
+        raise Lost("the calendar has no button that turns its month")
+    return turners[0]
+
+
+def _arrows(box: Part) -> list[Part]:
+    buttons = (
+        part for part in box.controls if part.kind in ("button", "link", "item") and len(part.controls) == 1
+    )
+    return [part for part in buttons if not re.search(rf"\d|{MONTH}", part.text) and not part.row][:6]

@@ -1,0 +1,264 @@
+"""The steps that give a control a value. What is done depends on the kind of control that is found."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
+from rci_agent.agent.stepwise.amounts import count_in, date_form, day_in, month_in, number_in, time_in
+from rci_agent.agent.stepwise.calendars import calendar_on, pick_day
+from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
+from rci_agent.agent.stepwise.finding import Sought, best_of, fits_among, option_like
+from rci_agent.agent.stepwise.seeking import seek, serving
+from rci_agent.instructions.dates import written_as
+from rci_agent.models.stepwise.spelling import letters_of, words_not_in
+from rci_agent.runtime.outline import Part
+
+SUGGESTIONS_S = 1.0
+MOST_NUDGES = 60
+
+
+def is_on(part: Part) -> bool:
+    return part.has("checked") or (part.kind not in TOGGLES and part.has("selected"))
+
+
+def switch(errand: Errand, part: Part, on: bool) -> None:
+    if part.kind == "treeitem":
+        part = next((each for each in part.controls if each.kind == "checkbox"), part)
+    if is_on(part) == on and not part.has("mixed"):
+        errand.touched(part)
+        return
+    if part.kind == "radio" and not on:
+        raise Lost(f"{part} cannot be turned off: choose another option")
+    errand.do("click", part)
+    if (
+        part.kind in ("checkbox", "switch")
+        and is_on(now := errand.now(part)) != on
+        and now is not part
+        and part.has("mixed")
+    ):
+        errand.do("click", now)
+
+
+def enter(errand: Errand, part: Part, value: str, *, adds: bool = False) -> None:
+    if part.has("disabled"):
+        errand.await_that(lambda: not errand.now(part).has("disabled"), SUGGESTIONS_S)
+    if part.kind in TOGGLES:
+        on, off = (errand.picker.serves(value, use) for use in ("on", "off"))
+        if on == off:
+            raise Absent(f'{part} can only be on or off, and not "{value}"')
+        switch(errand, part, on)
+    elif part.options:
+        errand.do("select", part, text=option_like(errand, value, part.options) or value)
+    elif part.kind == "slider" or part.type == "number" or part.tag == "spinbutton":
+        errand.do("fill", part, text=number_in(value) or value)
+    elif part.type in ("date", "time", "datetime-local", "month"):
+        errand.do("fill", part, text=_native(part, value))
+    elif _is_a_date(value) and part.type != "textarea":
+        _enter_date(errand, part, value)
+    elif part.kind not in ("field", "combobox") or part.has("readonly"):
+        _choose_from(errand, part, value)
+    elif part.kind == "combobox":
+        _suggest(errand, part, value, adds=adds)
+    elif adds:
+        _add_text(errand, part, value)
+    else:
+        errand.do("fill", part, text=value)
+        _take_suggestion(errand, part, value, exactly=True)
+
+
+def _is_a_date(value: str) -> bool:
+    return len(value) < 30 and bool(day_in(value, year=2000)) and len(value.split()) < 6
+
+
+def _native(part: Part, value: str) -> str:
+    if part.type == "time":
+        return time_in(value) or value
+    day = day_in(value) or (day_in(f"1 {value}") if part.type == "month" and month_in(value) else None)
+    return (
+        day.isoformat()[: 7 if part.type == "month" else None]
+        if day and part.type != "datetime-local"
+        else value
+    )
+
+
+def _enter_date(errand: Errand, part: Part, value: str) -> None:
+    form = date_form(" ".join([part.hint, *part.names]), part.value)
+    day_first = form.startswith("D")
+    day = day_in(value, day_first=day_first)
+    if part.kind in ("field", "combobox") and not part.has("readonly"):
+        if day and form:
+            _type_date(errand, part, written_as(day, form))
+            return
+        errand.do("click", part)
+        if not errand.await_that(lambda: calendar_on(errand), 0.3):
+            errand.do("fill", errand.now(part), text=value)
+            return
+        if day and abs(day.year - (calendar_on(errand) or (part, 0))[1]) > 1:
+            with suppress(Lost):
+                _type_date(errand, errand.now(part), value)
+                return
+    elif not calendar_on(errand) or not part.has("expanded"):
+        errand.do("click", part)
+        if not errand.await_that(lambda: calendar_on(errand), 0.6):
+            _choose_from(errand, errand.now(part), value)
+            return
+    pick_day(errand, value, day_first=day_first)
+    errand.touched(part)
+
+
+def _type_date(errand: Errand, part: Part, text: str) -> None:
+    errand.do("fill", part, text=text)
+    if calendar_on(errand):
+        errand.do("press", key="enter")
+
+
+def _choose_from(errand: Errand, part: Part, value: str) -> None:
+    """A list that the page draws itself. Options within options are written as "Norway > Oslo"."""
+    path = [each.strip() for each in value.split(">")]
+    steps = errand.steps
+    if len(path) == 1 and errand.attempt("select", part, text=value).ok:
+        errand.touched(part)
+        return
+    if not errand.now(part).has("expanded"):
+        errand.do("click", errand.now(part))
+    for words in path:
+        errand.await_that(lambda: _option(errand, words, steps), SUGGESTIONS_S)  # noqa: B023
+        if not (option := _option(errand, words, steps)):
+            errand.attempt("press", key="escape")
+            raise Lost(f'{part} has no option "{words}"')
+        errand.do("click", option)
+    errand.touched(part)
+
+
+def _option(errand: Errand, value: str, steps: int, *, exactly: bool = False) -> Part | None:
+    """Among what has come since so many steps, or in any list that is open."""
+    new = set(errand.since(steps))
+    parts = [
+        p
+        for p in errand.aliases.suited("option")
+        if (p in new or p.kind == "option") and not p.has("covered")
+    ]
+    parts = [part for part in parts if part.kind == "option"] or [part for part in parts if not part.row]
+    if exactly:
+        parts = [
+            part
+            for part in parts
+            if part.kind in ("option", "menuitem", "item") and letters_of(part.text) == letters_of(value)
+        ]
+    fits = best_of(fits_among(errand, value, "option", parts), value)
+    return fits[0].part if len({letters_of(fit.alias.text) for fit in fits}) == 1 else None
+
+
+def _take_suggestion(errand: Errand, part: Part, value: str, *, exactly: bool) -> bool:
+    if option := _option(errand, value, errand.steps - 1, exactly=exactly):
+        if not (option.has("checked") and option.kind == "option"):
+            errand.do("click", option)
+        errand.touched(part)
+    return bool(option)
+
+
+def _suggest(errand: Errand, part: Part, value: str, *, adds: bool) -> None:
+    """A field that offers options as one types. It may take other text too."""
+    steps = errand.steps
+    if ">" in value or not errand.attempt("fill", part, text=value).ok:
+        _choose_from(errand, errand.now(part), value)
+        return
+    errand.touched(part)
+    following = errand.ahead[0] if errand.ahead else None
+    if following and (
+        following.verb == "press"
+        or (following.verb in ("choose", "click")
+        and _goes_on(errand, following.arguments[0], value))
+    ):
+        return
+    if errand.await_that(lambda: _option(errand, value, steps), SUGGESTIONS_S) and (
+        option := _option(errand, value, steps)
+    ):
+        errand.do("click", option)
+        if (
+            errand.now(part).has("expanded")
+            and errand.await_that(lambda: not errand.now(part).has("expanded"), 0.2) is False
+        ):
+            errand.attempt("press", key="escape")
+        errand.touched(part)
+        return
+    errand.attempt("press", key="enter" if adds else "tab")
+    box = next((outer for outer in errand.now(part).lineage() if outer.text), part)
+    if words_not_in(value, f"{errand.now(part).value} {box.text}"):
+        raise Lost(f'{part} has no option "{value}"')
+
+
+def _goes_on(errand: Errand, phrase: str, typed: str) -> bool:
+    """Whether the plan's next step itself picks from the suggestions."""
+    return letters_of(typed) in letters_of(phrase) or errand.picker.serves(phrase, "entry")
+
+
+def _add_text(errand: Errand, part: Part, value: str) -> None:
+    """Text goes after what is there. An empty line of text is taken for a field of tags."""
+    if part.value or part.text or part.type == "textarea" or part.has("editable"):
+        errand.do("fill", part, text=f"{part.value or part.text} {value}".lstrip())
+        return
+    errand.do("fill", part, text=value)
+    box = next((outer for outer in errand.now(part).lineage() if len(outer.controls) > 1), part)
+    if not _take_suggestion(errand, part, value, exactly=True) and (
+        serving(errand, box.controls, "remove", "close") or "enter" in part.hint.lower()
+    ):
+        errand.do("press", key="enter")
+
+
+def set_among_choices(errand: Errand, label: Sought, value: str, *, explores: bool) -> None:
+    """Where the label is that of a group of radios, buttons or stars, or of a field's picker."""
+    scopes = (label.phrase, *label.scopes)
+    try:
+        choice = seek(errand, Sought(value, "choice", scopes), explores=False)
+    except Absent:
+        if (stars := count_in(value)) and (row := _scale(errand, label)) and stars <= len(row):
+            errand.do("click", row[stars - 1])
+            return
+        with suppress(Absent):
+            opener = seek(
+                errand,
+                replace(
+                    label,
+                    need="open",
+                    admits=lambda p: (
+                        p.kind == "button" and (p.has("popup", "collapsed") or _is_a_date(value))
+                    ),
+                ),
+                explores=False,
+            )
+            enter(errand, opener, value)
+            return
+        choice = seek(
+            errand,
+            Sought(
+                value,
+                "choice",
+                label.scopes,
+                admits=lambda p: p.kind in ("radio", "option") or bool(label.scopes),
+            ),
+            explores=explores,
+        )
+    switch(errand, choice, True)
+
+
+def _scale(errand: Errand, label: Sought) -> list[Part]:
+    """A row of like controls with no words, such as stars, that goes by the label."""
+    with suppress(Absent):
+        first = seek(errand, replace(label, need="toggle", admits=lambda part: not part.text), explores=False)
+        for box in first.lineage():
+            if len(row := [p for p in box.controls if p.kind == first.kind and not p.text]) > 2:
+                return row
+    return []
+
+
+def nudge(errand: Errand, sought: Sought, by: float) -> None:
+    """A number goes up or down, in its field or by the buttons beside it."""
+    with suppress(Absent):
+        field = seek(errand, replace(sought, admits=lambda part: part.kind in VALUED), explores=False)
+        if held := number_in(field.value):
+            errand.do("fill", field, text=f"{float(held) + by:.10g}")
+            return
+    use = "increase" if by > 0 else "decrease"
+    for _ in range(min(round(abs(by)), MOST_NUDGES)):
+        errand.do("click", seek(errand, Sought(use, "click", (sought.phrase, *sought.scopes))))

@@ -1,0 +1,123 @@
+"""The page as a plan is carried out on it: what is there, what is new, and what has been touched."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from rci_agent.agent.stepwise.aliases import Aliases
+from rci_agent.instructions.arguments import Target
+from rci_agent.instructions.parser import Instruction
+from rci_agent.instructions.plans import Intent
+from rci_agent.models.stepwise.picker import TargetPicker, Use
+from rci_agent.runtime.operator import Operator, Step
+from rci_agent.runtime.outline import Outline, Part
+
+LOOK_AGAIN_S = 0.1
+
+
+class Lost(Exception):
+    """A step cannot be done. The text says why."""
+
+
+class Absent(Lost):
+    """Its target is not on the page, so another way of doing the step may still work."""
+
+
+def note_call(operator: Operator, stage: str, question: str, reply: str, tokens: int) -> None:
+    """Each question to the reader or the picker counts and is traced as a model call."""
+    operator.run.require_call()
+    usage = {"prompt_tokens": tokens, "completion_tokens": 0}
+    operator.run.budget.add(model_calls=1, **usage)
+    added = [{"role": "user", "content": question}]
+    operator.run.record(
+        "call", stage=stage, stepwise=True, kept=0, added=added, reply=reply, cut_off=False, **usage
+    )
+
+
+class Errand:
+    def __init__(self, operator: Operator, picker: TargetPicker) -> None:
+        self.operator, self.picker = operator, picker
+        self.intent = Intent("wait")  # the step that is being done
+        self.before = Intent("wait")
+        self.ahead: list[Intent] = []
+        self.placeholders: dict[str, str] = {}  # each value as the goal wrote it, with its variables
+        self.last: Part | None = None  # the control that the plan last used
+        self.used: set[str] = set()  # the keys of all such controls
+        self.entered: list[str] = []  # the names of what was opened, which need not be seen once inside it
+        self.answers: list[str] = []
+        self.noted = ""
+        self._born: dict[str, int] = {}  # by each part's key, how many steps had been taken when it came
+        self._steps = 0
+        self._read()
+
+    def _read(self) -> None:
+        outline = self.operator.outline()
+        assert outline
+        self.page: Outline = outline
+        self.view = self.operator.observation.text
+        self.aliases = Aliases(outline)
+        self._born = {part.key: self._born.get(part.key, self._steps) for part in outline.parts}
+
+    def look(self) -> None:
+        self.operator.look()
+        self._read()
+
+    def await_that(self, holds: Callable[[], object], seconds: float) -> bool:
+        """An exercise's page has nothing to fetch, so it is given less time."""
+        deadline = time.monotonic() + seconds / (2 if self.operator.is_exercise else 1)
+        while not holds():
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(LOOK_AGAIN_S)
+            self.look()
+        return True
+
+    def born(self, part: Part) -> int:
+        return self._born.get(part.key, 0)
+
+    def is_fresh(self, part: Part) -> bool:
+        """Whether the last step brought it."""
+        return self.born(part) == self._steps > 0
+
+    @property
+    def steps(self) -> int:
+        return self._steps
+
+    def since(self, steps: int) -> list[Part]:
+        """The parts that came after so many steps."""
+        return [part for part in self.page.parts if self.born(part) > steps and not part.has("covered")]
+
+    def now(self, part: Part) -> Part:
+        return self.page.again(part) or part
+
+    def serves(self, part: Part, *uses: Use) -> bool:
+        return any(self.picker.serves(name, use) for name in part.names[:3] for use in uses)
+
+    def attempt(self, verb: str, part: Part | None = None, *, repeats: bool = False, **fields: Any) -> Step:
+        """One instruction, which may fail."""
+        if part and part.dialog and part.dialog.tag == "browser":
+            verb, part = "dialog dismiss" if part.name == "Cancel" else "dialog accept", None
+        if "text" in fields:
+            fields["text"] = self.placeholders.get(fields["text"], fields["text"])
+        instruction = Instruction(verb, part and target_of(part), **fields)
+        step = self.operator.act(instruction, "model", repeats=repeats)
+        self._steps += 1
+        self._read()
+        return step
+
+    def do(self, verb: str, part: Part | None = None, **fields: Any) -> Step:
+        """One instruction that the plan calls for."""
+        step = self.attempt(verb, part, repeats=True, **fields)
+        if not step.ok:
+            raise Lost(step.report)
+        if part:
+            self.touched(part)
+        return step
+
+    def touched(self, part: Part) -> None:
+        self.last = part
+        self.used.add(part.key)
+
+
+def target_of(part: Part) -> Target:
+    return Target("ref", part.ref) if part.ref else Target("name", part.text)

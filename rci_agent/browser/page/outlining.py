@@ -1,0 +1,105 @@
+"""From a reading of the page to its outline."""
+
+from rci_agent.browser.page.colours import colour_name
+from rci_agent.browser.page.elements import Element
+from rci_agent.browser.page.marks import STATES
+from rci_agent.browser.page.names import own_names
+from rci_agent.browser.page.snapshots import Snapshot
+from rci_agent.browser.page.tags import tag_of
+from rci_agent.runtime.outline import Outline, Part, PartKind
+
+LONGEST_TEXT = 400
+_STATES = (*STATES, "covered", "row", "cell", "header", "floating", "reveals", "block", "scroll", "editable")
+_BY_ROLE: dict[str, PartKind] = {
+    "switch": "switch", "checkbox": "checkbox", "menuitemcheckbox": "checkbox", "radio": "radio",
+    "menuitemradio": "radio", "slider": "slider", "range": "slider", "option": "option", "tab": "tab",
+    "menuitem": "menuitem", "treeitem": "treeitem",
+}  # fmt: skip
+_GROUPS = ("radiogroup", "listbox", "group", "menu", "tablist", "toolbar", "tree", "fieldset")
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "legend", "heading")
+_TAKES_VALUES = ("field", "combobox", "list", "checkbox", "switch", "radio", "slider")
+
+
+def outline_of(snapshot: Snapshot) -> Outline:
+    def part_of(node: Element) -> Part:
+        kind, key = _kind(node), f"{snapshot.document}{node.frame}{node.id}"
+        options = node.elements if node["act"] == "list" else []
+        states: set[str] = {state for state in _STATES if state in node.marks}
+        if node["expanded"] == "false":
+            states ^= {"expanded", "collapsed"}
+        part = Part(
+            kind,
+            key,
+            tag=node["role"] or node["t"],
+            ref=node["ref"],
+            names=tuple(
+                own_names(node)
+                if node["ref"]
+                else filter(None, (node["label"], node["spoken"], node["name"]))
+            ),
+            text="" if options else node.text[:LONGEST_TEXT],
+            value=", ".join(each.text for each in options if each["selected"]) or node["value"],
+            type=node["type"] or (node["t"] if node["shape"] or node["t"] == "textarea" else ""),
+            hint=node["placeholder"],
+            colour=colour_name(node["paint"]).split(" #")[0] if node["ref"] else "",
+            size=_size(node) if node["shape"] else 0,
+            states=frozenset(states),
+            options=tuple(each.text for each in options if not each["disabled"]),
+        )
+        for at, child in enumerate([] if options else node.children):
+            if not isinstance(child, str):
+                part.children.append(part_of(child))
+            elif words := " ".join(child.split())[:LONGEST_TEXT]:
+                covered = part.states & {"covered"}
+                part.children.append(Part("text", f"{key}.{at} {words}", text=words, states=covered))
+        _drop_wrapper(part)
+        return part
+
+    return Outline(part_of(snapshot.root), snapshot.title, snapshot.addresses[()])
+
+
+def dialog_outline(kind: str, message: str) -> Outline:
+    """The browser's own alert, confirm or prompt. Its buttons have no ref."""
+    buttons = ("OK",) if kind == "alert" else ("OK", "Cancel")
+    parts = [Part("button", f"{message} {name}", names=(name,), text=name) for name in buttons]
+    text = Part("text", message, text=message)
+    return Outline(Part("dialog", kind, tag="browser", type=kind, text=message, children=[text, *parts]))
+
+
+def _kind(node: Element) -> PartKind:
+    role, act, tag = node["role"], node["act"], tag_of(node)
+    if tag == "dialog":
+        return "dialog"
+    if role in _GROUPS or node["t"] in _GROUPS:
+        return "list" if act == "list" else "group"
+    if not node["ref"] or (node["scroll"] and act != "field") or (tag == "svg" and node.holds_controls):
+        is_heading = role in _HEADINGS or tag in _HEADINGS or node["t"] in _HEADINGS
+        return "heading" if is_heading else "alert" if role in ("alert", "status") else "box"
+    if kind := _BY_ROLE.get(role) or _BY_ROLE.get(node["type"]):
+        return kind
+    if act == "field" or node["editable"] or role == "spinbutton":
+        return "combobox" if role == "combobox" else "field"
+    if act == "list" or role == "combobox":
+        return "list"
+    if act == "file":
+        return "file"
+    if "button" in (tag, role) or tag == "summary":
+        return "button"
+    if "a" in (tag, node["t"]) or role == "link":
+        return "link"
+    return "shape" if node["shape"] else "item"
+
+
+def _drop_wrapper(part: Part) -> None:
+    """A library often listens for clicks around a field too, or nests one list in another."""
+    if part.kind in ("item", "list") and not part.has("row"):
+        inner = [each for child in part.children for each in child.walk() if each.kind in _TAKES_VALUES]
+        if len(inner) == 1 and (part.kind == "item" or inner[0].kind in ("combobox", "list")):
+            part.kind = "box"
+
+
+def _size(node: Element) -> float:
+    if node["r"] or node["size"]:
+        return 2 * float(node["r"] or 0) or max(map(float, node["size"].replace("x", ",").split(",")))
+    corners = [tuple(map(float, point.split(","))) for point in node["points"].split()]
+    return max((max(axis) - min(axis) for axis in zip(*corners, strict=True)), default=0)
