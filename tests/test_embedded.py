@@ -150,7 +150,7 @@ def test_a_model_that_is_closed_unused_on_a_busy_machine_does_not_hang(model):
     with subprocess.Popen([sys.executable, "-c", program + "while True: pass"]) as rival:
         try:
             program += "from rci_agent.models.connect import connect\n"
-            program += "for _ in range(3): connect('embedded', None, 60, 'none').close()"
+            program += "for _ in range(3): connect('embedded', None, 60, 'none').engine.close()"
             subprocess.run([sys.executable, "-c", program], check=True, timeout=120)
         finally:
             rival.kill()

@@ -8,7 +8,9 @@ DEVELOPMENT_SEED = 1000
 
 
 def test_it_plans_critiques_and_solves_the_demo_and_a_sum(tmp_path):
-    summary = bench(["demo", "simple-arithmetic"], Agent(), seed=DEVELOPMENT_SEED, out=tmp_path / "run")
+    summary = bench(
+        ["demo", "simple-arithmetic"], Agent(adapter="shipped"), seed=DEVELOPMENT_SEED, out=tmp_path / "run"
+    )
     assert (summary.episodes, summary.errors) == (7, 0)
     assert summary.success_rate >= 6 / 7
     events = read_trace(tmp_path / "run" / "traces" / "simple-arithmetic" / f"{DEVELOPMENT_SEED}.jsonl")

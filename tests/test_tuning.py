@@ -26,7 +26,6 @@ from rci_agent.tuning import attention, training
 from rci_agent.tuning.examples import read_corpus
 from rci_agent.tuning.muon import Muon
 from rci_agent.tuning.network import SCALE, Network, blank_adapter
-from rci_agent.tuning.packed import BYTES_A_TOKEN, PackedNetwork
 from rci_agent.tuning.training import TrainingSettings, learning_rate, tune
 
 torch = pytest.importorskip("torch")
@@ -118,6 +117,24 @@ def test_solved_episodes_are_found_among_nodes_restarts_and_other_files(tmp_path
     assert read_corpus([tmp_path, tmp_path]).episodes == 2
 
 
+def test_the_reader_s_and_the_picker_s_questions_are_not_learnt(tmp_path):
+    question = {"stage": "plan", "stepwise": True, "kept": 0, "added": [{"role": "user", "content": "Go"}]}
+    trace = Trace(tmp_path / "a.jsonl")
+    trace.write("start")
+    trace.write("call", **question, reply="click Go", cut_off=False)
+    trace.write("end", status="verified")
+    with pytest.raises(SetupError, match=r"no conversation.*larger --model.*--adapter shipped"):
+        read_corpus([tmp_path])
+
+    chat, _ = begin(trace, "reasoned")
+    trace.write("call", **question, reply="solve Go", cut_off=False)
+    chat.ask("step", "Go")
+    trace.write("end", status="verified")
+    assert learnt(tmp_path) == ["reasoned|"]
+    corpus = read_corpus([tmp_path])
+    assert (corpus.episodes, corpus.stepwise) == (1, 1)
+
+
 def test_a_batch_has_one_system_message_and_a_pass_has_every_example(tmp_path):
     for n in range(20):
         record(tmp_path / f"{n}.jsonl", {"Go": f"click {n}"}, system=f"Place {n % 2}")
@@ -142,7 +159,7 @@ def test_loss_and_gradients_equal_those_of_transformers(tmp_path, monkeypatch):
     generator = np.random.default_rng(0)
     tensors = {name: generator.normal(0, 0.05, t.shape) for name, t in blank_adapter(2, 0).tensors.items()}
     # Several blocks, whose weights are kept for the shared part and computed again for the rest.
-    monkeypatch.setattr(attention, "CPU_BLOCK", 8)
+    monkeypatch.setattr(attention, "BLOCK", 8)
     monkeypatch.setattr(attention, "KEPT_PAIRS", 150)
 
     def gradients(network):
@@ -182,25 +199,6 @@ def test_loss_and_gradients_equal_those_of_transformers(tmp_path, monkeypatch):
     expected.backward()
     assert loss == pytest.approx(expected.item(), rel=1e-4)
     assert (gradients(exact) - gradient).norm() < 1e-3 * gradient.norm()
-
-
-@pytest.mark.parametrize("room", [1000, 130], ids=["one pass", "several passes"])
-def test_a_packed_batch_learns_the_same_as_one_example_at_a_time(tmp_path, room):
-    for n, words in enumerate([1, 4, 60, 100]):
-        record(tmp_path / f"{n}.jsonl", {"Go" + " on" * words: f"click {n}", "And now?": "done"}, system="Hi")
-    batch = read_corpus([tmp_path]).examples
-    generator = np.random.default_rng(0)
-    tensors = {name: generator.normal(0, 0.05, t.shape) for name, t in blank_adapter(2, 0).tensors.items()}
-    device, dtype = training.hardware()  # a GPU, where there is one
-    plain = Network(Adapter(tensors, []), torch.device("cpu"), torch.float32)
-    loss = plain.learn(batch)
-    expected = torch.cat([each.grad.flatten() for each in plain.parameters.values()])
-    for precision, error in {dtype: 0.2, torch.float32: 1e-3}.items():
-        packed = PackedNetwork(Adapter(tensors, []), device, precision, room * BYTES_A_TOKEN)
-        packed.learn(batch[:1])  # whose gradient must not linger
-        assert packed.learn(batch) == pytest.approx(loss, rel=error / 4)
-        found = torch.cat([each.grad.flatten() for each in packed.parameters.values()]).cpu()
-        assert (found - expected).norm() < error * expected.norm()
 
 
 def test_the_optimiser_takes_the_steps_of_pytorch_s_muon():

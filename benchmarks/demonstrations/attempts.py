@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rci_agent.errors import SetupError
-from rci_agent.runtime.trace import read_trace
+from rci_agent.runtime.trace import is_stepwise, read_trace
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,8 @@ def failed_attempts(run: Path, first_seed: int) -> list[Attempt]:
         seed = events[0]["seed"]
         if seed < first_seed:
             raise SetupError(f"{run} has seed {seed}, and training seeds start at {first_seed}")
-        replies = [(event["stage"], event["reply"]) for event in events if event["type"] == "call"]
+        calls = [event for event in events if event["type"] == "call" and not is_stepwise(event)]
+        replies = [(call["stage"], call["reply"]) for call in calls]
         if events[-1].get("status") in ("failed", "stuck", "over_budget") and "plan" in dict(replies):
             steps = tuple(reply for stage, reply in replies if stage == "step")
             attempts.append(Attempt(path.parent.name, seed, dict(replies)["plan"], steps))

@@ -19,6 +19,7 @@ from rci_agent.models.base import Model
 from rci_agent.models.connect import connect
 from rci_agent.models.decoding import Decoding
 from rci_agent.models.templates import Templates, templates_of
+from rci_agent.models.too_small import SHIPPED_NAME, is_embedded, is_shipped, too_small_to
 from rci_agent.models.user_prompts import PromptedModel, PromptSource, check_prompts, read_prompts
 from rci_agent.runtime.budget import Budget
 from rci_agent.tools import Tool, toolbox
@@ -33,7 +34,8 @@ class Agent:
         model: "embedded", a .gguf file, or a model that the endpoint serves. Scripts need none.
         base_url: An OpenAI-compatible endpoint. By default it is OpenAI's, or `OPENAI_BASE_URL`.
         model_timeout: The longest wait for one reply, in seconds.
-        adapter: For "embedded": a folder from `rci tune`, or "none" for the untuned model.
+        adapter: For "embedded": a folder from `rci tune`, "shipped" for the shipped reasoner without the
+            reader and the picker, or "none" for the untuned model.
         method: "rci", "paper", "direct", "translate" or "untranslated". It may also be your own function of
             a `Pursuit`, or "FILE.py:FUNCTION" (docs/research.md).
         switches: The stages that the method "paper" leaves out.
@@ -123,18 +125,37 @@ class Agent:
     def toolbox(self, *, with_experts: bool) -> dict[str, Tool]:
         return toolbox(self.documents, self.tools, with_experts=with_experts)
 
+    @property
+    def is_shipped(self) -> bool:
+        return is_shipped(self.model, self.adapter)
+
+    def refuse_terminal_goal(self, goal: str) -> None:
+        if goal.strip() and self.is_shipped:
+            raise too_small_to("work on a goal in a terminal")
+
+    def load_ahead(self, model: Model | None) -> None:
+        """Loads the reader and the picker, if they play, so that no episode is timed on their download."""
+        if self.method == "rci" and (models := getattr(model, "stepwise", None)):
+            from rci_agent.models.embedded import load_stepwise
+
+            load_stepwise(models)
+
     @contextmanager
     def ready(self) -> Iterator[Mind]:
         # The embedded model has not learnt to call the tools that run on expert models.
-        tools = self.toolbox(with_experts=self.model != "embedded")
+        tools = self.toolbox(with_experts=not is_embedded(self.model))
         with self.connected() as model:
+            self.load_ahead(model)
             yield Mind(self.work(), model, tools)
 
     @contextmanager
     def connected(self) -> Iterator[Model | None]:
         """The model, ready for calls. One that the caller made is left open."""
         if isinstance(self.model, str):
-            model = connect(self.model, self.base_url, self.model_timeout, self.adapter, self.decoding())
+            # The reader and the picker serve one method, and take no templates.
+            only_converses = self.is_shipped and (self.method != "rci" or self.prompt_texts())
+            adapter = SHIPPED_NAME if only_converses else self.adapter
+            model = connect(self.model, self.base_url, self.model_timeout, adapter, self.decoding())
             with closing(model):
                 yield self.prompted(model)
         elif self.model and (options := self.decoding().options):

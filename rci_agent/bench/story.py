@@ -49,6 +49,9 @@ def _tell(event: Event, step: int, name_goals: bool) -> tuple[str, str, str, str
     match event:
         case {"type": "start"}:
             return ("think", "Goal", event["goal"], "") if name_goals and event["goal"] else None
+        case {"type": "call", "stepwise": True, "stage": stage, "reply": reply}:
+            # Each question stands alone, and its answer says little without it.
+            return "think", STAGES.get(stage, _words(stage)), reply, event["added"][-1]["content"]
         case {"type": "call", "stage": stage, "reply": reply}:
             label = STAGES.get(stage, _words(stage))
             if event["cut_off"] or not reply:

@@ -51,6 +51,10 @@ class Gated:
     def blind(self) -> bool:
         return getattr(self.model, "blind", False)
 
+    @property
+    def stepwise(self) -> object:
+        return getattr(self.model, "stepwise", None)
+
     def complete(self, request: Request) -> Reply:
         self.check()
         return self.model.complete(request)
@@ -97,6 +101,8 @@ class LocalWorker:
     def _attempt(
         self, env: Environment, task: Task, seed: int, model: Model, trace: Trace, screens: dict[int, bytes]
     ) -> Result:
+        if env.place == "browser":
+            self._agent.load_ahead(model)
         run = Run(Unattended(yes=True), self._agent.budget(task.max_steps), trace)
         operator = Operator(env, run, seed=seed)
         operator.album = Album(self._screenshots, screens.__setitem__)

@@ -55,6 +55,7 @@ def _model(agent: "Agent") -> str:
 
     with agent.connected() as model:
         assert model
+        agent.load_ahead(model)
         notify = partial(click.echo, err=True)
         reply = model.complete(Request([{"role": "user", "content": "Say OK."}], "doctor", 16, None, notify))
     if reply.cut_off and not reply.text:

@@ -53,7 +53,8 @@ model_options = together(
     ),
     click.option("--base-url", help="An OpenAI-compatible endpoint, such as http://localhost:11434/v1."),
     click.option(
-        "--adapter", help="For `embedded`: a folder from `rci tune`, or `none` for the untuned model."
+        "--adapter",
+        help="For `embedded`: a folder from `rci tune`, `shipped` for the reasoner alone, or `none`.",
     ),
     click.option("--model-timeout", type=SECONDS, default=120, help="The longest wait for one reply."),
     click.option("--temperature", type=float, help="From 0 to 2. By default the endpoint decides."),

@@ -62,10 +62,12 @@ def command(
     from rci_agent.models.adapters import choose_adapter
     from rci_agent.tuning.examples import read_corpus
 
-    adapter = choose_adapter(None if start == "shipped" else start or "none")
+    adapter = choose_adapter(start or "none")
     corpus = read_corpus(run_dirs, adapter)
     console = progress_console()
     console.print(f"{corpus.episodes:,} solved episodes, {corpus.cost:,} tokens")
+    if corpus.stepwise:
+        console.print(f"{corpus.stepwise:,} more were solved by the reader and the picker, and are left out")
     if corpus.too_long:
         console.print(f"{corpus.too_long:,} replies lie beyond the model's window, and are left out")
 

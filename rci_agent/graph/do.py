@@ -22,6 +22,7 @@ from rci_agent.graph.rerun import keep_plan
 from rci_agent.graph.response import result_of
 from rci_agent.graph.scope import Scope, locations_of, named_in, real
 from rci_agent.instructions.placeholders import names_in
+from rci_agent.models.too_small import too_small_to
 from rci_agent.runtime.result import Result, save_result
 from rci_agent.runtime.run import new_run, runs_home
 from rci_agent.runtime.schema import Schema, SchemaSource
@@ -81,6 +82,8 @@ def do(
         raise SetupError("give a goal, or a task graph with --plan")
     if plan is None and agent.model is None:
         raise SetupError("a goal needs a model: name one with --model or RCI_MODEL")
+    if goal.strip() and agent.is_shipped:
+        raise too_small_to("split a goal into a task graph")
     if missing := names_in(goal) - secrets.values.keys():
         raise SetupError(f"the goal's {{{{{min(missing)}}}}} has no value: give it with --secret")
     if workers < 1:
@@ -104,8 +107,13 @@ def do(
         )
     for folder in dirs:
         checked_folder(folder, out)
-    if isinstance(agent.model, str) and any(node.task == "write" for node in progress.unfinished):
-        refuse_small_model(agent.model)
+    for node in filter(kit.needs_model, progress.unfinished):
+        if node.task == "write" and agent.model:
+            refuse_small_model(agent.model)
+        elif node.task == "terminal":
+            agent.refuse_terminal_goal(node.args.get("goal", ""))
+        elif kit.is_split(node) and agent.is_shipped:
+            raise too_small_to("split a goal into a task graph")
     check_machine(progress.unfinished, kit, out or runs_home())
     saved = filter(None, map(kit.script_of, progress.nodes))
     steps = GRAPH_STEPS + len(written) + sum(len(script.lines) for script in saved)

@@ -25,6 +25,7 @@ class Discreet:
 
     def __init__(self, model: Model, run: Run) -> None:
         self.templates = templates_of(model)
+        self.stepwise = getattr(model, "stepwise", None)  # these run here, so they send nothing
         self._model, self._run = model, run
         self._agreed: list[Message] = []
 

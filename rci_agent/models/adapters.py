@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from rci_agent.errors import SetupError
 from rci_agent.models.smollm import REPO, REVISION
 from rci_agent.models.templates import Templates
+from rci_agent.models.too_small import SHIPPED_NAME
 from rci_agent.storage import refuse_newer, write_whole
 
 FORMAT = 2
@@ -82,8 +83,8 @@ def tensor_shapes(rank: int) -> dict[str, tuple[int, int]]:
 
 
 def choose_adapter(choice: str | Path | None) -> Adapter | None:
-    """None is the shipped adapter, "none" is no adapter, and anything else is a folder."""
-    if choice is None:
+    """None or "shipped" is the shipped adapter, "none" is no adapter, and anything else is a folder."""
+    if choice is None or choice == SHIPPED_NAME:
         return read_adapter(SHIPPED)
     return None if choice == "none" else read_adapter(Path(choice).expanduser())
 

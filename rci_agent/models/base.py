@@ -45,7 +45,7 @@ class Reply:
     text: str  # without any reasoning
     usage: Usage | None = None
     cut_off: bool = False
-    waited: float = 0.0  # seconds lost to rate limits and retries
+    waited: float = 0.0  # seconds lost to rate limits, retries and a first download
 
 
 class Model(Protocol):

@@ -14,7 +14,7 @@ def connect(
     adapter: str | Path | None = None,
     decoding: Decoding | None = None,
 ) -> Model:
-    """`adapter` is for `embedded`: None for the shipped one, "none" for the untuned model, or a folder."""
+    """`adapter` is for `embedded`, as `Agent` describes it."""
     decoding = decoding or Decoding()
     if not name.strip():
         raise SetupError("the model's name is empty: give one with --model")

@@ -20,16 +20,22 @@ _GREEDY = {"temperature": 0, "samplers": ["top_k"], "top_k": 1}
 _STREAMED = {"stream": True, "return_progress": True, "timings_per_token": True}
 
 
+def engine_fields(decoding: Decoding) -> dict[str, Any]:
+    """What the user adds to each request. Raises `SetupError` for what this engine cannot do."""
+    chosen = decoding.fields
+    if chosen.pop("reasoning_effort", "none") != "none":
+        raise SetupError("the built-in engine runs with thinking off: leave out --reasoning-effort")
+    if taken := [name for name in ("prompt", "grammar", *_STREAMED) if name in chosen]:
+        raise SetupError(f"--extra-body cannot set `{taken[0]}` on the built-in engine: leave it out")
+    return chosen
+
+
 class Engine:
     """Serves one request at a time, on its own thread, so that Ctrl-C reaches the caller at once."""
 
     def __init__(self, path: Path, window: int, cache_mib: int, timeout: float, decoding: Decoding) -> None:
         """Conversations that take turns keep their prefixes in a cache of `cache_mib`."""
-        self._chosen = decoding.fields
-        if self._chosen.pop("reasoning_effort", "none") != "none":
-            raise SetupError("the built-in engine runs with thinking off: leave out --reasoning-effort")
-        if taken := [name for name in ("prompt", "grammar", *_STREAMED) if name in self._chosen]:
-            raise SetupError(f"--extra-body cannot set `{taken[0]}` on the built-in engine: leave it out")
+        self._chosen = engine_fields(decoding)
         self._notices = Notices()
         self.key = secrets.token_urlsafe(32)  # llama.cpp always listens on a loopback port
         self._timeout = timeout

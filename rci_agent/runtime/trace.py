@@ -59,11 +59,18 @@ def read_trace(path: Path) -> list[Event]:
     return events
 
 
+def is_stepwise(event: Event) -> bool:
+    """Whether it is a question to the reader or the picker, which is no part of any conversation."""
+    return event["type"] == "call" and bool(event.get("stepwise"))
+
+
 def prompts_of(events: Iterable[Event]) -> Iterator[tuple[list[dict[str, str]], Event]]:
     """Each model call of one episode, with the messages that were sent."""
     messages: list[dict[str, str]] = []
     for event in events:
-        if event["type"] == "call":
+        if is_stepwise(event):
+            yield event["added"], event
+        elif event["type"] == "call":
             messages = messages[: event["kept"]] + event["added"]
             yield messages, event
             messages = [*messages, {"role": "assistant", "content": event["reply"]}]

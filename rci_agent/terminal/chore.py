@@ -4,6 +4,7 @@ import os
 import shlex
 import tempfile
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -79,6 +80,9 @@ def shell(
         out: The run's folder, outside `folder`. By default it is a new one in your state folder.
         listener: Is called with each event of the trace.
     """
+    agent.refuse_terminal_goal(goal)
+    if agent.is_shipped:
+        agent = replace(agent, model=None, adapter=None)  # so that no work is sent back to it either
     secrets = Secrets.of(secrets)
     folder, has_model = checked_folder(folder, out), agent.model is not None
     open_session = partial(

@@ -156,6 +156,7 @@ class ShellSession(Session):
             variables: More values for `{{NAME}}`.
             schema: A JSON Schema, or its file, that the answer must fit. Its value is the result's `data`.
         """
+        (agent or self._agent).refuse_terminal_goal(goal)
         return self._pursue(goal, agent, script, variables, check, schema)
 
     def changes(self) -> str:

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 QUERIES_PER_KEY = 3  # query heads that share one key head
-CPU_BLOCK, GPU_BLOCK = 128, 512
+BLOCK = 128
 # Above this many query-key pairs (540 bytes each), weights are computed again rather than kept.
 KEPT_PAIRS = 4_000_000
 
@@ -31,9 +31,8 @@ class Block:
 
 def blocks_for(positions: Tensor, dtype: torch.dtype) -> list[Block]:
     """For queries at these rising positions."""
-    size = CPU_BLOCK if positions.device.type == "cpu" else GPU_BLOCK
     # Blocks end at round positions: such products are faster, and all examples reuse their compiled kernels.
-    starts = sorted({0, *range(-int(positions[0]) % size, len(positions), size)})
+    starts = sorted({0, *range(-int(positions[0]) % BLOCK, len(positions), BLOCK)})
     blocks = []
     for start, end in pairwise([*starts, len(positions)]):
         rows = positions[start:end].repeat_interleave(QUERIES_PER_KEY)

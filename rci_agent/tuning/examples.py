@@ -16,7 +16,7 @@ from rci_agent.errors import SOLVED, SetupError
 from rci_agent.models.adapters import Adapter, templates_to_train
 from rci_agent.models.smollm import END, WINDOW, ChatTokens
 from rci_agent.models.templates import Templates
-from rci_agent.runtime.trace import Event, prompts_of, read_trace
+from rci_agent.runtime.trace import Event, is_stepwise, prompts_of, read_trace
 from rci_agent.tuning.rewording import reworded
 
 
@@ -39,6 +39,7 @@ class Corpus:
     too_long: int  # replies left out because they lie beyond the model's window
     templates: Templates  # that the prompts are worded in
     notes: dict[str, Any] = field(default_factory=dict)  # for the adapter's record
+    stepwise: int = 0  # episodes left out because the reader and the picker solved them
 
     @property
     def cost(self) -> int:
@@ -80,22 +81,30 @@ def read_corpus(
             raise SetupError(f"{folder} is no folder: name the --out folder of a run")
     chat = ChatTokens()
     examples: list[Example] = []
-    episodes = too_long = 0
+    episodes = too_long = stepwise = 0
     for path in sorted({path.resolve() for folder in folders for path in folder.rglob("*.jsonl")}):
         try:
             for events in _solved_episodes(read_trace(path) if _is_trace(path) else []):
-                found, left_out = examples_of(revise(reworded(events, templates)), chat)
+                spoken = [event for event in events if not is_stepwise(event)]
+                found, left_out = examples_of(revise(reworded(spoken, templates)), chat)
+                stepwise += len(spoken) < len(events) and not found
                 examples += found
                 episodes += bool(found)
                 too_long += left_out
         except (OSError, KeyError, TypeError) as error:
             raise SetupError(f"cannot read the trace {path} ({error!r}): move it away") from error
+    if stepwise and not (examples or too_long):
+        raise SetupError(
+            f"the solved episodes in {', '.join(map(str, folders))} were done by the reader and the picker, "
+            "which leave no conversation to learn from: play them with a larger --model, or with "
+            "--adapter shipped"
+        )
     if not examples:
         fitting = f" within the model's {WINDOW:,} tokens" if too_long else ""
         raise SetupError(
             f"no solved episode with a model's replies{fitting} in {', '.join(map(str, folders))}"
         )
-    return Corpus(examples, episodes, too_long, templates)
+    return Corpus(examples, episodes, too_long, templates, stepwise=stepwise)
 
 
 def _is_trace(path: Path) -> bool:

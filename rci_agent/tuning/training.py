@@ -19,7 +19,6 @@ from rci_agent.storage import replacing, sole_writer
 from rci_agent.tuning.examples import Corpus
 from rci_agent.tuning.muon import Muon
 from rci_agent.tuning.network import Network, blank_adapter
-from rci_agent.tuning.packed import PackedNetwork
 
 CHECKPOINT, CHECKPOINT_FORMAT = "checkpoint.pt", 3
 LOCK = "tune.lock"
@@ -75,7 +74,7 @@ def tune(
     with writing_to(out):
         if not (out / CARD).exists():
             start = start or blank_adapter(rank, settings.seed)
-            network = _network(start)
+            network = Network(start, *hardware())
             progress = _train(network, corpus, settings, _Checkpoint(out / CHECKPOINT, recipe), watch)
             figures = {name: round(value, 4) for name, value in asdict(progress).items() if name != "done"}
             record = {**recipe, "episodes": corpus.episodes, **corpus.notes, **figures}
@@ -180,21 +179,10 @@ def _train(
     return progress
 
 
-def _network(adapter: Adapter) -> Network:
-    device, dtype = hardware()
-    if device.type != "cuda":
-        return Network(adapter, device, dtype)
-    free, _ = torch.cuda.mem_get_info()
-    return PackedNetwork(adapter, device, dtype, free)
-
-
 def hardware() -> tuple[torch.device, torch.dtype]:
-    """bfloat16 where there are instructions for it: emulated, it is slower than float32."""
-    if torch.cuda.is_available():
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-        return torch.device("cuda"), torch.bfloat16 if native else torch.float32
-    if torch.backends.mps.is_available():
-        return torch.device("mps"), torch.float32
+    """A GPU where PyTorch finds one. A CPU works in bfloat16 unless it would have to emulate it."""
+    if torch.accelerator.is_available() and (device := torch.accelerator.current_accelerator()):
+        return device, torch.float32
     return torch.device("cpu"), torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 

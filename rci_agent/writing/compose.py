@@ -7,6 +7,7 @@ from typing import Any
 
 from rci_agent.errors import SetupError
 from rci_agent.models.base import Model
+from rci_agent.models.too_small import is_embedded, too_small_to
 from rci_agent.runtime.run import Run
 from rci_agent.writing.drafting import Drafter
 from rci_agent.writing.editing import Edited, bearing_on, edit
@@ -36,8 +37,8 @@ class Composition:
 def refuse_small_model(model: str | Model | None) -> None:
     if model is None:
         raise SetupError("writing needs a model: name one with --model or RCI_MODEL")
-    if model == "embedded" or getattr(model, "identity", "").startswith("smollm2-"):
-        raise SetupError("the embedded model is too small to write a text: name a larger one with --model")
+    if is_embedded(model):
+        raise too_small_to("write a text")
 
 
 def check_request(premise: str, words: int, candidates: int) -> None:
