@@ -61,6 +61,7 @@ NOUNS = (
     "icon",
     "button",
 )
+NUMBERED = ("page", "page", "page", "step", "slide", "order", "invoice", "ticket", "number", "room")
 CALLED = {"field": "text field", "list": "dropdown", "menuitem": "menu item"}
 
 
@@ -168,7 +169,7 @@ class Asker:
         if len(words) > 1 and random.random() < 0.7:
             at = random.randrange(len(words))
             rivals.append(" ".join([*words[:at], random.choice(self._name(need).split()), *words[at + 1 :]]))
-        if len(words) > 1 and random.random() < (0.15 if need == "value" else 0.4):
+        if len(words) > 1 and random.random() < {"click": 0.4, "place": 0.3, "open": 0.3}.get(need, 0.12):
             rivals.append(random.choice([" ".join(words[:-1]), " ".join(words[1:]).capitalize()]))
         if random.random() < 0.4:
             rivals.append(
@@ -244,6 +245,9 @@ class Asker:
     def longer(self, target: Alias, need: Need) -> tuple[str, Alias]:
         """The person adds what kind of thing it is, or words that stand near it on the page."""
         random, name = self.random, self._cased(target.text)
+        if need in ("click", "open", "place") and random.random() < 0.15:
+            number = str(random.randrange(1, 10 ** random.choice([1, 1, 4])))
+            return f"{random.choice(NUMBERED)} {number}", replace(target, text=random.choice(["", "", "#"]) + number)
         if random.random() < 0.5:
             kinds = [
                 w
@@ -257,7 +261,7 @@ class Asker:
             ].isdigit() or random.random() < 0.1 else f"{name} {noun}", target
         more = random.choice(self._name(random.choice([need, "place"])).lower().split())
         return random.choice([f"{more} {name}", f"{more} {name}", f"{name} {more}"]), replace(
-            target, is_backed=need != "value" or random.random() < 0.7
+            target, is_backed=need not in ("value", "choice", "option") or random.random() < 0.5
         )
 
     def bent(self, target: Alias, need: Need) -> tuple[str, Alias]:
@@ -292,7 +296,7 @@ class Asker:
         return (colour := self.random.choice(entries("colours"))), Alias(colour, "looks", "item")
 
     WAYS = {  # noqa: RUF012
-        "same": (36, same), "synonym": (18, synonym), "shorter": (20, shorter), "longer": (13, longer),
+        "same": (36, same), "synonym": (14, synonym), "shorter": (20, shorter), "longer": (13, longer),
         "bent": (7, bent), "kind": (5, by_kind), "looks": (1, by_looks),
     }  # fmt: skip
 

@@ -17,13 +17,13 @@ import torch.nn.functional as F
 from goals.vocabulary import Filler, entries
 
 from keyless.lexicon import meanings, meanings_of, rivals_of, uses
-from keyless.questions import Asker
+from keyless.questions import Asker, Question
 from keyless.train_reader import TORCH
 from rci_agent.models.likeness import embeddings
-from rci_agent.models.stepwise.picker import USES, TargetPicker, layered, plain_form, senses
+from rci_agent.models.stepwise.picker import USES, Alias, TargetPicker, compared, layered, plain_form, senses
 from rci_agent.models.stepwise.spelling import overlap
 
-QUESTIONS, RIVALS = 24_000, 7
+QUESTIONS, RIVALS = 24_000, 5
 UNSEEN = 5  # one meaning in so many is kept from the senses at first, so that the choice learns how far to trust them
 Weights = dict[str, torch.Tensor]
 
@@ -107,13 +107,19 @@ def train_uses(vectors: dict[str, torch.Tensor]) -> dict[str, np.ndarray]:
     return fit(weights, 3000, 4e-3, loss_of)
 
 
+def nearest_wrong(question: Question) -> list[Alias]:
+    """Those that share words come first, and then the rivals that were made for it, which stand last."""
+    wrong = [alias for alias in dict.fromkeys(reversed(question.aliases)) if alias not in question.right]
+    return sorted(wrong, key=lambda alias: -overlap(question.phrase, alias.text))[:RIVALS]
+
+
 def train_choice(picker: TargetPicker, asker: Asker) -> dict[str, np.ndarray]:
     rows, marks = [], []
     while len(rows) < QUESTIONS:
-        question = asker.question()
-        wrong = [alias for alias in dict.fromkeys(question.aliases) if alias not in question.right]
-        wrong = sorted(wrong[::-1], key=lambda alias: -overlap(question.phrase, alias.text))[:RIVALS]
-        if aliases := question.right + wrong:
+        questions = [asker.question() for _ in range(500)]
+        asked = [(each, aliases) for each in questions if (aliases := each.right + nearest_wrong(each))]
+        picker.meanings([text for each, aliases in asked for text in compared(each.phrase, aliases)])  # in bulk
+        for question, aliases in asked:
             traits = picker.traits(question.phrase, question.need, aliases)
             rows.append(np.pad(traits, ((0, RIVALS + 1 - len(aliases)), (0, 0))))
             marks.append((len(aliases), len(question.right)))
@@ -123,8 +129,9 @@ def train_choice(picker: TargetPicker, asker: Asker) -> dict[str, np.ndarray]:
     def loss_of() -> torch.Tensor:
         some = torch.randint(len(inputs), (128,))
         odds = layered(weights, "pick", inputs[some], TORCH)[..., 0]
-        odds = odds.masked_fill(torch.arange(RIVALS + 1) >= counts[some, None], -99)
-        return F.cross_entropy(F.pad(odds, (1, 0)), is_here[some], label_smoothing=0)
+        is_padding = torch.arange(RIVALS + 1) >= counts[some, None]
+        choice = F.cross_entropy(F.pad(odds.masked_fill(is_padding, -99), (1, 0)), is_here[some])
+        return choice + 0.002 * odds[~is_padding].square().mean()  # so that near odds mean a real tie
 
     return fit(weights, 5000, 8e-3, loss_of)
 

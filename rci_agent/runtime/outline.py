@@ -12,7 +12,6 @@ ControlKind = Literal[
 # An `item` reacts to the mouse and does not say what it is. A `box` only holds other parts.
 PartKind = ControlKind | Literal["dialog", "group", "heading", "alert", "text", "box"]
 CONTROL_KINDS: tuple[ControlKind, ...] = get_args(ControlKind)
-PART_KINDS = (*CONTROL_KINDS, "dialog", "group", "heading", "alert", "text", "box")
 
 
 @dataclass(eq=False)
@@ -75,6 +74,18 @@ class Part:
     def dialog(self) -> "Part | None":
         return next((part for part in self.lineage() if part.kind == "dialog"), None)
 
+    @property
+    def is_in_a_header(self) -> bool:
+        return bool(self.row and self.row.has("header"))
+
+    @property
+    def is_coloured(self) -> bool:
+        """As a form's main button often is."""
+        return self.colour not in ("", "white") and "grey" not in self.colour
+
+    def child_with(self, inner: "Part") -> "Part":
+        return next((child for child in self.children if child.holds(inner)), self)
+
     def shared_with(self, other: "Part") -> "Part":
         """The smallest part that holds both."""
         return next(part for part in self.lineage() if part.holds(other))
@@ -96,7 +107,3 @@ class Outline:
     def again(self, part: Part) -> Part | None:
         """The same part in this outline."""
         return self._by_key.get(part.key)
-
-    @cached_property
-    def dialogs(self) -> list[Part]:
-        return [part for part in self.parts if part.kind == "dialog" and not part.has("covered")]

@@ -22,11 +22,18 @@ SUITED: dict[Need, tuple[str, ...]] = {
 }
 _CALLED = {"field": "text field", "list": "dropdown", "menuitem": "menu item", "treeitem": "tree item"}
 _FIGURES = {"rect": "rectangle", "polygon": "triangle"}
-LONGEST_HINT, MOST_HINTS = 120, 4
+LONGEST_HINT, MOST_HINTS, LONGEST_ROW = 80, 4, 8
+
+
+def own_texts(part: Part) -> list[Part]:
+    """Its runs of words, without the captions of the buttons and fields inside it."""
+    inner = [each for each in part.controls if each is not part and each.kind not in ("item", "link")]
+    texts = (each for each in part.walk() if each.kind == "text" and any(map(str.isalnum, each.text)))
+    return [text for text in texts if not any(control.holds(text) for control in inner)]
 
 
 def texts_in(part: Part) -> list[str]:
-    return [each.text for each in part.walk() if each.kind == "text" and any(map(str.isalnum, each.text))]
+    return [each.text for each in own_texts(part)]
 
 
 def cells_of(row: Part) -> list[Part]:
@@ -41,8 +48,9 @@ def column_of(part: Part) -> int | None:
 class Aliases:
     """Those of one outline."""
 
-    def __init__(self, outline: Outline) -> None:
-        self._outline = outline
+    def __init__(self, outline: Outline, context: str = "") -> None:
+        """`context` names what was opened last, whose words a goal may add to those of an option in it."""
+        self._outline, self._context = outline, context
         self._known: dict[Part, list[tuple[str, AliasSource]]] = {}
 
     def suited(self, need: Need) -> list[Part]:
@@ -52,73 +60,63 @@ class Aliases:
 
     def of(self, part: Part, phrase: str, need: Need) -> Iterator[Alias]:
         if part not in self._known:
-            self._known[part] = list(dict.fromkeys(self._wordings(part)))
+            self._known[part] = [each for each in dict.fromkeys(self._wordings(part)) if each[0]]
         opens = part.has("collapsed", "expanded", "popup")
         for text, source in self._known[part]:
-            if text and not (need == "place" and part.is_control and source in ("hint", "record", "kind")):
+            is_foreign = source != "name" and need == "place" and part.is_control
+            if not is_foreign and not (source == "record" and need in ("click", "open", "value")):
                 unmet = " ".join(words_not_in(phrase, text))
-                is_partial = bool(unmet) and len(stems_of(unmet)) < len(stems_of(phrase))
-                yield Alias(
-                    text, source, part.kind, is_partial and not words_not_in(unmet, self._around(part)), opens
-                )
+                is_partial = 0 < len(stems_of(unmet)) < len(stems_of(phrase))
+                is_backed = is_partial and not words_not_in(unmet, self._around(part))
+                yield Alias(text, source, part.kind, is_backed, opens)
 
     def _wordings(self, part: Part) -> Iterator[tuple[str, AliasSource]]:
-        yield from ((name, "name") for name in part.names)
-        if not part.is_control:
-            if part.kind in ("text", "heading") or _is_one_line(part):
-                yield part.text, "name"
-            elif part.has("row"):
-                yield " ".join(texts_in(part)), "record"
-            if part.kind == "dialog":
-                yield "dialog", "kind"
+        own = texts_in(part) if part.is_control else []
+        if part.kind in ("treeitem", "menuitem") and own and len(part.controls) > 1:
+            yield " ".join(own), "name"  # its text would include that of the items under it
             return
-        own = texts_in(part)
-        if len(own) > 1:
+        yield from ((name, "name") for name in part.names)
+        if part.kind in ("text", "heading") or (not part.is_control and _is_one_line(part)):
+            yield part.text, "name"
+        elif part.has("row"):
+            yield " ".join(texts_in(part)), "record"
+        if len(own) > 1 and part.kind != "field":
             yield from ((text, "hint") for text in own[:MOST_HINTS])
-        if part.kind in (*VALUED, *TOGGLES, "file") or (
-            part.kind == "button" and part.has("popup", "collapsed")
-        ):
-            yield from ((text, "hint") for text in self._beside(part) if len(text) <= LONGEST_HINT)
-        if part.kind in ("checkbox", "switch") and (row := part.row) and row.controls[0] is part:
-            yield from ((cell.text, "hint") for cell in cells_of(row))
-            yield " ".join(texts_in(row)), "record"
+        if part.is_control:
+            yield from self._from_its_place(part)
         if part.colour and (part.kind == "shape" or not part.names):
             yield self._looks(part), "looks"
-        if part.kind != "item":
-            is_typed = part.kind == "field" and part.type not in ("", "text")
-            yield (
-                f"{part.type} field".replace("textarea field", "textarea")
-                if is_typed
-                else _CALLED.get(part.kind, part.kind),
-                "kind",
-            )
-        if part.type == "textarea":
-            yield "text field", "looks"
+        if part.kind == "field" and part.type not in ("", "text"):
+            yield (part.type if part.type == "textarea" else f"{part.type} field"), "kind"
+        elif part.kind == "dialog" or (part.is_control and part.kind != "item"):
+            yield _CALLED.get(part.kind, part.kind), "kind"
 
-    def _beside(self, part: Part) -> Iterator[str]:
-        """The texts of the largest box that holds no other field, or else the nearest, and its column's title."""
+    def _from_its_place(self, part: Part) -> Iterator[tuple[str, AliasSource]]:
+        takes_a_label = part.kind in (*VALUED, *TOGGLES, "file") or part.has("popup")
+        if takes_a_label and not part.has("labelled"):
+            yield from ((text, "hint") for text in self._beside(part) if len(text) <= LONGEST_HINT)
+        if takes_a_label:
+            yield self.column_title(part), "hint"
+        if part.kind in TOGGLES and (row := part.row) and part is _first_toggle(row):
+            yield from ((text, "hint") for text in texts_in(row)[:LONGEST_ROW])
+            yield " ".join(texts_in(row)), "record"
+
+    def _beside(self, part: Part) -> list[str]:
+        """The nearest texts in the largest box that holds no other field, or else its neighbour."""
         box = part
         for outer in part.lineage():
             rivals = (each for each in outer.controls if each.kind in (*VALUED, *TOGGLES, part.kind))
             if outer.parent is None or outer.has("row") or any(not part.holds(each) for each in rivals):
                 break
             box = outer
-            if texts_in(box) and sum(bool(each.text) for each in box.controls if not part.holds(each)) > 2:
-                break
-        near = [
-            each
-            for each in box.walk()
-            if each.kind == "text" and not part.holds(each) and any(map(str.isalnum, each.text))
-        ]
-        near.sort(key=lambda each: (-each.shared_with(part).index, abs(each.index - part.index)))
-        yield from (each.text for each in near[:MOST_HINTS])
-        if not any(each.index < part.index or part.kind in TOGGLES for each in near):
-            yield (
-                self._neighbour(box, 1 if part.kind in TOGGLES else -1)
-                if not part.names or part.kind in VALUED
-                else ""
-            )
-        yield self.column_title(part)
+        is_toggle = part.kind in TOGGLES
+        near = [text for text in own_texts(box) if not part.holds(text)]
+        near.sort(key=lambda text: (-text.shared_with(part).index, abs(text.index - part.index)))
+        before = [text.text for text in near if text.index < part.index][: MOST_HINTS - 1]
+        after = [text.text for text in near if text.index > part.index][:1]
+        if is_toggle and not (part.text or near):
+            return [self._neighbour(box, 1)]
+        return before + after if is_toggle else before or [self._neighbour(box, -1), *after]
 
     def _neighbour(self, part: Part, way: int) -> str:
         parts = self._outline.parts
@@ -142,7 +140,12 @@ class Aliases:
 
     def _around(self, part: Part) -> str:
         """Its row, its groups' names, the headings over it, its value and the words beside it."""
-        words = [part.value, *(text for text, _ in self._known[part]), *texts_in(part.row or part)]
+        words = [
+            self._context,
+            part.value,
+            *(text for text, _ in self._known[part]),
+            *texts_in(part.row or part),
+        ]
         for outer in part.lineage():
             if outer.kind in ("group", "dialog"):
                 words += outer.names
@@ -162,6 +165,10 @@ class Aliases:
             else [_FIGURES.get(part.type, part.type), "shape"]
         )
         return " ".join([*size, part.colour, *figure, "item"])
+
+
+def _first_toggle(row: Part) -> Part:
+    return next(part for part in row.controls if part.kind in TOGGLES)
 
 
 def _is_a_title(part: Part) -> bool:

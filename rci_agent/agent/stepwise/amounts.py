@@ -9,7 +9,7 @@ from rci_agent.instructions.dates import WHOLE_FORMS, written_as
 
 _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()  # noqa: SIM905
-_NUMBERS = dict(zip(_COUNTS, range(13), strict=True)) | {"once": 1, "twice": 2, "thrice": 3}
+_NUMBERS = dict(zip(_COUNTS, range(13), strict=True)) | {"once": 1, "twice": 2, "thrice": 3, "both": 2}
 _MONTHS = [name.lower() for name in month_abbr[1:]]
 MONTH = rf"(?i:\b({'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b)"
 

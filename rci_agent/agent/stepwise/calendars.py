@@ -5,7 +5,7 @@ from datetime import date
 
 from rci_agent.agent.stepwise.amounts import MONTH, day_in, month_in
 from rci_agent.agent.stepwise.errand import Errand, Lost
-from rci_agent.agent.stepwise.seeking import serving
+from rci_agent.agent.stepwise.purposes import serving
 from rci_agent.runtime.outline import Part
 
 MOST_TURNS = 30
@@ -28,7 +28,7 @@ def calendar_on(errand: Errand) -> tuple[Part, int, int] | None:
 def pick_day(errand: Errand, words: str, *, day_first: bool = False) -> None:
     """The calendar is open."""
     for _ in range(MOST_TURNS):
-        if not errand.await_that(lambda: calendar_on(errand), 1) or not (shown := calendar_on(errand)):
+        if not (shown := errand.await_that(lambda: calendar_on(errand), 1)):
             raise Lost("no calendar has opened")
         box, year, month = shown
         if not (day := day_in(words, day_first=day_first, year=year)):

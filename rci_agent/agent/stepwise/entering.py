@@ -1,20 +1,19 @@
 """The steps that give a control a value. What is done depends on the kind of control that is found."""
 
 from contextlib import suppress
-from dataclasses import replace
 
-from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
-from rci_agent.agent.stepwise.amounts import count_in, date_form, day_in, month_in, number_in, time_in
+from rci_agent.agent.stepwise.aliases import TOGGLES
+from rci_agent.agent.stepwise.amounts import date_form, day_in, month_in, number_in, time_in
 from rci_agent.agent.stepwise.calendars import calendar_on, pick_day
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
-from rci_agent.agent.stepwise.finding import Sought, best_of, fits_among, option_like
-from rci_agent.agent.stepwise.seeking import seek, serving
+from rci_agent.agent.stepwise.fitting import best_of, fits_among, option_like
+from rci_agent.agent.stepwise.purposes import neighbours, serving
 from rci_agent.instructions.dates import written_as
+from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.spelling import letters_of, words_not_in
 from rci_agent.runtime.outline import Part
 
 SUGGESTIONS_S = 1.0
-MOST_NUDGES = 60
 
 
 def is_on(part: Part) -> bool:
@@ -23,20 +22,19 @@ def is_on(part: Part) -> bool:
 
 def switch(errand: Errand, part: Part, on: bool) -> None:
     if part.kind == "treeitem":
-        part = next((each for each in part.controls if each.kind == "checkbox"), part)
+        part = next((each for each in part.controls[:3] if each.kind == "checkbox"), part)
     if is_on(part) == on and not part.has("mixed"):
         errand.touched(part)
-        return
-    if part.kind == "radio" and not on:
+    elif part.kind == "radio" and not on:
         raise Lost(f"{part} cannot be turned off: choose another option")
-    errand.do("click", part)
-    if (
-        part.kind in ("checkbox", "switch")
-        and is_on(now := errand.now(part)) != on
-        and now is not part
-        and part.has("mixed")
+    elif (
+        on and part.kind == "option" and any(outer.has("multiple") and outer.ref for outer in part.lineage())
     ):
-        errand.do("click", now)
+        errand.do("select", next(outer for outer in part.lineage() if outer.has("multiple")), text=part.text)
+    else:
+        errand.do("click", part)
+        if part.has("mixed") and is_on(errand.now(part)) != on:
+            errand.do("click", errand.now(part))
 
 
 def enter(errand: Errand, part: Part, value: str, *, adds: bool = False) -> None:
@@ -48,7 +46,7 @@ def enter(errand: Errand, part: Part, value: str, *, adds: bool = False) -> None
             raise Absent(f'{part} can only be on or off, and not "{value}"')
         switch(errand, part, on)
     elif part.options:
-        errand.do("select", part, text=option_like(errand, value, part.options) or value)
+        errand.do("select", part, text=option_like(errand, value, part) or value)
     elif part.kind == "slider" or part.type == "number" or part.tag == "spinbutton":
         errand.do("fill", part, text=number_in(value) or value)
     elif part.type in ("date", "time", "datetime-local", "month"):
@@ -82,7 +80,10 @@ def _native(part: Part, value: str) -> str:
 
 
 def _enter_date(errand: Errand, part: Part, value: str) -> None:
-    form = date_form(" ".join([part.hint, *part.names]), part.value)
+    form = date_form(
+        " ".join([part.hint, *part.names, next((box.text for box in part.lineage() if box.text), "")[:100]]),
+        part.value,
+    )
     day_first = form.startswith("D")
     day = day_in(value, day_first=day_first)
     if part.kind in ("field", "combobox") and not part.has("readonly"):
@@ -116,7 +117,7 @@ def _choose_from(errand: Errand, part: Part, value: str) -> None:
     """A list that the page draws itself. Options within options are written as "Norway > Oslo"."""
     path = [each.strip() for each in value.split(">")]
     steps = errand.steps
-    if len(path) == 1 and errand.attempt("select", part, text=value).ok:
+    if len(path) == 1 and errand.attempt("select", part, text=value):
         errand.touched(part)
         return
     if not errand.now(part).has("expanded"):
@@ -160,32 +161,23 @@ def _take_suggestion(errand: Errand, part: Part, value: str, *, exactly: bool) -
 def _suggest(errand: Errand, part: Part, value: str, *, adds: bool) -> None:
     """A field that offers options as one types. It may take other text too."""
     steps = errand.steps
-    if ">" in value or not errand.attempt("fill", part, text=value).ok:
+    if ">" in value or not errand.attempt("fill", part, text=value):
         _choose_from(errand, errand.now(part), value)
         return
-    errand.touched(part)
-    following = errand.ahead[0] if errand.ahead else None
-    if following and (
-        following.verb == "press"
-        or (following.verb in ("choose", "click")
-        and _goes_on(errand, following.arguments[0], value))
-    ):
-        return
-    if errand.await_that(lambda: _option(errand, value, steps), SUGGESTIONS_S) and (
-        option := _option(errand, value, steps)
-    ):
+    following = next(iter(errand.ahead), Intent("wait"))
+    picks = following.verb in ("choose", "click") and _goes_on(errand, following.arguments[0], value)
+    if picks or following.verb == "press":
+        pass
+    elif option := errand.await_that(lambda: _option(errand, value, steps), SUGGESTIONS_S):
         errand.do("click", option)
-        if (
-            errand.now(part).has("expanded")
-            and errand.await_that(lambda: not errand.now(part).has("expanded"), 0.2) is False
-        ):
+        if errand.await_that(lambda: not errand.now(part).has("expanded"), 0.2) is False:
             errand.attempt("press", key="escape")
-        errand.touched(part)
-        return
-    errand.attempt("press", key="enter" if adds else "tab")
-    box = next((outer for outer in errand.now(part).lineage() if outer.text), part)
-    if words_not_in(value, f"{errand.now(part).value} {box.text}"):
-        raise Lost(f'{part} has no option "{value}"')
+    else:
+        errand.attempt("press", key="enter" if adds else "tab")
+        box = next((outer for outer in errand.now(part).lineage() if outer.text), part)
+        if words_not_in(value, f"{errand.now(part).value} {box.text}"):
+            raise Lost(f'{part} has no option "{value}"')
+    errand.touched(part)
 
 
 def _goes_on(errand: Errand, phrase: str, typed: str) -> bool:
@@ -199,66 +191,8 @@ def _add_text(errand: Errand, part: Part, value: str) -> None:
         errand.do("fill", part, text=f"{part.value or part.text} {value}".lstrip())
         return
     errand.do("fill", part, text=value)
-    box = next((outer for outer in errand.now(part).lineage() if len(outer.controls) > 1), part)
-    if not _take_suggestion(errand, part, value, exactly=True) and (
-        serving(errand, box.controls, "remove", "close") or "enter" in part.hint.lower()
-    ):
+    has_tags = (
+        serving(errand, neighbours(errand.now(part)), "remove", "close") or "enter" in part.hint.lower()
+    )
+    if not _take_suggestion(errand, part, value, exactly=True) and has_tags:
         errand.do("press", key="enter")
-
-
-def set_among_choices(errand: Errand, label: Sought, value: str, *, explores: bool) -> None:
-    """Where the label is that of a group of radios, buttons or stars, or of a field's picker."""
-    scopes = (label.phrase, *label.scopes)
-    try:
-        choice = seek(errand, Sought(value, "choice", scopes), explores=False)
-    except Absent:
-        if (stars := count_in(value)) and (row := _scale(errand, label)) and stars <= len(row):
-            errand.do("click", row[stars - 1])
-            return
-        with suppress(Absent):
-            opener = seek(
-                errand,
-                replace(
-                    label,
-                    need="open",
-                    admits=lambda p: (
-                        p.kind == "button" and (p.has("popup", "collapsed") or _is_a_date(value))
-                    ),
-                ),
-                explores=False,
-            )
-            enter(errand, opener, value)
-            return
-        choice = seek(
-            errand,
-            Sought(
-                value,
-                "choice",
-                label.scopes,
-                admits=lambda p: p.kind in ("radio", "option") or bool(label.scopes),
-            ),
-            explores=explores,
-        )
-    switch(errand, choice, True)
-
-
-def _scale(errand: Errand, label: Sought) -> list[Part]:
-    """A row of like controls with no words, such as stars, that goes by the label."""
-    with suppress(Absent):
-        first = seek(errand, replace(label, need="toggle", admits=lambda part: not part.text), explores=False)
-        for box in first.lineage():
-            if len(row := [p for p in box.controls if p.kind == first.kind and not p.text]) > 2:
-                return row
-    return []
-
-
-def nudge(errand: Errand, sought: Sought, by: float) -> None:
-    """A number goes up or down, in its field or by the buttons beside it."""
-    with suppress(Absent):
-        field = seek(errand, replace(sought, admits=lambda part: part.kind in VALUED), explores=False)
-        if held := number_in(field.value):
-            errand.do("fill", field, text=f"{float(held) + by:.10g}")
-            return
-    use = "increase" if by > 0 else "decrease"
-    for _ in range(min(round(abs(by)), MOST_NUDGES)):
-        errand.do("click", seek(errand, Sought(use, "click", (sought.phrase, *sought.scopes))))

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from rci_agent.agent.stepwise.aliases import Aliases
 from rci_agent.instructions.arguments import Target
@@ -13,6 +13,7 @@ from rci_agent.runtime.operator import Operator, Step
 from rci_agent.runtime.outline import Outline, Part
 
 LOOK_AGAIN_S = 0.1
+Seen = TypeVar("Seen")
 
 
 class Lost(Exception):
@@ -48,6 +49,7 @@ class Errand:
         self.noted = ""
         self._born: dict[str, int] = {}  # by each part's key, how many steps had been taken when it came
         self._steps = 0
+        self._context = ""
         self._read()
 
     def _read(self) -> None:
@@ -55,22 +57,31 @@ class Errand:
         assert outline
         self.page: Outline = outline
         self.view = self.operator.observation.text
-        self.aliases = Aliases(outline)
+        self.aliases = Aliases(outline, self._context)
         self._born = {part.key: self._born.get(part.key, self._steps) for part in outline.parts}
 
     def look(self) -> None:
         self.operator.look()
         self._read()
 
-    def await_that(self, holds: Callable[[], object], seconds: float) -> bool:
-        """An exercise's page has nothing to fetch, so it is given less time."""
+    def await_that(self, looking: Callable[[], Seen], seconds: float) -> Seen:
+        """What `looking` gives, as soon as that is true. An exercise fetches nothing, and gets less time."""
         deadline = time.monotonic() + seconds / (2 if self.operator.is_exercise else 1)
-        while not holds():
-            if time.monotonic() > deadline:
-                return False
+        while not (seen := looking()) and time.monotonic() < deadline:
             time.sleep(LOOK_AGAIN_S)
             self.look()
-        return True
+        return seen
+
+    def within_reach(self, *kinds: str) -> list[Part]:
+        """The controls of these kinds, or of any, that no layer covers."""
+        return [p for p in self.page.root.controls if not p.has("covered") and (not kinds or p.kind in kinds)]
+
+    @property
+    def dialog(self) -> Part | None:
+        """The one on top."""
+        return next(
+            (p for p in reversed(self.page.parts) if p.kind == "dialog" and not p.has("covered")), None
+        )
 
     def born(self, part: Part) -> int:
         return self._born.get(part.key, 0)
@@ -93,21 +104,23 @@ class Errand:
     def serves(self, part: Part, *uses: Use) -> bool:
         return any(self.picker.serves(name, use) for name in part.names[:3] for use in uses)
 
-    def attempt(self, verb: str, part: Part | None = None, *, repeats: bool = False, **fields: Any) -> Step:
+    def attempt(self, verb: str, part: Part | None = None, **fields: Any) -> Step:
         """One instruction, which may fail."""
         if part and part.dialog and part.dialog.tag == "browser":
             verb, part = "dialog dismiss" if part.name == "Cancel" else "dialog accept", None
         if "text" in fields:
             fields["text"] = self.placeholders.get(fields["text"], fields["text"])
         instruction = Instruction(verb, part and target_of(part), **fields)
-        step = self.operator.act(instruction, "model", repeats=repeats)
+        step = self.operator.act(instruction, "model", repeats=True)  # a plan is finite, so it is no loop
         self._steps += 1
+        if part and verb in ("click", "hover"):
+            self._context = " ".join(alias.text for alias in self.aliases.of(part, "", "click"))
         self._read()
         return step
 
     def do(self, verb: str, part: Part | None = None, **fields: Any) -> Step:
         """One instruction that the plan calls for."""
-        step = self.attempt(verb, part, repeats=True, **fields)
+        step = self.attempt(verb, part, **fields)
         if not step.ok:
             raise Lost(step.report)
         if part:

@@ -1,12 +1,16 @@
 """Plan from the goal, critique on the page's evidence, ground one step at a time, and end."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
+from rci_agent.agent.stepwise.complaints import complaint_after
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
-from rci_agent.agent.stepwise.intents import DOERS
-from rci_agent.agent.stepwise.planning import agreed, plan
-from rci_agent.agent.stepwise.seeking import dismiss
+from rci_agent.agent.stepwise.finding import Sought, candidates
+from rci_agent.agent.stepwise.planning import Planning
+from rci_agent.agent.stepwise.purposes import dismiss
+from rci_agent.agent.stepwise.verbs import DOERS
 from rci_agent.errors import ActionError
 from rci_agent.instructions.parser import Instruction
 from rci_agent.instructions.placeholders import fill_text
@@ -15,7 +19,6 @@ from rci_agent.models.stepwise.shipped import StepwiseModels
 from rci_agent.models.stepwise.spelling import words_not_in
 from rci_agent.runtime.operator import Operator
 
-NEEDS_JUDGEMENT = "the built-in model follows only explicit instructions, so name a larger one with --model"
 REASONING_CALLS = 14
 REASONING_VIEW = 2_500  # characters: the reasoner loses its place on a longer page
 
@@ -24,10 +27,12 @@ def stepwise(operator: Operator, models: StepwiseModels, reason: Callable[[], No
     """`reason` is the conversation with the reasoner, which is trusted only with exercises."""
     errand = Errand(operator, models.picker)
     try:
-        steps = plan(errand, models.reader)
-        if hard := next((step for step in steps if step.verb == "solve"), None):
-            raise Lost(f'"{hard.arguments[0]}" calls for judgement: {NEEDS_JUDGEMENT}')
-        _carry_out(errand, agreed(errand, models.reader, steps))
+        planning = Planning(errand, models.reader)
+        planning.agree()
+        if operator.current().text != errand.view:  # the person may have taken a while over the plan
+            errand.look()
+        _carry_out(errand, planning)
+        _end(errand, may_send=planning.may_send)
     except (Lost, ActionError) as lost:
         if operator.is_exercise and len(operator.observation.text) < REASONING_VIEW:
             budget = operator.run.budget
@@ -37,49 +42,51 @@ def stepwise(operator: Operator, models: StepwiseModels, reason: Callable[[], No
         operator.act(Instruction("fail", text=str(lost)), "model")
 
 
-def _carry_out(errand: Errand, steps: list[Intent]) -> None:
-    operator = errand.operator
-    if operator.current().text != errand.view:  # the person may have taken a while over the plan
-        errand.look()
-    errand.placeholders = {fill_text(span, operator.variables): span for step in steps for span in step.spans}
-    errand.ahead = [
-        step.with_spans(lambda span: fill_text(span, operator.variables))
-        for step in steps
-        if step.verb != "refrain"
-    ]
-    _skip_what_a_script_did(errand)
-    total = len(errand.ahead)
-    while errand.ahead:
-        errand.before, errand.intent = errand.intent, errand.ahead.pop(0)
+def _carry_out(errand: Errand, planning: Planning) -> None:
+    variables = errand.operator.variables
+    done = _done_by_a_script(errand, planning.steps)
+    while done < len(planning.steps):
+        spans = (span for step in planning.steps for span in step.spans)
+        errand.placeholders = {fill_text(span, variables): span for span in spans}
+        intent, *errand.ahead = (
+            s.with_spans(lambda span: fill_text(span, variables)) for s in planning.steps[done:]
+        )
         try:
-            _do(errand, errand.intent)
+            for each in _split(errand, intent):
+                _do(errand, each)
         except Lost as lost:
-            raise Lost(f"step {total - len(errand.ahead)} of {total}, `{errand.intent}`: {lost}") from lost
-    _end(errand, may_send=all(step.verb != "refrain" for step in steps))
+            if isinstance(lost, Absent) and planning.revise(done, str(lost)):
+                continue
+            raise Lost(f"step {done + 1} of {len(planning.steps)}, `{intent}`: {lost}") from lost
+        done += 1
 
 
-def _skip_what_a_script_did(errand: Errand) -> None:
+def _done_by_a_script(errand: Errand, steps: list[Intent]) -> int:
     """After a script has stopped halfway, a button that it pressed is not pressed again."""
-    pressed = [
-        step["instruction"]
-        for step in errand.operator.history
-        if step["ok"] and step["instruction"].startswith("click")
-    ]
-    done = 0
-    for index, intent in enumerate(errand.ahead, 1):
-        if (
-            intent.verb in ("click", "open", "submit")
-            and pressed
-            and (intent.verb == "submit" or not words_not_in(intent.arguments[0], pressed[0]))
-        ):
-            done, pressed = index, pressed[1:]
-    del errand.ahead[:done]
+    taken = (step["instruction"] for step in errand.operator.history if step["ok"])
+    pressed, done = [line for line in taken if line.startswith("click")], 0
+    for number, step in enumerate(steps, 1):
+        is_pressed = pressed and not words_not_in("".join(step.arguments[:1]), pressed[0])
+        if step.verb in ("click", "open", "submit") and is_pressed:
+            done, pressed = number, pressed[1:]
+    return done
+
+
+def _split(errand: Errand, intent: Intent) -> list[Intent]:
+    """Only the page can tell whether "salt and pepper" is one checkbox or two."""
+    if intent.verb in ("tick", "untick", "toggle", "choose"):
+        whole = Sought.by(intent, "choice" if intent.verb == "choose" else "toggle")
+        names = re.split(r",? (?:and|&) |, ", whole.phrase)
+        is_one = len(names) < 2 or any(
+            not words_not_in(whole.phrase, f.alias.text) for f in candidates(errand, whole)
+        )
+        if not is_one and all(candidates(errand, replace(whole, phrase=name)) for name in names):
+            return [replace(intent, arguments=(name,)) for name in names]
+    return [intent]
 
 
 def _do(errand: Errand, intent: Intent) -> None:
-    if intent.verb not in DOERS:
-        raise Lost(NEEDS_JUDGEMENT)
-    invalid, steps = {part.key for part in errand.page.parts if part.has("invalid")}, errand.steps
+    errand.intent, before, steps = intent, errand.page, errand.steps
     try:
         DOERS[intent.verb](errand, intent)
     except Absent:
@@ -87,49 +94,23 @@ def _do(errand: Errand, intent: Intent) -> None:
             raise
     except Lost:
         # A dialog that came by itself may have got in the way.
-        intruders = [
-            each for each in errand.page.dialogs if errand.born(each) > steps and each.key not in errand.used
-        ]
-        if intent.verb not in ("set", "type") or not intruders:
+        if intent.verb not in ("set", "type") or not errand.dialog or errand.born(errand.dialog) <= steps:
             raise
-        dismiss(errand, intruders[-1])
+        dismiss(errand, errand.dialog)
         DOERS[intent.verb](errand, intent)
-    if errand.last and errand.last.kind == "button" and errand.steps > steps:
-        _require_acceptance(errand, invalid, steps)
-
-
-def _require_acceptance(errand: Errand, invalid: set[str], steps: int) -> None:
-    """A page may refuse a form by itself, with no request to tell of it."""
-    assert errand.last
-    is_sending = errand.serves(errand.last, "submit", "confirm", "finish", "next page")
-    marked = [
-        p
-        for p in errand.page.parts
-        if p.has("invalid")
-        and not p.has("covered")
-        and (is_sending or (p.key not in invalid and not errand.born(p) > steps))
-    ]
-    said = [
-        p
-        for p in errand.since(steps)
-        if p.kind == "text" and len(p.text.split()) > 1 and errand.picker.serves(p.text, "complaint")
-    ]
-    is_alert = any(outer.kind == "alert" for part in said for outer in part.lineage())
-    stayed = errand.page.again(errand.last) is not None
-    if (marked and stayed) or (said and (is_alert or (is_sending and stayed and len(errand.since(steps)) < 25))):
-        raise Lost(f'the page says "{said[0].text}"' if said else f"the page marks {marked[0]} as invalid")
+    errand.before = intent
+    if complaint := complaint_after(errand, before, steps):
+        raise Lost(complaint)
 
 
 def _end(errand: Errand, *, may_send: bool) -> None:
-    operator = errand.operator
+    """Returns only by raising: the operator stops the episode, unless its check finds that work is left."""
     if errand.page.root.tag == "browser":
         errand.do("click", errand.page.root.controls[0])
     done = Instruction("done", text="\n".join(errand.answers) or None)
-    report = operator.act(done, "model").report
-    # The check has missed. If the plan ended on a field, the form may still want sending.
-    if may_send and errand.last and errand.last.kind not in ("button", "link"):
-        errand.intent = Intent("submit")
+    report = errand.operator.act(done, "model").report
+    if may_send and errand.last and errand.last.kind not in ("button", "link"):  # the form may want sending
         with suppress(Absent):
-            _do(errand, errand.intent)
-            report = operator.act(done, "model").report
+            _do(errand, Intent("submit"))
+            report = errand.operator.act(done, "model").report
     raise Lost(f"every step was taken, but {report}")

@@ -1,4 +1,4 @@
-"""The draft, its critique and the person's review. The critique sets the page's own names against the draft."""
+"""The draft, its critique and the person's review. The critique sets the page's names against the draft."""
 
 import re
 
@@ -11,50 +11,104 @@ from rci_agent.runtime.outline import Outline
 
 LONGEST_NAME = 12  # words
 LEAST_SURENESS = 0.1
+LARGER_MODEL = "the built-in model follows only explicit instructions, so name a larger one with --model"
 
 
-def plan(errand: Errand, reader: GoalReader) -> list[Intent]:
-    operator = errand.operator
-    goal = operator.wording
-    try:
-        draft = reader.read(goal)
-    except ValueError as error:
-        raise Lost(str(error)) from error
-    note_call(operator, "plan", goal, written(draft.plan), draft.tokens)
-    named = names_in_goal(goal, errand.page)
-    evidence, second = _evidence(goal, draft, named), reader.read(goal, named)
-    reading = second if evidence or _sureness(second) > _sureness(draft) else draft
-    problem = " ".join(evidence) or "A second reading, beside the page, is surer."
-    reply = "No problems." if reading.plan == draft.plan else f"Problem: {problem}\n{written(reading.plan)}"
-    note_call(
-        operator, "critique", " ".join([*evidence, "Find problems with this plan."]), reply, second.tokens
-    )
-    if reading.unused:
-        raise Lost(f'it is not clear what to do with "{goal[slice(*reading.unused[0])]}"')
-    if doubtful := next((step for step in reading.steps if step.sureness < LEAST_SURENESS), None):
-        raise Lost(f"it is not clear that the goal means `{doubtful.intent}`")
-    if not reading.steps:
-        raise Lost("the goal names no step to take")
-    return list(reading.plan)
+class Planning:
+    """Raises `Lost`, before anything is touched, for a goal that is unclear or that calls for judgement."""
 
+    def __init__(self, errand: Errand, reader: GoalReader) -> None:
+        self._errand, self._reader, self._goal = errand, reader, errand.operator.wording
+        self._named: list[Extent] = []  # the stretches of the goal that the page has been seen to name
+        self._is_ours = True
+        draft = self._read(self._goal)
+        note_call(errand.operator, "plan", self._goal, written(draft.plan), draft.tokens)
+        second = self._read_beside_page()
+        evidence = _evidence(self._goal, draft, self._named)
+        # Evidence may be chance, as when the page has a Select button and the goal says "select".
+        reading = second if _sureness(second) > _sureness(draft) * (0.5 if evidence else 1) else draft
+        self._note_critique(evidence, reading, is_changed=reading.plan != draft.plan)
+        if doubt := self._doubt(reading):
+            raise Lost(f"{doubt}: {LARGER_MODEL}")
+        self._adopt(reading.plan)
 
-def agreed(errand: Errand, reader: GoalReader, steps: list[Intent]) -> list[Intent]:
-    """The person may edit the steps, or write new ones in plain words."""
-    run = errand.operator.run
-    while (review := run.review(written(steps))).comment:
-        note_call(errand.operator, "revise", review.comment, written(steps), 0)
-        run.record(
-            "notice", text="The built-in model cannot follow a comment on its plan: edit the plan instead."
+    def agree(self) -> None:
+        """The person may edit the steps, or write new ones in plain words."""
+        operator, shown = self._errand.operator, written(self.steps)
+        while (review := operator.run.review(shown)).comment:
+            note_call(operator, "revise", review.comment, shown, 0)
+            operator.run.record("notice", text="The built-in model cannot follow a comment: edit the plan.")
+        if review.plan != shown:
+            may_send, lines = self.may_send, filter(None, map(str.strip, review.plan.splitlines()))
+            self._adopt(tuple(step for line in lines for step in self._steps_of(line)))
+            self._is_ours, self.may_send = False, may_send and self.may_send
+
+    def revise(self, done: int, reason: str) -> bool:
+        """After a step has found no target, the goal is read beside the page as it is now."""
+        named = self._named
+        reading = self._read_beside_page()
+        steps = [step for step in reading.plan if step.verb != "refrain"]
+        is_better = (
+            self._named != named and steps[:done] == self.steps[:done] and steps[done:] != self.steps[done:]
         )
-    agreed_steps: list[Intent] = []
-    for line in filter(None, map(str.strip, review.plan.splitlines())):
+        if (
+            is_adopted := self._is_ours
+            and is_better
+            and len(steps) >= len(self.steps)
+            and not self._doubt(reading)
+        ):
+            self._note_critique([f"Step {done + 1} has no target: {reason}."], reading, is_changed=True)
+            self.steps = steps
+        return is_adopted
+
+    def _adopt(self, plan: tuple[Intent, ...]) -> None:
+        self.steps = [step for step in plan if step.verb != "refrain"]
+        self.may_send = len(self.steps) == len(plan)
+
+    def _read(self, text: str, on_page: list[Extent] | None = None) -> GoalReading:
         try:
-            agreed_steps += parse_plan(line)
+            return self._reader.read(text, on_page)
         except ValueError as error:
-            if not (reading := reader.read(line)).steps or reading.unused:
-                raise Lost(f"this line of the plan is not clear: {line}") from error
-            agreed_steps += reading.plan
-    return agreed_steps
+            raise Lost(str(error)) from error
+
+    def _read_beside_page(self) -> GoalReading:
+        known = sorted(
+            {*self._named, *names_in_goal(self._goal, self._errand.page)}, key=lambda e: e[0] - e[1]
+        )
+        self._named = []
+        for start, end in known:  # the longest first
+            if not any(a < end and start < b for a, b in self._named):
+                self._named = sorted([*self._named, (start, end)])
+        return self._read(self._goal, self._named)
+
+    def _note_critique(self, evidence: list[str], reading: GoalReading, *, is_changed: bool) -> None:
+        problem = " ".join(evidence) or "Beside the page, the goal reads otherwise."
+        reply = f"Problem: {problem}\n{written(reading.plan)}" if is_changed else "No problems."
+        question = " ".join([*evidence, "Find problems with this plan."])
+        note_call(self._errand.operator, "critique", question, reply, reading.tokens)
+
+    def _doubt(self, reading: GoalReading, text: str = "") -> str:
+        for step in reading.steps:
+            if step.intent.verb == "solve":
+                return f'"{step.intent.arguments[0]}" calls for judgement'
+            if step.sureness < LEAST_SURENESS:
+                return f"it is not clear that the goal means `{step.intent}`"
+        if reading.unused:
+            return f'it is not clear what to do with "{(text or self._goal)[slice(*reading.unused[0])]}"'
+        return (
+            "" if any(step.verb != "refrain" for step in reading.plan) else "the goal names no step to take"
+        )
+
+    def _steps_of(self, line: str) -> tuple[Intent, ...]:
+        try:
+            steps = parse_plan(line)
+        except ValueError:
+            if doubt := self._doubt(reading := self._read(line), line):
+                raise Lost(f"{doubt}: {LARGER_MODEL}") from None
+            return reading.plan
+        if any(step.verb == "solve" for step in steps):
+            raise Lost(LARGER_MODEL)
+        return steps
 
 
 def names_in_goal(goal: str, page: Outline) -> list[Extent]:

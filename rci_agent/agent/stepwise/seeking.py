@@ -1,28 +1,18 @@
 """Looks for a target that is not in view, in ways that only change what is shown."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 from rci_agent.agent.stepwise.aliases import VALUED
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
-from rci_agent.agent.stepwise.finding import (
-    SURE,
-    Fit,
-    Sought,
-    candidates,
-    is_closed,
-    note_choice,
-    one_of,
-    opener_of,
-    places_of,
-    unscoped,
-)
-from rci_agent.models.stepwise.picker import Use
+from rci_agent.agent.stepwise.finding import Sought, candidates, note_choice, one_of
+from rci_agent.agent.stepwise.fitting import SURE, Fit
+from rci_agent.agent.stepwise.purposes import dismiss, next_page, serving
+from rci_agent.agent.stepwise.scopes import is_closed, opener_of, places_of
 from rci_agent.runtime.outline import Part
 
 PATIENCE_S, LAST_PATIENCE_S = 0.4, 1.5
-MOST_OPENED, MOST_PAGES = 12, 8
+MOST_OPENED, MOST_PAGES = 10, 8
 
 
 def seek(errand: Errand, sought: Sought, *, explores: bool = True) -> Part:
@@ -31,165 +21,132 @@ def seek(errand: Errand, sought: Sought, *, explores: bool = True) -> Part:
 
 def seek_all(errand: Errand, sought: Sought, *, explores: bool = True) -> list[Fit]:
     """Raises `Absent` if nothing fits."""
-    search = Search(errand, sought)
-    if not (fits := search.run() if explores and "maybe" not in errand.intent.flags else search.here()):
-        note_choice(errand, sought, [], None)
-        where = "".join(f' in "{scope}"' for scope in sought.scopes)
-        raise Absent(f'nothing on the page is "{sought.phrase}"{where}')
-    return fits
+    explores &= "maybe" not in errand.intent.flags
+    if fits := TargetSearch(errand, sought).run() if explores else candidates(errand, sought):
+        return fits
+    if explores:
+        note_choice(errand, [], None)
+    where = "".join(f' in "{scope}"' for scope in sought.scopes)
+    raise Absent(f'nothing on the page is "{sought.phrase}"{where}')
 
 
-def serving(errand: Errand, parts: list[Part], *uses: Use) -> list[Part]:
-    """The usable buttons among these that are for one of the uses, those for the first use first."""
-    buttons = [p for p in parts if p.kind in ("button", "link", "item") and not p.has("covered", "disabled")]
-    return list(dict.fromkeys(part for use in uses for part in buttons if errand.serves(part, use)))
-
-
-def next_page(errand: Errand) -> Part | None:
-    """A pager's, which lies among page numbers, or beside or under a table. A wizard's Next is no such thing."""
-    for part in serving(errand, errand.page.root.controls, "next page"):
-        near = next((box for box in part.lineage() if len(box.controls) > 1), part).controls
-        if "page" in " ".join(part.names).lower() or any(each.text.isdigit() for each in near):
-            return part
+def closed_scope(errand: Errand, sought: Sought) -> Part | None:
+    """The tab, section, menu or list that the step names as its place, if that has yet to be opened."""
+    for scope in reversed(sought.scopes):
+        places = [place for place in places_of(errand, scope) if not place.has("covered")]
+        if closed := [opener_of(place) for place in places if is_closed(place)]:
+            return closed[0]
+        if sought.need in ("choice", "open", "click"):
+            for fit in candidates(errand, Sought(scope, "value")):
+                if fit.part.kind in ("list", "combobox") and not (
+                    fit.part.options or fit.part.has("expanded")
+                ):
+                    return fit.part
     return None
 
 
 def unfold(errand: Errand, part: Part) -> None:
-    """A tree's item often has an arrow of its own, and a click on its words would select it."""
-    arrows = [p for p in part.controls[1:] if not p.text and p.kind in ("button", "item")]
-    if part.kind == "treeitem" and arrows:
-        errand.attempt("click", arrows[0], repeats=True)
-    else:
-        steps = errand.steps
-        if part.kind == "menuitem":
-            errand.attempt("hover", part, repeats=True)
-            if errand.await_that(lambda: any(p.is_control for p in errand.since(steps)), 0.7):
-                return
-        if not (step := errand.attempt("click", part, repeats=True)).ok:
-            raise Lost(step.report)
+    """A menu may open under the mouse. A tree's item may have an arrow, and be selected by a click elsewhere."""
+    steps = errand.steps
+
+    def is_open() -> bool:
+        return any(new.is_control for new in errand.since(steps))
+
+    errand.entered += [alias.text for alias in errand.aliases.of(part, "", "open") if alias.source != "kind"]
+    if part.kind == "menuitem" and errand.attempt("hover", part) and errand.await_that(is_open, PATIENCE_S):
+        return
+    arrows = [each for each in part.controls[1:2] if not each.text and each.kind in ("button", "item")]
+    if not (step := errand.attempt("click", arrows[0] if arrows and part.kind == "treeitem" else part)):
+        raise Lost(step.report)
     if part.kind in ("treeitem", "menuitem") and errand.now(part).has("collapsed"):
-        errand.attempt("press", key="arrowright", repeats=True)
+        errand.attempt("press", key="arrowright")
+    errand.await_that(lambda: errand.since(steps), PATIENCE_S)
 
 
-def dismiss(errand: Errand, dialog: Part | None) -> None:
-    """Closes a dialog, or else whatever Escape closes."""
-    buttons = serving(errand, dialog.controls, "close", "cancel") if dialog else []
-    if dialog and dialog.type == "alert":
-        buttons = dialog.controls
-    if buttons:
-        errand.do("click", buttons[0])
-    else:
-        errand.do("press", key="escape")
+class TargetSearch:
+    """Each of its ways yields after one thing was opened, closed or turned, and the target is then looked for."""
 
-
-class Search:
     def __init__(self, errand: Errand, sought: Sought) -> None:
         self._errand, self._sought = errand, sought
         self._tried: set[tuple[str, str]] = set()
-        self._opened = 0
 
-    def here(self) -> list[Fit]:
-        return [fit for fit in candidates(self._errand, self._sought) if not fit.part.has("covered")]
+    def _here(self) -> list[Fit]:
+        return candidates(self._errand, self._sought)
+
+    def _surely_here(self) -> list[Fit]:
+        """Words that are no control may only mention one that is folded away."""
+        return [fit for fit in self._here() if fit.part.is_control and fit.odds >= SURE]
 
     def run(self) -> list[Fit]:
         errand = self._errand
-        if not self.here() and not self._closed_scope():
-            errand.await_that(self.here, PATIENCE_S if errand.steps else 0)
-        # Words that are no control may be only a mention of one that is folded away.
-        doubtful = [fit for fit in self.here() if not fit.part.is_control or fit.odds < SURE]
-        if self.here() and not (doubtful and self._has_openers() and self._is_worth_a_look(doubtful)):
-            return self.here()
-        shown = [p for p in errand.page.parts if p.kind == "tab" and p.has("selected")]
-        for _ in self._ways():
-            if fits := [
-                fit for fit in self.here() if not doubtful or (fit.part.is_control and fit.odds >= SURE)
-            ]:
-                return fits
+        if not (fits := self._here()) and errand.steps and not closed_scope(errand, self._sought):
+            fits = errand.await_that(self._here, PATIENCE_S)
+        is_expected = self._sought.scopes or any(fit.part.dialog or errand.is_fresh(fit.part) for fit in fits)
+        if fits and (is_expected or self._surely_here()):
+            return fits
+        shown = [part for part in errand.within_reach("tab") if part.has("selected")]
+        for _ in self._explore(None, folds_only=True) if fits else self._ways():
+            if found := self._surely_here() if fits else self._here():
+                return found
         for tab in shown:
             if (now := errand.page.again(tab)) and not now.has("selected", "covered"):
-                errand.attempt("click", now, repeats=True)
-        errand.await_that(self.here, LAST_PATIENCE_S)
-        return self.here()
-
-    def _is_worth_a_look(self, doubtful: list[Fit]) -> bool:
-        errand = self._errand
-        return (
-            not any((errand.is_fresh(fit.part) and fit.part.is_control) or fit.part.dialog for fit in doubtful)
-            and not self._sought.scopes
-        )
-
-    def _has_openers(self) -> bool:
-        return any(part.kind in ("tab", "treeitem") or not part.has("popup") for part in self._openers(None))
+                errand.attempt("click", now)
+        return errand.await_that(self._here, LAST_PATIENCE_S)
 
     def _ways(self) -> Iterator[None]:
-        """Each yield follows one thing that was opened, closed or turned."""
         errand = self._errand
-        while (opener := self._closed_scope()) and self._is_new(opener):
+        yield from self._uncover()
+        while (opener := closed_scope(errand, self._sought)) and self._is_new(opener):
             steps = errand.steps
             unfold(errand, opener)
-            errand.entered.append(opener.name)
             yield
-            yield from self._inside(steps)
-        yield from self._uncover()
-        for _ in range(MOST_PAGES):
-            if self._sought.scopes and (places := places_of(errand, self._sought.scopes[0])):
-                yield from self._in_record(places[0])
-                return
-            if (self._sought.need == "value" and not self._sought.scopes) or not (turner := next_page(errand)):
-                break
-            errand.attempt("click", turner, repeats=True)
-            yield
-        yield from self._explore(None)
-        if self._sought.scopes and (places := places_of(errand, self._sought.scopes[0])):
-            yield from self._in_record(places[0])
+            if not closed_scope(errand, self._sought) and len(self._sought.scopes) < 2:
+                yield from self._inside(steps)
+        if not self._record():
+            yield from self._turn_pages()
+        if not self._record():
+            yield from self._explore(None)
+        if place := self._record():
+            yield from self._in_record(place)
 
-    def _closed_scope(self) -> Part | None:
-        for scope in reversed(self._sought.scopes):
-            places = [place for place in places_of(self._errand, scope) if not place.has("covered")]
-            if closed := [opener_of(place) for place in places if is_closed(place)]:
-                return closed[0]
-        return None
+    def _record(self) -> Part | None:
+        return next((p for scope in self._sought.scopes[:1] for p in places_of(self._errand, scope)), None)
+
+    def _turn_pages(self) -> Iterator[None]:
+        """Only a record can be on another page of a table."""
+        is_a_record = self._sought.scopes or self._sought.need in ("toggle", "choice")
+        for _ in range(MOST_PAGES if is_a_record else 0):
+            if self._record() or not (turner := next_page(self._errand)):
+                break
+            self._errand.attempt("click", turner)
+            yield
 
     def _inside(self, steps: int) -> Iterator[None]:
         """What has come since then belongs to the scope, wherever the page has put it."""
         errand, sought = self._errand, self._sought
-        self._sought = replace(unscoped(sought), admits=lambda p: sought.admits(p) and errand.born(p) > steps)
-        errand.await_that(lambda: errand.since(steps), PATIENCE_S)
+        self._sought = replace(
+            sought, scopes=(), admits=lambda p: sought.admits(p) and errand.born(p) > steps
+        )
         yield
         yield from self._explore(steps)
         self._sought = sought
 
     def _uncover(self) -> Iterator[None]:
         """A list that was left open, or a dialog that asks for nothing, may lie over the target."""
-        errand = self._errand
-        is_under = any(fit.part.has("covered") for fit in candidates(errand, self._sought))
-        dialog = next(iter(errand.page.dialogs[::-1]), None)
+        errand, dialog = self._errand, self._errand.dialog
         if dialog and dialog.tag == "browser":
-            errand.do("click", dialog.controls[0])  # the plan's own step has asked for what it confirms
+            errand.do("click", dialog.controls[0])  # the step before has asked for what it confirms
             yield
-        elif (
-            is_under
-            and dialog
-            and not dialog.has("floating")
-            and errand.born(dialog)
-            and _asks(errand, dialog)
-        ):
-            raise Lost(f'a dialog is open, and the goal does not say how to answer it: "{dialog.text[:120]}"')
-        elif is_under:
+        elif candidates(errand, self._sought, covered=True):
+            if dialog and len(serving(errand, dialog.controls, "close", "cancel")) < len(dialog.controls):
+                raise Lost(f'a dialog is open, and the goal does not answer it: "{dialog.text[:120]}"')
             dismiss(errand, dialog)
             yield
 
     def _in_record(self, place: Part) -> Iterator[None]:
         """Its menu, what it shows under the mouse, or its own page."""
         errand = self._errand
-        record = place.row or next(
-            (
-                box
-                for box in place.lineage()
-                if len(box.controls) > 1 or (box.is_control and box.kind != "link")
-            ),
-            place,
-        )
+        record = place.row or next((box for box in place.lineage() if len(box.controls) > 1), place)
         menus = [
             part for part in record.controls if part.has("popup", "collapsed") and part.kind not in VALUED
         ]
@@ -199,78 +156,68 @@ class Search:
                 unfold(errand, menu)
                 yield from self._inside(steps)
                 self._shut(menu, steps)
-        if any(part.has("reveals") for part in record.walk()):
-            errand.attempt("hover", next(p for p in record.walk() if p.has("reveals")))
+        if shy := next((part for part in record.walk() if part.has("reveals")), None):
+            errand.attempt("hover", shy)
             yield
-        owner = next((p for p in place.lineage() if p.kind in ("link", "item") and record.holds(p)), None)
-        if owner and self._sought.need in ("click", "value") and not serving(errand, [owner], "remove"):
+        owner = next((part for part in place.lineage() if part.kind in ("link", "item")), None)
+        if owner and record.holds(owner) and self._sought.need in ("click", "value"):
             steps = errand.steps
-            if errand.attempt("click", errand.now(owner)).ok:
+            if errand.attempt("click", errand.now(owner)):
                 yield from self._inside(steps)
 
-    def _explore(self, since: int | None) -> Iterator[None]:
+    def _explore(self, since: int | None, *, folds_only: bool = False) -> Iterator[None]:
         """Depth first, so that what a tab holds is opened before the next tab hides it."""
         errand = self._errand
-        while self._opened < MOST_OPENED and (openers := self._openers(since)):
+        while len(self._tried) < MOST_OPENED and (openers := self._openers(since, folds_only)):
             opener, steps = openers[0], errand.steps
             self._is_new(opener)
-            self._opened += 1
-            with suppress(Lost):
+            try:
                 unfold(errand, opener)
-                errand.await_that(lambda: errand.since(steps), PATIENCE_S / 2)  # noqa: B023
-                yield
-                yield from self._explore(steps)
-                self._shut(opener, steps)
+            except Lost:
+                continue
+            yield
+            yield from self._explore(steps, folds_only=folds_only)
+            self._shut(opener, steps)
 
-    def _openers(self, since: int | None) -> list[Part]:
-        """Folded sections and tabs before menus and lists, and of each sort the likeliest first."""
+    def _openers(self, since: int | None, folds_only: bool) -> list[Part]:
+        """Lists if an option is sought, then folded sections, tabs and menus. Of each, the likeliest first."""
         errand, sought = self._errand, self._sought
-        parts = errand.page.parts if since is None else errand.since(since)
-        closed = [
-            part
-            for part in parts
-            if part.is_control
-            and (part.kind, part.name or part.key) not in self._tried
-            and not part.has("covered", "disabled", "expanded")
-            and not (part.row and part.kind != "treeitem")
-            and (
-                part.has("collapsed", "popup")
-                or (part.kind == "tab"
-                and not part.has("selected"))
-                or part.kind in ("list", "combobox")
+
+        def sort_of(part: Part) -> int | None:
+            if part.has("disabled", "expanded") or part.options or (part.row and part.kind != "treeitem"):
+                return None
+            if part.kind in ("list", "combobox"):
+                return 0 if sought.need == "choice" and not folds_only else None
+            if part.has("popup"):
+                return 3 if sought.need != "value" and not folds_only else None
+            return (
+                1 if part.has("collapsed") else 2 if part.kind == "tab" and not part.has("selected") else None
             )
-            and not part.options
-            and (part.kind not in VALUED or sought.need == "choice")
-            and (not part.has("popup") or sought.need != "value")
-            and not (part.kind == "tab" and part.tag == "tab" and errand.serves(part, "submit"))
-        ]
 
-        def rank(part: Part) -> tuple[int, float]:
-            sort = 0 if part.kind in VALUED else 3 if part.has("popup") else 2 if part.kind == "tab" else 1
-            words = [alias.text for alias in errand.aliases.of(part, "", "click") if alias.source != "kind"][
-                :3
-            ]
-            likeness = max((errand.picker.likeness(sought.phrase, each) for each in words), default=0)
-            return sort, -likeness if likeness > 0.3 else 0
+        def unlikeness(part: Part) -> float:
+            names = [each.text for each in errand.aliases.of(part, "", "click") if each.source != "kind"][:3]
+            likeness = max((errand.picker.likeness(sought.phrase, name) for name in names), default=0)
+            return -likeness if likeness > 0.3 else 0
 
-        return sorted(closed, key=rank)
+        parts = (part for part in errand.within_reach() if since is None or errand.born(part) > since)
+        sorts = {part: sort for part in parts if (sort := sort_of(part)) is not None}
+        untried = (p for p in sorts if _identity(p) not in self._tried and not errand.serves(p, "submit"))
+        return sorted(untried, key=lambda part: (sorts[part], unlikeness(part)))
 
     def _shut(self, opener: Part, steps: int) -> None:
-        errand = self._errand
+        new = self._errand.since(steps)
         floats = (
-            opener.kind in VALUED
-            or opener.has("popup")
-            or any(p.kind in ("menuitem", "dialog") for p in errand.since(steps))
+            opener.kind in VALUED or opener.has("popup") or any(p.kind in ("menuitem", "dialog") for p in new)
         )
-        if floats and errand.since(steps) and opener.kind != "menuitem":
-            errand.attempt("press", key="escape", repeats=True)
+        if new and floats and not (opener.kind == "menuitem" and self._errand.born(opener)):
+            self._errand.attempt("press", key="escape")
 
     def _is_new(self, opener: Part) -> bool:
-        known = (opener.kind, opener.name or opener.key) in self._tried
-        self._tried.add((opener.kind, opener.name or opener.key))
-        return not known
+        is_new = _identity(opener) not in self._tried
+        self._tried.add(_identity(opener))
+        return is_new
 
 
-def _asks(errand: Errand, dialog: Part) -> bool:
-    """Whether closing it would throw away something that the plan has begun."""
-    return len(serving(errand, dialog.controls, "close", "cancel")) < len(dialog.controls)
+def _identity(opener: Part) -> tuple[str, str]:
+    """A page may draw it anew when it is used."""
+    return opener.kind, opener.name or opener.key

@@ -25,6 +25,8 @@ def outline_of(snapshot: Snapshot) -> Outline:
         kind, key = _kind(node), f"{snapshot.document}{node.frame}{node.id}"
         options = node.elements if node["act"] == "list" else []
         states: set[str] = {state for state in _STATES if state in node.marks}
+        if node["label"]:
+            states.add("labelled")
         if node["expanded"] == "false":
             states ^= {"expanded", "collapsed"}
         part = Part(
@@ -91,11 +93,14 @@ def _kind(node: Element) -> PartKind:
 
 
 def _drop_wrapper(part: Part) -> None:
-    """A library often listens for clicks around a field too, or nests one list in another."""
+    """A library often listens for clicks around a field too or on an option's caption, or nests two lists."""
     if part.kind in ("item", "list") and not part.has("row"):
         inner = [each for child in part.children for each in child.walk() if each.kind in _TAKES_VALUES]
         if len(inner) == 1 and (part.kind == "item" or inner[0].kind in ("combobox", "list")):
             part.kind = "box"
+    elif part.kind in ("treeitem", "menuitem", "option", "tab"):
+        for each in part.walk():
+            each.kind = "box" if each.kind == "item" and each.text and each.text == part.name else each.kind
 
 
 def _size(node: Element) -> float:

@@ -99,11 +99,11 @@ class TargetPicker:
         return [alias for alias in dict.fromkeys(aliases) if alias.text in kept]
 
     def traits(self, phrase: str, need: Need, aliases: Sequence[Alias]) -> Array:
-        groups = [(phrase, a.text, *_differences(phrase, a.text), a.kind) for a in aliases]
-        known = self.meanings([text for group in groups for text in group])
-        rows = []
-        for index, (alias, (_, _, unmet, extra, _)) in enumerate(zip(aliases, groups, strict=True)):
+        texts = compared(phrase, aliases)
+        known, rows = self.meanings(texts), []
+        for index, alias in enumerate(aliases):
             ours, theirs, our_rest, their_rest, kind = known[5 * index : 5 * index + 5]
+            unmet, extra = texts[5 * index + 2 : 5 * index + 4]
             is_partial = set(stems_of(phrase)) & set(stems_of(alias.text))
             rows.append(
                 [
@@ -153,5 +153,14 @@ def plain_form(text: str) -> str:
     )
 
 
-def _differences(phrase: str, name: str) -> tuple[str, str]:
-    return " ".join(words_not_in(phrase, name)), " ".join(words_not_in(name, phrase)[:LONGEST_EMBEDDED])
+def compared(phrase: str, aliases: Sequence[Alias]) -> list[str]:
+    """Five texts for each alias: the two wordings, the words that only each has, and the kind."""
+
+    def only_in(text: str, other: str) -> str:
+        return " ".join(words_not_in(text, other)[:LONGEST_EMBEDDED])
+
+    return [
+        text
+        for a in aliases
+        for text in (phrase, a.text, only_in(phrase, a.text), only_in(a.text, phrase), a.kind)
+    ]

@@ -1,6 +1,6 @@
 """Reads a goal into a plan. It only tags and links the goal's own words, so it cannot make a value up."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -67,7 +67,7 @@ class GoalReader:
                 row = softmax(links[nodes.index(at), :, : len(ROLES)])
                 roles = {first: row[nodes.index(first)] for first in spans}
                 if step := _step(goal, {name: tags[name][at] for name in tags}, roles, spans):
-                    steps[at] = step
+                    steps |= {} if step.extents and _is_among(step, steps.values()) else {at: step}
             used = {extent for step in steps.values() for extent in step.extents}
             unused = [first for first, (extent, _, _) in spans.items() if extent not in used]
             # A span that no step takes is most likely a step of its own.
@@ -143,6 +143,11 @@ def _step(goal: str, tags: dict[str, Array], roles: dict[int, Array], spans: Spa
     return ReadStep(
         intent, tuple(spans[at][0] for at in used), min([sureness, *(spans[at][2] for at in used)])
     )
+
+
+def _is_among(step: ReadStep, others: Iterable[ReadStep]) -> bool:
+    """Two tokens may announce the same step."""
+    return any((other.intent.verb, other.extents) == (step.intent.verb, step.extents) for other in others)
 
 
 def _roles_of(modifier: str) -> tuple[str, ...]:

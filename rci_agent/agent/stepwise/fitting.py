@@ -1,0 +1,69 @@
+"""Asks the picker which parts a phrase fits."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from rci_agent.agent.stepwise.errand import Errand
+from rci_agent.models.stepwise.picker import Alias, Need
+from rci_agent.models.stepwise.spelling import letters_of, words_not_in
+from rci_agent.runtime.outline import Part
+
+TIE, SURE = 0.7, 1.5  # in the picker's log odds
+
+
+@dataclass(frozen=True)
+class Fit:
+    part: Part
+    odds: float
+    alias: Alias
+
+
+def fits_among(errand: Errand, phrase: str, need: Need, parts: Sequence[Part]) -> list[Fit]:
+    """Those that the picker finds likelier than "not here", in reading order."""
+    aliases = {part: list(errand.aliases.of(part, phrase, need)) for part in parts}
+    if figures := [Fit(p, SURE, a) for p, some in aliases.items() for a in some if _describes(phrase, p, a)]:
+        return figures
+    odds = errand.picker.scores(phrase, need, [alias for some in aliases.values() for alias in some])
+    fits = []
+    for part, some in aliases.items():
+        likely = [Fit(part, odds[alias], alias) for alias in some if odds.get(alias, 0) > 0]
+        fits += best_of(likely, phrase)[:1]
+    return fits
+
+
+def _describes(phrase: str, part: Part, alias: Alias) -> bool:
+    """A figure's looks are a list of facts, and each word of the phrase must be one of them."""
+    return part.kind == "shape" and alias.source == "looks" and set(phrase.split()) <= set(alias.text.split())
+
+
+def option_like(errand: Errand, phrase: str, holder: Part) -> str:
+    """The option of a <select> that the phrase means, or ""."""
+    if phrase in holder.options:
+        return phrase
+    label = " ".join(alias.text for alias in errand.aliases.of(holder, "", "value"))
+    aliases = [Alias(text, "name", "option", _is_backed(phrase, text, label)) for text in holder.options]
+    odds = errand.picker.scores(phrase, "option", aliases)
+    fits = best_of([Fit(holder, value, alias) for alias, value in odds.items() if value > 0], phrase)
+    return fits[0].alias.text if len(fits) == 1 else ""
+
+
+def _is_backed(phrase: str, text: str, label: str) -> bool:
+    return bool(words_not_in(phrase, text)) and not words_not_in(phrase, f"{text} {label}")
+
+
+def best_of(fits: list[Fit], phrase: str) -> list[Fit]:
+    """The likeliest and its equals. What is spelt just like the phrase has no rival of another spelling."""
+    tests: list[Callable[[Fit], bool]] = [
+        lambda fit: fit.part.is_control and fit.odds > SURE,
+        lambda fit: letters_of(fit.alias.text) == letters_of(phrase) and fit.alias.source != "kind",
+        lambda fit: letters_of(fit.alias.text) == letters_of(phrase),
+        lambda fit: fit.alias.text.casefold() == phrase.casefold(),
+    ]
+    for test in tests:
+        fits = list(filter(test, fits)) or fits
+    if kinds := {fit.part.kind for fit in fits if fit.alias.text == phrase}:
+        fits = [fit for fit in fits if fit.alias.text == phrase or fit.part.kind not in kinds]
+    top = max((fit.odds for fit in fits), default=0)
+    fits = [fit for fit in fits if fit.odds > top - TIE]
+    inner = [fit.part for fit in fits if fit.part.is_control]
+    return [fit for fit in fits if not any(fit.part.holds(each) and each is not fit.part for each in inner)]

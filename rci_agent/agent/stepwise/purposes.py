@@ -1,0 +1,90 @@
+"""Controls that are known by what they are for, since the goal does not name them."""
+
+from rci_agent.agent.stepwise.aliases import VALUED
+from rci_agent.agent.stepwise.errand import Absent, Errand
+from rci_agent.agent.stepwise.scopes import places_of
+from rci_agent.models.stepwise.picker import Use
+from rci_agent.runtime.outline import Part
+
+MOST_BESIDE_A_CROSS = 3
+
+
+def serving(errand: Errand, parts: list[Part], *uses: Use) -> list[Part]:
+    """The usable buttons among these that have one of the uses, those with the first use first."""
+    buttons = [p for p in parts if p.kind in ("button", "link", "item") and not p.has("covered", "disabled")]
+    return list(dict.fromkeys(part for use in uses for part in buttons if errand.serves(part, use)))
+
+
+def neighbours(part: Part) -> list[Part]:
+    """The controls of the smallest box that it shares with another."""
+    return next((box for box in part.lineage() if len(box.controls) > part.is_control), part).controls
+
+
+def next_page(errand: Errand) -> Part | None:
+    """A pager's button, which says so or lies among numbers. A wizard's Next is no such thing."""
+    for part in serving(errand, errand.page.root.controls, "next page"):
+        box = next((box for box in part.lineage() if len(box.controls) > 1), part)
+        if "page" in " ".join([*part.names, box.text]).lower() or any(p.text.isdigit() for p in box.controls):
+            return part
+    return None
+
+
+def main_button(errand: Errand, controls: list[Part]) -> Part | None:
+    """The one among these that goes ahead, if there is no doubt which."""
+    buttons = [part for part in controls if part.kind in ("button", "item") and part.names]
+    buttons = [part for part in buttons if not part.has("covered", "popup", "collapsed", "expanded")]
+    buttons = [part for part in buttons if not errand.serves(part, "close", "cancel")]
+    finishing = [part for part in buttons if errand.serves(part, "finish")]
+    for some in (
+        buttons,
+        serving(errand, buttons, "submit", "confirm"),
+        finishing,
+        [part for part in finishing if part.type == "submit"],
+        [part for part in finishing if part.is_coloured],
+    ):
+        if len({part.name for part in some}) == 1:
+            return some[0]
+    return None
+
+
+def form_button(errand: Errand, field: Part) -> Part | None:
+    """What sends the form that this is in."""
+    for box in field.lineage():
+        buttons = [
+            p for p in box.controls if p.kind in ("button", "item") and not p.row and not p.has("covered")
+        ]
+        if box.kind == "dialog":
+            return main_button(errand, box.controls)
+        if sending := [part for part in buttons if errand.serves(part, "submit", "confirm", "finish")]:
+            return main_button(errand, [part for part in sending if part.index > field.index] or sending)
+    return None
+
+
+def dismiss(errand: Errand, dialog: Part | None) -> None:
+    """Closes a dialog, or else whatever Escape closes."""
+    buttons = dialog.controls if dialog else []
+    if (
+        closing := serving(errand, buttons, "close", "cancel")
+        or buttons[: dialog is not None and dialog.type == "alert"]
+    ):
+        errand.do("click", closing[0])
+    else:
+        errand.do("press", key="escape")
+
+
+def cross_of(errand: Errand, words: Part) -> Part | None:
+    """What takes away the tag, chip or banner that has these words."""
+    for box in words.lineage():
+        if others := [p for p in box.controls if not p.holds(words) and p.kind not in VALUED]:
+            nameless = [part for part in others if not part.names and len(others) == 1]
+            crosses = serving(errand, others, "close", "remove", "cancel") + nameless
+            is_its_own = len(others) <= MOST_BESIDE_A_CROSS and len({p.name for p in others}) == len(others)
+            return crosses[0] if crosses and is_its_own else None
+    return None
+
+
+def remove(errand: Errand, name: str) -> None:
+    places = [place for place in places_of(errand, name) if not place.has("covered")]
+    if len(crosses := {cross for place in places if (cross := cross_of(errand, place))}) != 1:
+        raise Absent(f'nothing on the page removes "{name}"')
+    errand.do("click", crosses.pop())

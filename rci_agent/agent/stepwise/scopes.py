@@ -1,0 +1,110 @@
+"""Which parts of the page belong to the row, card, section or menu that a step names."""
+
+from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, own_texts
+from rci_agent.agent.stepwise.amounts import place_in
+from rci_agent.agent.stepwise.errand import Errand
+from rci_agent.agent.stepwise.fitting import TIE, Fit, fits_among
+from rci_agent.models.stepwise.spelling import letters_of, words_not_in, words_of
+from rci_agent.runtime.outline import Part
+
+
+def places_of(errand: Errand, scope: str) -> list[Part]:
+    """The parts whose words the scope means."""
+    for within_reach in (True, False):
+        parts = [part for part in errand.aliases.suited("place") if part.has("covered") != within_reach]
+        if fits := fits_among(errand, scope, "place", parts):
+            top = max(fit.odds for fit in fits)
+            exact = [fit.part for fit in fits if letters_of(fit.alias.text) == letters_of(scope)]
+            return exact or [fit.part for fit in fits if fit.odds > top - 2 * TIE]
+    return []
+
+
+def within(errand: Errand, scope: str, fits: list[Fit]) -> list[Fit]:
+    """Those of the fits that lie in the scope."""
+    if not fits:
+        return []
+    if _was_entered(errand, scope) and (new := [fit for fit in fits if errand.is_fresh(fit.part)]):
+        return new
+    if not (places := places_of(errand, scope)):
+        return _counted(errand, scope, fits) or (fits if _is_vague(errand, scope) else [])
+    last = errand.last and errand.page.again(errand.last)
+    if last and last.row in {place.row for place in places} - {None}:
+        # A row's menu or dialog is drawn elsewhere.
+        if opened := [fit for fit in fits if not fit.part.row and errand.born(fit.part) > errand.born(last)]:
+            return opened
+    found = set()
+    for place in places:
+        others = [fit for fit in fits if not fit.part.holds(place) or fit.part.kind in (*TOGGLES, *VALUED)]
+        found |= set() if is_closed(place) else {fit.part for fit in _under(place, others)}
+    is_loose = not any(place.row or is_closed(place) for place in places) and _is_vague(errand, scope)
+    return [fit for fit in fits if fit.part in found] or (fits if is_loose else [])
+
+
+def _was_entered(errand: Errand, scope: str) -> bool:
+    return any(not words_not_in(scope, name) for name in errand.entered if name)
+
+
+def _is_vague(errand: Errand, scope: str) -> bool:
+    """Whether a scope may be passed over, as "the top menu" may and "Bob" may not."""
+    is_here = _was_entered(errand, scope) or not words_not_in(scope, errand.page.title)
+    return is_here or errand.picker.serves(scope, "area")
+
+
+def _counted(errand: Errand, scope: str, fits: list[Fit]) -> list[Fit]:
+    """For such a scope as "the second row"."""
+    at, noun = place_in(scope), " ".join(words_of(scope)[-1:])
+    is_counted = at is not None and (errand.picker.serves(noun, "entry") or place_in(noun) is not None)
+    return [fits[at]] if at is not None and is_counted and -len(fits) <= at < len(fits) else []
+
+
+def opener_of(part: Part) -> Part | None:
+    """The tab, menu or folding section of which it is the caption."""
+    owner = next((each for each in part.lineage() if each.is_control), None)
+    if (
+        owner
+        and owner.kind not in VALUED
+        and (owner.kind == "tab" or owner.has("collapsed", "expanded", "popup"))
+    ):
+        return owner
+    return None
+
+
+def is_closed(part: Part) -> bool:
+    owner = opener_of(part)
+    return bool(owner and not owner.has("expanded") and (owner.has("collapsed") or not owner.has("selected")))
+
+
+def _under(place: Part, fits: list[Fit]) -> list[Fit]:
+    """Those in the smallest box around the place that has any. A row is never left."""
+    branch = place
+    for outer in place.lineage():
+        if inside := [fit for fit in fits if outer.holds(fit.part)]:
+            return inside if outer is place or outer.has("row") else _beside(place, branch, outer, inside)
+        if outer.has("row") and not outer.has("header"):
+            break
+        branch = outer
+    return []
+
+
+def _beside(place: Part, branch: Part, outer: Part, fits: list[Fit]) -> list[Fit]:
+    """The place is in one branch of the box, and the fits are in others."""
+    own = [fit for fit in fits if not are_alike(branch, outer.child_with(fit.part))]
+    title = next((part for part in place.lineage() if part.kind == "heading" and branch.holds(part)), None)
+    if title and not opener_of(place):
+        later = (part for part in outer.walk() if part.index >= title.end and part.tag == title.tag)
+        end = next((part.index for part in later), outer.end)
+        return [fit for fit in own if place.index < fit.part.index < end]
+    after = [fit for fit in own if fit.part.index > place.index]
+    if opener_of(place) or len(own) < 2 or len({fit.alias.text for fit in own}) > 1:
+        return after or own
+    return after[:1]
+
+
+def are_alike(one: Part, other: Part) -> bool:
+    """Two records of one list, as opposed to the caption and the buttons of one record."""
+    if (one.tag, one.kind) != (other.tag, other.kind) or one is other:
+        return False
+    is_same_shape = [child.tag for child in one.children] == [child.tag for child in other.children]
+    return one.tag in ("li", "article", "tr", "row") or bool(
+        is_same_shape and own_texts(one) and own_texts(other)
+    )

@@ -1,0 +1,32 @@
+"""What each verb of a plan does on the page."""
+
+from collections.abc import Callable
+
+from rci_agent.agent.stepwise.errand import Errand
+from rci_agent.agent.stepwise.verbs import choices, clicks, moves, tables, values
+from rci_agent.instructions.plans import Intent
+
+DOERS: dict[str, Callable[[Errand, Intent], None]] = {
+    **dict.fromkeys(["set", "add"], values.set_value),
+    **dict.fromkeys(["raise", "lower"], values.change_number),
+    "type": values.type_value,
+    "complete": values.complete,
+    "clear": values.clear,
+    **dict.fromkeys(["tick", "untick", "toggle"], choices.tick),
+    "choose": choices.choose,
+    **dict.fromkeys(["click", "doubleclick", "rightclick", "hover", "focus"], clicks.click),
+    "open": clicks.open_part,
+    "close": clicks.close,
+    "submit": clicks.submit,
+    "search": tables.search,
+    "filter": tables.filter_by,
+    "sort": tables.sort,
+    "read": tables.read,
+    **dict.fromkeys(["goto", "back", "forward", "reload"], moves.navigate),
+    "drag": moves.drag,
+    "press": moves.press,
+    "wait": moves.wait,
+    "scroll": moves.scroll,
+    "highlight": moves.highlight,
+    "upload": moves.upload,
+}

@@ -1,0 +1,92 @@
+"""The verbs that drag, press keys, wait, scroll, upload and go somewhere."""
+
+import re
+import time
+
+from rci_agent.agent.stepwise.amounts import count_in, number_in, seconds_in
+from rci_agent.agent.stepwise.counting import targets
+from rci_agent.agent.stepwise.entering import enter
+from rci_agent.agent.stepwise.errand import Absent, Errand, Lost, target_of
+from rci_agent.agent.stepwise.finding import Sought
+from rci_agent.agent.stepwise.seeking import seek
+from rci_agent.instructions.plans import Intent
+
+LONGEST_WAIT_S, MOST_SCROLLS, DRAG_PIXELS = 120, 15, 40
+_WAYS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+
+
+def drag(errand: Errand, intent: Intent) -> None:
+    part = targets(errand, intent, Sought.by(intent, "click"))[0]
+    goal = intent.said("to") or intent.said("before") or intent.said("after")
+    way = _WAYS.get(intent.said("by").lower())
+    if part.kind == "slider" and number_in(goal):
+        enter(errand, part, goal)
+    elif way:
+        errand.do("drag", part, by=(way[0] * DRAG_PIXELS, way[1] * DRAG_PIXELS))
+    elif not goal:
+        raise Lost("it is not clear where to drag it")
+    elif not errand.do(
+        "drag", part, onto=target_of(seek(errand, Sought(goal, "click"), explores=False))
+    ).changed:
+        raise Lost(f"{part} did not move")
+
+
+def press(errand: Errand, intent: Intent) -> None:
+    *held, last = re.split(r"\s*[+-]\s*(?=.)", intent.arguments[0].lower())
+    last = re.sub(r"arrow| |bar$", "", last)
+    if intent.scopes:
+        errand.do("click", seek(errand, Sought(intent.scopes[0], "value")))
+    key = "+".join([*held, "delete" if last == "del" else last])
+    errand.do("press", key=key, number=count_in(intent.said("times")))
+
+
+def wait(errand: Errand, intent: Intent) -> None:
+    if intent.arguments:
+        errand.do("wait gone" if "gone" in intent.flags else "wait", text=intent.arguments[0])
+    elif not intent.said("by"):
+        errand.do("wait")
+    elif (seconds := seconds_in(intent.said("by"))) <= LONGEST_WAIT_S:
+        time.sleep(seconds)
+        errand.look()
+    else:
+        raise Lost(f"the longest wait is {LONGEST_WAIT_S} seconds")
+
+
+def scroll(errand: Errand, intent: Intent) -> None:
+    goal, serves = intent.said("to"), errand.picker.serves
+    if goal and not serves(goal, "start") and not serves(goal, "end"):
+        errand.do("find", text=goal)
+        return
+    box = next(
+        (part for part in errand.page.parts if part.has("scroll") and part.ref and intent.scopes), None
+    )
+    verb = "scroll up" if serves(goal, "start") or "up" in intent.said("by").lower() else "scroll down"
+    for _ in range(MOST_SCROLLS if goal else count_in(intent.said("times")) or 1):
+        if not errand.attempt(verb, box).changed:
+            break
+
+
+def highlight(errand: Errand, intent: Intent) -> None:
+    words = intent.arguments[0]
+    texts = [p for p in errand.page.parts if p.kind == "text" and not p.has("covered") and words in p.text]
+    if not texts or intent.said("which"):
+        raise Absent(f'the page does not say "{words}"')
+    errand.do(
+        "highlight", next((part for part in texts[0].lineage() if part.is_control), texts[0]), text=words
+    )
+
+
+def upload(errand: Errand, intent: Intent) -> None:
+    fields = errand.within_reach("file")
+    label = intent.said("to") or "".join(intent.scopes[:1]) or "upload"
+    field = fields[0] if len(fields) == 1 else seek(errand, Sought(label, "click"))
+    errand.do("upload", field, text=intent.arguments[0])
+
+
+def navigate(errand: Errand, intent: Intent) -> None:
+    if intent.verb == "forward":
+        raise Lost("there is no instruction that goes forward")
+    if intent.verb == "back":
+        errand.do("back")
+    else:
+        errand.do("goto", text="".join(intent.arguments) or errand.page.address)

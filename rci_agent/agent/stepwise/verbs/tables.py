@@ -1,0 +1,111 @@
+"""The verbs that search, filter, sort and read."""
+
+from contextlib import suppress
+from itertools import pairwise
+from typing import Any
+
+from rci_agent.agent.stepwise.aliases import VALUED, cells_of, column_of
+from rci_agent.agent.stepwise.amounts import day_in, number_in
+from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
+from rci_agent.agent.stepwise.finding import Sought, candidates, one_of_kind
+from rci_agent.agent.stepwise.scopes import places_of
+from rci_agent.agent.stepwise.seeking import PATIENCE_S, seek
+from rci_agent.agent.stepwise.verbs.choices import choose
+from rci_agent.agent.stepwise.verbs.values import TYPED, set_value
+from rci_agent.instructions.plans import Intent
+from rci_agent.runtime.outline import Part
+
+
+def search(errand: Errand, intent: Intent) -> None:
+    """Enter is pressed unless the page answers as one types, or the plan goes on to send the search."""
+    if intent.said("by"):
+        return set_value(errand, Intent("set", (intent.said("by"), intent.arguments[0])))
+
+    def texts() -> list[str]:
+        return [part.text for part in errand.page.parts if part.kind == "text"]
+
+    field = _search_field(errand, intent.scopes)
+    before, following = texts(), next(iter(errand.ahead), Intent("wait"))
+    errand.do("fill", field, text=intent.arguments[0])
+    is_sent = following.verb == "click" and errand.picker.serves(following.arguments[0], "search")
+    if not (is_sent or following.verb == "press" or errand.await_that(lambda: texts() != before, PATIENCE_S)):
+        errand.do("press", key="enter")
+    return None
+
+
+def _search_field(errand: Errand, scopes: tuple[str, ...]) -> Part:
+    def is_for_searching(part: Part) -> bool:
+        names = (alias.text for alias in errand.aliases.of(part, "", "value") if alias.source != "kind")
+        return part.type == "search" or any(errand.picker.serves(name, "search") for name in names)
+
+    fields = errand.within_reach(*TYPED)
+    found = list(filter(is_for_searching, fields)) or fields * (len(fields) == 1)
+    return one_of_kind(errand, found) if len(found) == 1 else seek(errand, Sought("search", "value", scopes))
+
+
+def filter_by(errand: Errand, intent: Intent) -> None:
+    value = intent.arguments[0]
+    is_listed = any(
+        value.casefold() in map(str.casefold, part.options) for part in errand.within_reach("list")
+    )
+    is_offered = any(not fit.part.row for fit in candidates(errand, Sought.by(intent, "choice")))
+    (choose if not intent.said("by") and (is_listed or is_offered) else search)(errand, intent)
+
+
+def _title(column: str) -> Sought:
+    return Sought(column, "click", admits=lambda part: part.is_in_a_header and part.kind not in VALUED)
+
+
+def sort(errand: Errand, intent: Intent) -> None:
+    """The column's title is clicked until its own values are in the order that was asked for."""
+    column, direction = intent.arguments[0], intent.said("by")
+    if not errand.await_that(lambda: candidates(errand, _title(column)), PATIENCE_S):
+        return set_value(errand, Intent("set", ("sort by", f"{column} {direction}".strip())))
+    wanted = -1 if errand.picker.serves(direction, "descending") else 1
+
+    def is_sorted() -> bool:
+        return _order_under(errand, seek(errand, _title(column))) == wanted
+
+    for _ in range(3):
+        is_changed = errand.do("click", seek(errand, _title(column))).changed
+        if errand.await_that(is_sorted, PATIENCE_S) if direction else is_changed or is_sorted():
+            return None
+    raise Lost(f'a click on "{column}" does not sort it' + f' "{direction}"' * bool(direction))
+
+
+def _order_under(errand: Errand, title: Part) -> int:
+    """1 if the column rises, -1 if it falls, and otherwise 0."""
+    at = column_of(title) or 0
+    rows = [part for part in errand.page.parts[title.end :] if part.has("row") and not part.has("header")]
+    cells = (cells_of(row)[at : at + 1] for row in rows if row.parent is rows[0].parent)
+    texts = [cell.text for some in cells for cell in some if cell.text]
+    days, numbers = [day_in(text) for text in texts], [number_in(text) for text in texts]
+    keys: list[Any] = [text.casefold() for text in texts]
+    if all(days) or all(numbers):
+        keys = days if all(days) else list(map(float, numbers))
+    rises = {(a < b) - (a > b) for a, b in pairwise(keys)} - {0}
+    return int(rises.pop()) if len(rises) == 1 else 0
+
+
+def read(errand: Errand, intent: Intent) -> None:
+    errand.answers.append(_value_of(errand, intent.arguments[0], intent.scopes))
+
+
+def _value_of(errand: Errand, label: str, scopes: tuple[str, ...]) -> str:
+    """A cell under its column's title, a field's value, or the words that follow a label."""
+    rows = [*{place.row for scope in scopes[:1] for place in places_of(errand, scope) if place.row}]
+    if len(rows) == 1 and candidates(errand, _title(label)):
+        at = column_of(seek(errand, _title(label))) or 0
+        return "".join(cell.text for cell in cells_of(rows[0])[at : at + 1])
+    with suppress(Absent):
+        return seek(
+            errand, Sought(label, "value", scopes, admits=lambda p: bool(p.value)), explores=False
+        ).value
+    words = seek(errand, Sought(label, "click", scopes, admits=lambda p: p.kind == "text"), explores=False)
+    if value := words.text.partition(": ")[2]:
+        return value
+    line = next((box for box in words.lineage() if box.text != words.text), words)
+    following = [part for part in line.walk() if part.kind == "text" and part.index > words.index]
+    if not following or words.is_in_a_header:
+        raise Lost(f'"{label}" is on the page, but no one value stands beside it')
+    return following[0].text
