@@ -6,7 +6,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # Without kept bytecode, every command that a test starts would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint apps adapter system python
+.PHONY: demo test lint apps adapter reasoner system python
 
 demo: system .venv/.core
 	$(BIN)/rci bench demo
@@ -33,14 +33,23 @@ $(RCI_APPS)/.installed: envs/apps/requirements.txt | python
 	$(RCI_APPS)/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@
 
-# Rebuilds the shipped adapter from nothing: a round on the teachers' episodes, then one on what it still fails.
-# It resumes after a kill, and should take three to six hours on two cores.
+# Rebuilds the shipped reader and picker from nothing, in about 75 minutes on one core. It resumes after a kill.
+# The picker learns on the practice pages, which need npm and the applications.
 BUILD ?= build
+ADAPTER ?= rci_agent/models/adapter
+RECIPE := PYTHONPATH=benchmarks OMP_NUM_THREADS=1 RCI_APPS=$(abspath $(RCI_APPS)) $(BIN)/python -m
+adapter: system .venv/.all apps
+	$(RECIPE) keyless.train_reader $(BUILD)/reader.safetensors
+	$(RECIPE) keyless.capture $(BUILD)/pages
+	$(RECIPE) keyless.train_picker $(BUILD)/pages $(BUILD)/picker.safetensors
+	cp $(BUILD)/reader.safetensors $(BUILD)/picker.safetensors $(ADAPTER)/
+
+# Trains a reasoner from nothing: a round on the teachers' episodes, then one on what it still fails.
+# It resumes after a kill, and should take three to six hours on two cores.
 TOKENS_1 ?= 4000000
 TOKENS_2 ?= 800000
 TRIAL ?= rci54
-ADAPTER ?= rci_agent/models/adapter
-adapter: system .venv/.all
+reasoner: system .venv/.all
 	$(BIN)/python benchmarks/demonstrate.py --out $(BUILD)/data-1 --tokens $(TOKENS_1) --workers 3
 	$(BIN)/rci tune $(BUILD)/data-1 --out $(BUILD)/adapter-1
 	$(BIN)/rci bench $(TRIAL) --adapter $(BUILD)/adapter-1 --episodes 2 --seed 300000 --out $(BUILD)/trial --no-narrate

@@ -27,6 +27,15 @@ SHARES = {
 }  # fmt: skip
 # Some goals are drawn from one source alone, in these shares.
 ALONE = {"whole": 0.12, "everyday": 0.14, "miniwob": 0.15, "letters": 0.015}
+# The last stretch of training has longer goals, and two more sources.
+ALONE_IF_LONG = {
+    "whole": 0.1,
+    "everyday": 0.06,
+    "errands": 0.16,
+    "miniwob": 0.08,
+    "joined": 0.11,
+    "letters": 0.02,
+}
 # A goal never forbids in general what one of its steps may do.
 FORBIDS = {
     "submit|send the|save anything|delete anything|log out|logged in": {"submit", "click", "press", "solve"},
@@ -34,6 +43,7 @@ FORBIDS = {
     "sort anything": {"sort"},
     "close the": {"close"},
 }
+JOINED_VERBS = {"set", "type", "choose", "click", "open", "focus", "complete", "submit"}
 SCOPED_VERBS = {"set", "type", "choose", "tick", "untick", "clear", "click", "toggle"}
 
 
@@ -60,21 +70,24 @@ class Telling:
     is_open: bool = False  # it ends in a way that would swallow a lightly joined clause
 
 
-def samples(seed: int = 0, split: Split = "training") -> Iterator[Sample]:
+def samples(seed: int = 0, split: Split = "training", *, long: bool = False) -> Iterator[Sample]:
     """Endless samples. Those for development use only held-out wordings, and those for training none."""
     for index in count():
-        yield GoalWriter(Random(f"{seed}/{index}/{split}"), split).sample()
+        yield GoalWriter(Random(f"{seed}/{index}/{split}"), split, long=long).sample()
 
 
 @cache
 def _pool(split: Split, group: str) -> list[Wording]:
     kept = [w for w in wordings() if (w.place or w.source) == group]
+    if group == "joined":  # with MiniWoB++'s own wordings of the tasks that need no reasoning
+        kept += [w for w in wordings() if w.source == "miniwob" and {s.verb for s in w.steps} <= JOINED_VERBS]
     kept = [w for w in kept if split == "all" or w.held_out == (split == "development")]
     return kept + [wording for wording in kept if wording.is_usual and not wording.place] * 3
 
 
 class GoalWriter:
-    def __init__(self, random: Random, split: Split) -> None:
+    def __init__(self, random: Random, split: Split, *, long: bool = False) -> None:
+        self.is_long = long
         self.random = random
         self.split = split
         self.writer = ClauseWriter(random)
@@ -133,11 +146,25 @@ class GoalWriter:
 
     def _clauses(self) -> list[Clause]:
         wanted = self.random.choices(list(CLAUSES), list(CLAUSES.values()))[0]
-        alone = self.random.choices([*ALONE, ""], [*ALONE.values(), 1 - sum(ALONE.values())])[0]
+        shares = ALONE_IF_LONG if self.is_long else ALONE
+        alone = self.random.choices([*shares, ""], [*shares.values(), 1 - sum(shares.values())])[0]
+        wanted = (
+            self.random.randint(2, 7)
+            if self.is_long and alone in ("joined", "everyday", "errands")
+            else wanted
+        )
         wanted = 1 if alone in ("whole", "letters") else wanted
         clauses: list[Clause] = []
-        while len(clauses) < wanted and sum(len(clause.steps) for clause in clauses) < MOST_STEPS:
+        while (
+            len(clauses) < wanted
+            and sum(len(clause.steps) for clause in clauses) < MOST_STEPS + 4 * self.is_long
+        ):
             source = alone or self.random.choices(list(SHARES), list(SHARES.values()))[0]
+            source = (
+                self.random.choice([source, "everyday", "fields", "clicks"])
+                if source == "errands"
+                else source
+            )
             clause = self._clause(_pool(self.split, source))
             step = clause.steps[0]
             is_plain = len(clause.steps) == 1 and step.verb in SCOPED_VERBS and not step.modifiers
@@ -149,7 +176,7 @@ class GoalWriter:
             if is_plain and self._chance(0.06):
                 clauses.append(self.writer.clause(clause.wording))
         del clauses[wanted:]
-        if alone != "miniwob" and self._chance(0.7):  # people mostly send a form last
+        if alone not in ("miniwob", "joined") and self._chance(0.7):  # people mostly send a form last
             clauses.sort(key=lambda clause: clause.steps[-1].verb == "submit" or "FIN" in clause.wording.text)
         return list(map(self._ended, clauses))
 
@@ -165,7 +192,7 @@ class GoalWriter:
         return Telling(between.join(lines), tuple(step for clause in clauses for step in clause.steps))
 
     def prose(self, clauses: list[Clause]) -> Telling:
-        is_joined = all(clause.wording.source == "miniwob" for clause in clauses)
+        is_joined = all(clause.wording.source in ("miniwob", "joined") for clause in clauses)
         if len(clauses) > 1 and self._chance(0.5 if is_joined else 0.2) and (told := self._in_runs(clauses)):
             return told
         if len(clauses) > 2 and self._chance(0.12):

@@ -21,7 +21,8 @@ SINGLE = {
     "WHO": "people", "ITEM": "products", "USER": "users", "PASS": "passwords", "MAIL": "emails",
     "URL": "addresses", "NTH": "ordinals", "CNT": "counts", "SECS": "durations", "ACT": "actions",
     "MSG": "messages", "CITY": "cities", "HUE": "colours", "WORD": "words", "UP": "directions",
-    "FIN": "finishers", "NOUN": "nouns", "STARS": "stars", "LOOK": "looks", "WIDGET": "widgets", "SCRAP": "scraps",
+    "FIN": "finishers", "NOUN": "nouns", "STARS": "stars", "LOOK": "looks",
+    "WIDGET": "widgets", "SCRAP": "scraps",
 }  # fmt: skip
 LABEL_OF = {value: label for label, (_, values) in PAIRED.items() for value in values}
 SLOT = re.compile(rf"(?<!\\)\b({'|'.join([*PAIRED, *LABEL_OF, *SINGLE])})(\d?)\b")

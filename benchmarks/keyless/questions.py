@@ -1,4 +1,4 @@
-"""Questions for the picker: a phrase as a person might say it, on a real page that has its target or lacks it."""
+"""Questions for the picker: a phrase as a person might say it, on a real page with or without its target."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -25,12 +25,28 @@ NEEDS: dict[Need, int] = {
 # How often each kind is what a step means. The picker learns from this which to prefer when names are equal.
 KINDS: dict[Need, dict[str, int]] = {
     "value": {"field": 10, "list": 6, "combobox": 5, "slider": 3, "checkbox": 1, "switch": 1},
-    "toggle": {"checkbox": 12, "switch": 8, "radio": 3, "button": 1, "item": 1, "option": 1, "treeitem": 1, "menuitem": 1},
-    "choice": {"radio": 8, "option": 8, "checkbox": 6, "menuitem": 4, "button": 3, "item": 3, "treeitem": 3, "tab": 1, "link": 1, "switch": 1},
-    "click": {"button": 14, "link": 7, "menuitem": 6, "item": 4, "tab": 3, "treeitem": 2, "option": 2, "checkbox": 1, "radio": 1, "field": 1, "list": 1, "switch": 1, "text": 1, "slider": 1, "combobox": 1},
-    "open": {"tab": 8, "button": 7, "link": 6, "menuitem": 4, "treeitem": 4, "item": 3, "list": 1, "combobox": 1, "radio": 1, "text": 1},
+    "toggle": {
+        "checkbox": 12, "switch": 8, "radio": 3, "button": 1, "item": 1, "option": 1, "treeitem": 1,
+        "menuitem": 1,
+    },
+    "choice": {
+        "radio": 8, "option": 8, "checkbox": 6, "menuitem": 4, "button": 3, "item": 3, "treeitem": 3,
+        "tab": 1, "link": 1, "switch": 1,
+    },
+    "click": {
+        "button": 14, "link": 7, "menuitem": 6, "item": 4, "tab": 3, "treeitem": 2, "option": 2,
+        "checkbox": 1, "radio": 1, "field": 1, "list": 1, "switch": 1, "text": 1, "slider": 1,
+        "combobox": 1,
+    },
+    "open": {
+        "tab": 8, "button": 7, "link": 6, "menuitem": 4, "treeitem": 4, "item": 3, "list": 1,
+        "combobox": 1, "radio": 1, "text": 1,
+    },
     "option": {"option": 8, "menuitem": 1, "item": 2, "text": 1, "checkbox": 1, "button": 1},
-    "place": {"text": 8, "heading": 4, "group": 3, "dialog": 2, "box": 2, "button": 2, "tab": 2, "link": 2, "item": 2, "treeitem": 1, "menuitem": 1},
+    "place": {
+        "text": 8, "heading": 4, "group": 3, "dialog": 2, "box": 2, "button": 2, "tab": 2, "link": 2,
+        "item": 2, "treeitem": 1, "menuitem": 1,
+    },
     "like": {"checkbox": 1},
 }  # fmt: skip
 SOURCES: dict[Need, tuple[str, ...]] = {
@@ -39,10 +55,15 @@ SOURCES: dict[Need, tuple[str, ...]] = {
     "place": ("places", "fields"), "like": ("words",),
 }  # fmt: skip
 LISTS: dict[Need, tuple[str, ...]] = {
-    "value": ("columns", "phrases"), "toggle": ("boxes", "switches", "phrases", "records"), "choice": ("things", "records", "scraps"),
-    "click": ("buttons", "phrases", "pages", "records", "scraps"), "open": ("pages", "sections", "folders", "records"),
-    "option": ("things", "cities", "people"), "place": ("records", "records", "people", "sections", "things"), "like": ("words",),
-}  # fmt: skip
+    "value": ("columns", "phrases"),
+    "toggle": ("boxes", "switches", "phrases", "records"),
+    "choice": ("things", "records", "scraps"),
+    "click": ("buttons", "phrases", "pages", "records", "scraps"),
+    "open": ("pages", "sections", "folders", "records"),
+    "option": ("things", "cities", "people"),
+    "place": ("records", "records", "people", "sections", "things"),
+    "like": ("words",),
+}
 NOUNS = (
     "row",
     "order",
@@ -153,6 +174,8 @@ class Asker:
             wordings = random.choice(_meanings_in(random.choice(SOURCES[need]))).wordings
             name = random.choice([wordings[0], random.choice(wordings)])
             return name.capitalize() if random.random() < 0.8 else name
+        if need not in ("value", "toggle") and random.random() < 0.12:
+            return random.choice(entries(random.choice(["given", "family"])))
         if need == "value" and random.random() < 0.6:
             return random.choice(table(random.choice(["texts", "lists", "numbers", "dates"])))[0]
         return Filler(random)._fresh(entries(random.choice(LISTS[need])))
@@ -181,6 +204,8 @@ class Asker:
                 name[:at] + str(random.randrange(10)) + name[at + 1 :],
                 name[: at + 1] + str(random.randrange(10)) + name[at + 1 :],
             ]
+        if name in entries("given") or name in entries("family"):
+            rivals += random.sample(entries("given"), 3)
         if need in ("place", "option", "choice") and len(name) > 5 and name.istitle():
             rivals.append(
                 self._slip(name)
@@ -247,7 +272,9 @@ class Asker:
         random, name = self.random, self._cased(target.text)
         if need in ("click", "open", "place") and random.random() < 0.15:
             number = str(random.randrange(1, 10 ** random.choice([1, 1, 4])))
-            return f"{random.choice(NUMBERED)} {number}", replace(target, text=random.choice(["", "", "#"]) + number)
+            return f"{random.choice(NUMBERED)} {number}", replace(
+                target, text=random.choice(["", "", "#"]) + number
+            )
         if random.random() < 0.5:
             kinds = [
                 w
@@ -276,6 +303,7 @@ class Asker:
             name.replace(" ", ""),
             name.replace("-", ""),
         ]
+        forms += [name[: self.random.randint(5, 6)]] * (len(name) > 7 and not rest)  # "child" for Children
         forms += [self._slip(name)] * (len(name) > 6) + [f"{first} the {rest}", f"{rest} {first}"] * bool(
             rest
         )

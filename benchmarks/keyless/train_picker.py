@@ -23,8 +23,9 @@ from rci_agent.models.likeness import embeddings
 from rci_agent.models.stepwise.picker import USES, Alias, TargetPicker, compared, layered, plain_form, senses
 from rci_agent.models.stepwise.spelling import overlap
 
-QUESTIONS, RIVALS = 24_000, 5
-UNSEEN = 5  # one meaning in so many is kept from the senses at first, so that the choice learns how far to trust them
+QUESTIONS, RIVALS = 18_000, 5
+# One meaning in so many is kept from the senses at first, so that the choice learns how far to trust them.
+UNSEEN = 5
 Weights = dict[str, torch.Tensor]
 
 
@@ -87,8 +88,15 @@ def train_senses(vectors: dict[str, torch.Tensor], taught: list, random: Random)
     return fit(weights, 1500, 2e-3, loss_of)
 
 
+def names() -> list[str]:
+    """Names of people, and strings that mean nothing. One is never a synonym of another."""
+    drawn = [Filler(Random(seed))._fresh(["<noise>"]) for seed in range(150)]
+    return [name for name in (*entries("given"), *entries("family"), *drawn) if not meanings_of(name)]
+
+
 def train_uses(vectors: dict[str, torch.Tensor]) -> dict[str, np.ndarray]:
     listed = {use: set(map(plain_form, words)) for use, words in uses().items()}
+    listed["name"] = set(map(plain_form, names()))
     texts = list(vectors)
     inputs = torch.stack([vectors[text] for text in texts])
     labels = torch.tensor([[plain_form(text) in listed[use] for use in USES] for text in texts]).float()
@@ -118,7 +126,9 @@ def train_choice(picker: TargetPicker, asker: Asker) -> dict[str, np.ndarray]:
     while len(rows) < QUESTIONS:
         questions = [asker.question() for _ in range(500)]
         asked = [(each, aliases) for each in questions if (aliases := each.right + nearest_wrong(each))]
-        picker.meanings([text for each, aliases in asked for text in compared(each.phrase, aliases)])  # in bulk
+        picker.meanings(
+            [text for each, aliases in asked for text in compared(each.phrase, aliases)]
+        )  # in bulk
         for question, aliases in asked:
             traits = picker.traits(question.phrase, question.need, aliases)
             rows.append(np.pad(traits, ((0, RIVALS + 1 - len(aliases)), (0, 0))))
@@ -151,6 +161,7 @@ def main() -> None:
             *(w for m in meanings() for w in m.wordings),
             *(w for words in uses().values() for w in words),
             *others,
+            *names(),
         ]
     )
     trained = train_uses(vectors)

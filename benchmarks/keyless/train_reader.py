@@ -7,7 +7,7 @@ import argparse
 import re
 import time
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from random import Random
 
@@ -24,6 +24,7 @@ from rci_agent.storage import replacing
 from rci_agent.tuning.muon import Muon
 
 STEPS = 4000
+SHORT_SHARE = 0.6  # of the steps: short goals teach the most for their tokens, so long ones come last
 RANK, INNER, COUNTERS = 32, 192, 24
 BATCH_TOKENS, LONGEST = 640, 200
 MUON_RATE, ADAM_RATE = 2.5e-3, 3e-3
@@ -88,10 +89,10 @@ def example(sample: Sample, random: Random) -> dict[str, list] | None:
     return {"ids": ids, "traits": traits, "nodes": nodes, "roles": roles, "swaps": swaps, **tags}
 
 
-def batches(seed: int, split: Split) -> Iterator[list[dict[str, list]]]:
+def batches(seed: int, split: Split, *, long: bool) -> Iterator[list[dict[str, list]]]:
     """Goals of about the same length go together, so that little is padding."""
     random = Random(seed)
-    examples = filter(None, (example(sample, random) for sample in samples(seed, split)))
+    examples = filter(None, (example(sample, random) for sample in samples(seed, split, long=long)))
     while True:
         made: list[list[dict[str, list]]] = [[]]
         for each in sorted(islice(examples, 1000), key=lambda each: len(each["ids"])):
@@ -164,7 +165,9 @@ def train(out: Path, steps: int, split: Split, seed: int) -> None:
         muon.velocities = saved["muon"]
         adam.load_state_dict(saved["adam"])
     model, started, losses = TaggingNetwork(base | weights, TORCH), time.monotonic(), []
-    for step, batch in islice(enumerate(batches(seed, split), 1), saved.get("step", 0), steps):
+    short = islice(batches(seed, split, long=False), round(steps * SHORT_SHARE))
+    every_batch = chain(short, batches(seed + 1, split, long=True))
+    for step, batch in islice(enumerate(every_batch, 1), saved.get("step", 0), steps):
         loss = loss_of(model, batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)

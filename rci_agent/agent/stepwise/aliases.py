@@ -92,7 +92,9 @@ class Aliases:
             yield _CALLED.get(part.kind, part.kind), "kind"
 
     def _from_its_place(self, part: Part) -> Iterator[tuple[str, AliasSource]]:
-        takes_a_label = part.kind in (*VALUED, *TOGGLES, "file") or part.has("popup")
+        takes_a_label = part.kind in (*VALUED, *TOGGLES, "file") or (
+            part.kind == "button" and part.has("popup")
+        )
         if takes_a_label and not part.has("labelled"):
             yield from ((text, "hint") for text in self._beside(part) if len(text) <= LONGEST_HINT)
         if takes_a_label:
@@ -126,6 +128,8 @@ class Aliases:
             if each.kind in (*VALUED, *TOGGLES) and not each.holds(part):
                 break
             if each.kind == "text" and any(map(str.isalnum, each.text)):
+                if any(outer.kind in PRESSED and outer.kind != "item" for outer in each.lineage()):
+                    break
                 return each.text
         return ""
 

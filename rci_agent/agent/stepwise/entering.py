@@ -7,13 +7,13 @@ from rci_agent.agent.stepwise.amounts import date_form, day_in, month_in, number
 from rci_agent.agent.stepwise.calendars import calendar_on, pick_day
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.fitting import best_of, fits_among, option_like
-from rci_agent.agent.stepwise.purposes import neighbours, serving
+from rci_agent.agent.stepwise.purposes import neighbours, serving, steppers
 from rci_agent.instructions.dates import written_as
 from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.spelling import letters_of, words_not_in
 from rci_agent.runtime.outline import Part
 
-SUGGESTIONS_S = 1.0
+SUGGESTIONS_S, MOST_NUDGES = 1.0, 60
 
 
 def is_on(part: Part) -> bool:
@@ -23,7 +23,7 @@ def is_on(part: Part) -> bool:
 def switch(errand: Errand, part: Part, on: bool) -> None:
     if part.kind == "treeitem":
         part = next((each for each in part.controls[:3] if each.kind == "checkbox"), part)
-    if is_on(part) == on and not part.has("mixed"):
+    if is_on(part) == on and not part.has("mixed") and not _is_only_pointed_at(errand, part):
         errand.touched(part)
     elif part.kind == "radio" and not on:
         raise Lost(f"{part} cannot be turned off: choose another option")
@@ -37,6 +37,15 @@ def switch(errand: Errand, part: Part, on: bool) -> None:
             errand.do("click", errand.now(part))
 
 
+def _is_only_pointed_at(errand: Errand, part: Part) -> bool:
+    """A list that has popped up may call the option under its cursor selected, though no field shows it."""
+    if part.kind != "option" or not errand.born(part) or not errand.last or part.has("checked"):
+        return False
+    holder = errand.now(errand.last)
+    is_shown = not words_not_in(part.text, f"{holder.value} {_shown_beside(holder)}")
+    return is_on(part) and holder.kind != "option" and (holder.kind == "combobox" or not is_shown)
+
+
 def enter(errand: Errand, part: Part, value: str, *, adds: bool = False) -> None:
     if part.has("disabled"):
         errand.await_that(lambda: not errand.now(part).has("disabled"), SUGGESTIONS_S)
@@ -48,7 +57,7 @@ def enter(errand: Errand, part: Part, value: str, *, adds: bool = False) -> None
     elif part.options:
         errand.do("select", part, text=option_like(errand, value, part) or value)
     elif part.kind == "slider" or part.type == "number" or part.tag == "spinbutton":
-        errand.do("fill", part, text=number_in(value) or value)
+        _enter_number(errand, part, number_in(value) or value)
     elif part.type in ("date", "time", "datetime-local", "month"):
         errand.do("fill", part, text=_native(part, value))
     elif _is_a_date(value) and part.type != "textarea":
@@ -57,11 +66,52 @@ def enter(errand: Errand, part: Part, value: str, *, adds: bool = False) -> None
         _choose_from(errand, part, value)
     elif part.kind == "combobox":
         _suggest(errand, part, value, adds=adds)
+    elif number_in(value) == value and len(steppers(errand, part)) == 2:
+        _enter_number(errand, part, value)
     elif adds:
         _add_text(errand, part, value)
     else:
-        errand.do("fill", part, text=value)
-        _take_suggestion(errand, part, value, exactly=True)
+        _enter_text(errand, part, value)
+
+
+def _enter_text(errand: Errand, part: Part, value: str) -> None:
+    """A field may show that it is a list only once it is typed in."""
+    steps = errand.steps
+    errand.do("fill", part, text=value)
+    if errand.now(part).has("expanded") or any(each.kind == "option" for each in errand.since(steps)):
+        _settle_suggestions(errand, part, value, steps, adds=False)
+    else:
+        _take_suggestion(errand, part, value)
+
+
+def _enter_number(errand: Errand, part: Part, number: str) -> None:
+    """What takes no typed number is stepped there, by its own buttons or by the arrow keys."""
+    if step := errand.attempt("fill", part, text=number):
+        errand.touched(part)
+        return
+    gaps: list[float] = []
+    while number_in(number) and len(gaps) < MOST_NUDGES:
+        now = errand.now(part)
+        if not (held := number_in(now.value or _shown_beside(now))):
+            break
+        if not (gap := float(number) - float(held)):
+            errand.touched(part)
+            return
+        if len(gaps) > 1 and abs(gap) >= abs(gaps[-1]):
+            break
+        if buttons := steppers(errand, now):
+            errand.do("click", buttons[gap < 0])
+        elif not gaps:
+            errand.do("click", now)
+        else:  # the first press shows how far one goes
+            presses = round(abs(gap / (gaps[1] - gap))) if len(gaps) == 2 else 1
+            errand.do("press", key="arrowup" if gap > 0 else "arrowdown", number=min(presses, 999) or None)
+        gaps.append(gap)
+    raise Lost(step.report)
+
+
+def _shown_beside(part: Part) -> str:
+    return next((box.text for box in part.lineage() if box.text), "")
 
 
 def _is_a_date(value: str) -> bool:
@@ -81,7 +131,7 @@ def _native(part: Part, value: str) -> str:
 
 def _enter_date(errand: Errand, part: Part, value: str) -> None:
     form = date_form(
-        " ".join([part.hint, *part.names, next((box.text for box in part.lineage() if box.text), "")[:100]]),
+        " ".join([part.hint, *part.names, _shown_beside(part)[:100]]),
         part.value,
     )
     day_first = form.startswith("D")
@@ -150,8 +200,8 @@ def _option(errand: Errand, value: str, steps: int, *, exactly: bool = False) ->
     return fits[0].part if len({letters_of(fit.alias.text) for fit in fits}) == 1 else None
 
 
-def _take_suggestion(errand: Errand, part: Part, value: str, *, exactly: bool) -> bool:
-    if option := _option(errand, value, errand.steps - 1, exactly=exactly):
+def _take_suggestion(errand: Errand, part: Part, value: str) -> bool:
+    if option := _option(errand, value, errand.steps - 1, exactly=True):
         if not (option.has("checked") and option.kind == "option"):
             errand.do("click", option)
         errand.touched(part)
@@ -163,7 +213,11 @@ def _suggest(errand: Errand, part: Part, value: str, *, adds: bool) -> None:
     steps = errand.steps
     if ">" in value or not errand.attempt("fill", part, text=value):
         _choose_from(errand, errand.now(part), value)
-        return
+    else:
+        _settle_suggestions(errand, part, value, steps, adds=adds)
+
+
+def _settle_suggestions(errand: Errand, part: Part, value: str, steps: int, *, adds: bool) -> None:
     following = next(iter(errand.ahead), Intent("wait"))
     picks = following.verb in ("choose", "click") and _goes_on(errand, following.arguments[0], value)
     if picks or following.verb == "press":
@@ -194,5 +248,5 @@ def _add_text(errand: Errand, part: Part, value: str) -> None:
     has_tags = (
         serving(errand, neighbours(errand.now(part)), "remove", "close") or "enter" in part.hint.lower()
     )
-    if not _take_suggestion(errand, part, value, exactly=True) and has_tags:
+    if not _take_suggestion(errand, part, value) and has_tags:
         errand.do("press", key="enter")

@@ -9,10 +9,11 @@ from rci_agent.instructions.arguments import Target
 from rci_agent.instructions.parser import Instruction
 from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.picker import TargetPicker, Use
+from rci_agent.models.stepwise.tokens import quotations
 from rci_agent.runtime.operator import Operator, Step
 from rci_agent.runtime.outline import Outline, Part
 
-LOOK_AGAIN_S = 0.1
+LOOK_AGAIN_S, SLIDING_S, EXERCISE_S = 0.1, 0.4, 1.0
 Seen = TypeVar("Seen")
 
 
@@ -66,7 +67,7 @@ class Errand:
 
     def await_that(self, looking: Callable[[], Seen], seconds: float) -> Seen:
         """What `looking` gives, as soon as that is true. An exercise fetches nothing, and gets less time."""
-        deadline = time.monotonic() + seconds / (2 if self.operator.is_exercise else 1)
+        deadline = time.monotonic() + (min(seconds, EXERCISE_S) if self.operator.is_exercise else seconds)
         while not (seen := looking()) and time.monotonic() < deadline:
             time.sleep(LOOK_AGAIN_S)
             self.look()
@@ -101,6 +102,10 @@ class Errand:
     def now(self, part: Part) -> Part:
         return self.page.again(part) or part
 
+    def is_quoted(self, phrase: str) -> bool:
+        goal = self.operator.goal
+        return any(goal[start:end] == phrase for start, end in quotations(goal))
+
     def serves(self, part: Part, *uses: Use) -> bool:
         return any(self.picker.serves(name, use) for name in part.names[:3] for use in uses)
 
@@ -121,6 +126,18 @@ class Errand:
     def do(self, verb: str, part: Part | None = None, **fields: Any) -> Step:
         """One instruction that the plan calls for."""
         step = self.attempt(verb, part, **fields)
+        if not step.ok and part and "covered by a layer" in step.report:
+            if (
+                any(
+                    each.has("expanded") or each.kind == "option"
+                    for each in self.within_reach("list", "combobox", "option")
+                )
+                and part.kind != "option"
+            ):
+                self.attempt("press", key="escape")  # a list of several choices stays open
+            time.sleep(SLIDING_S)  # or something may still be sliding into place
+            self.look()
+            step = self.attempt(verb, self.now(part), **fields)
         if not step.ok:
             raise Lost(step.report)
         if part:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
 from rci_agent.agent.stepwise.errand import Errand, Lost, note_call
-from rci_agent.agent.stepwise.fitting import Fit, best_of, fits_among
+from rci_agent.agent.stepwise.fitting import TIE, Fit, best_of, fits_among
 from rci_agent.agent.stepwise.scopes import are_alike, within
 from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.picker import Alias, Need
-from rci_agent.models.stepwise.spelling import letters_of, stems_of, words_of
+from rci_agent.models.stepwise.spelling import letters_of, stems_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
 _FILLERS = ("the", "a", "an", "my", "your", "this")
@@ -28,6 +28,7 @@ class Sought:
     scopes: tuple[str, ...] = ()
     kind: str = ""  # as the goal calls it
     admits: Callable[[Part], bool] = lambda part: True
+    otherwise: "Sought | None" = None  # a search for the target ends when this is found, too
 
     @classmethod
     def by(cls, intent: Intent, need: Need) -> "Sought":
@@ -40,13 +41,28 @@ def candidates(errand: Errand, sought: Sought, *, covered: bool = False) -> list
         p for p in errand.aliases.suited(sought.need) if p.has("covered") == covered and sought.admits(p)
     ]
     fits = fits_among(errand, sought.phrase, sought.need, parts)
+    fits = [fit for fit in fits if _is_meant(errand, sought, fit)]
     for scope in reversed(sought.scopes):
         fits = within(errand, scope, fits)
-    best = best_of(_spelt_out(errand, sought, fits) or fits, sought.phrase)
+    heeds_case = not sought.phrase.islower() or errand.is_quoted(sought.phrase)
+    best = best_of(_spelt_out(errand, sought, fits) or fits, sought.phrase, heeds_case=heeds_case)
     spellings = {fit.alias.text for fit in best}
     return [
         f for f in fits if f.alias.text in spellings and f.part.kind in _KINDS.get(sought.kind, ())
     ] or best
+
+
+def _is_meant(errand: Errand, sought: Sought, fit: Fit) -> bool:
+    """A click is meant for plain text, or for a field, only if the goal has its very words."""
+    if sought.need not in ("click", "open") or errand.intent.verb in ("read", "focus", "drag"):
+        return True
+    if fit.part.kind == "text":
+        return fit.is_spelt_as(sought.phrase)
+    return (
+        fit.part.kind != "field"
+        or fit.alias.source == "kind"
+        or not words_not_in(sought.phrase, fit.alias.text)
+    )
 
 
 def _spelt_out(errand: Errand, sought: Sought, fits: list[Fit]) -> list[Fit]:
@@ -75,6 +91,8 @@ def one_of(errand: Errand, sought: Sought, fits: list[Fit]) -> Part:
         parts = list(filter(test, parts)) or parts
     if (last := errand.last and errand.page.again(errand.last)) and not sought.scopes:
         parts = _next_to(last, parts)
+    odds = {fit.part: fit.odds for fit in fits}
+    parts = [part for part in parts if odds[part] > max(map(odds.__getitem__, parts)) - TIE]
     if len(parts) > 1 and _matters_which(errand, sought, [fit for fit in fits if fit.part in parts]):
         listed = ", ".join(map(str, parts[:4]))
         raise Lost(f'"{sought.phrase}" fits {len(parts)} things ({listed}), so none was touched: say which')

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from rci_agent.agent.stepwise.aliases import PRESSED
 from rci_agent.agent.stepwise.errand import Errand
 from rci_agent.models.stepwise.picker import Alias, Need
 from rci_agent.models.stepwise.spelling import letters_of, words_not_in
@@ -17,6 +18,9 @@ class Fit:
     odds: float
     alias: Alias
 
+    def is_spelt_as(self, phrase: str) -> bool:
+        return letters_of(self.alias.text) == letters_of(phrase)
+
 
 def fits_among(errand: Errand, phrase: str, need: Need, parts: Sequence[Part]) -> list[Fit]:
     """Those that the picker finds likelier than "not here", in reading order."""
@@ -27,7 +31,7 @@ def fits_among(errand: Errand, phrase: str, need: Need, parts: Sequence[Part]) -
     fits = []
     for part, some in aliases.items():
         likely = [Fit(part, odds[alias], alias) for alias in some if odds.get(alias, 0) > 0]
-        fits += best_of(likely, phrase)[:1]
+        fits += sorted(best_of(likely, phrase), key=lambda fit: -fit.odds)[:1]
     return fits
 
 
@@ -51,19 +55,21 @@ def _is_backed(phrase: str, text: str, label: str) -> bool:
     return bool(words_not_in(phrase, text)) and not words_not_in(phrase, f"{text} {label}")
 
 
-def best_of(fits: list[Fit], phrase: str) -> list[Fit]:
+def best_of(fits: list[Fit], phrase: str, *, heeds_case: bool = True) -> list[Fit]:
     """The likeliest and its equals. What is spelt just like the phrase has no rival of another spelling."""
     tests: list[Callable[[Fit], bool]] = [
         lambda fit: fit.part.is_control and fit.odds > SURE,
-        lambda fit: letters_of(fit.alias.text) == letters_of(phrase) and fit.alias.source != "kind",
-        lambda fit: letters_of(fit.alias.text) == letters_of(phrase),
+        lambda fit: fit.is_spelt_as(phrase) and fit.alias.source != "kind",
+        lambda fit: fit.is_spelt_as(phrase),
         lambda fit: fit.alias.text.casefold() == phrase.casefold(),
     ]
     for test in tests:
         fits = list(filter(test, fits)) or fits
-    if kinds := {fit.part.kind for fit in fits if fit.alias.text == phrase}:
+    if heeds_case and (kinds := {fit.part.kind for fit in fits if fit.alias.text == phrase}):
         fits = [fit for fit in fits if fit.alias.text == phrase or fit.part.kind not in kinds]
     top = max((fit.odds for fit in fits), default=0)
-    fits = [fit for fit in fits if fit.odds > top - TIE]
+    # Things to press that bear one name are told apart by where they are, more than by their kind.
+    margin = 4 * TIE if all(fit.is_spelt_as(phrase) and fit.part.kind in PRESSED for fit in fits) else TIE
+    fits = [fit for fit in fits if fit.odds > top - margin]
     inner = [fit.part for fit in fits if fit.part.is_control]
     return [fit for fit in fits if not any(fit.part.holds(each) and each is not fit.part for each in inner)]

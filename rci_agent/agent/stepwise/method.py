@@ -9,7 +9,7 @@ from rci_agent.agent.stepwise.complaints import complaint_after
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates
 from rci_agent.agent.stepwise.planning import Planning
-from rci_agent.agent.stepwise.purposes import dismiss
+from rci_agent.agent.stepwise.purposes import serving
 from rci_agent.agent.stepwise.verbs import DOERS
 from rci_agent.errors import ActionError
 from rci_agent.instructions.parser import Instruction
@@ -19,8 +19,8 @@ from rci_agent.models.stepwise.shipped import StepwiseModels
 from rci_agent.models.stepwise.spelling import words_not_in
 from rci_agent.runtime.operator import Operator
 
-REASONING_CALLS = 14
-REASONING_VIEW = 2_500  # characters: the reasoner loses its place on a longer page
+REASONING_CALLS = 12
+REASONING_GOAL, REASONING_VIEW = 140, 2_000  # characters: with more, the reasoner loses its place
 
 
 def stepwise(operator: Operator, models: StepwiseModels, reason: Callable[[], None]) -> None:
@@ -34,7 +34,8 @@ def stepwise(operator: Operator, models: StepwiseModels, reason: Callable[[], No
         _carry_out(errand, planning)
         _end(errand, may_send=planning.may_send)
     except (Lost, ActionError) as lost:
-        if operator.is_exercise and len(operator.observation.text) < REASONING_VIEW:
+        is_small = len(operator.goal) < REASONING_GOAL and len(operator.observation.text) < REASONING_VIEW
+        if operator.is_exercise and is_small:
             budget = operator.run.budget
             budget.max_calls = min(budget.max_calls, budget.spent.model_calls + REASONING_CALLS)
             operator.run.record("notice", text="This is more than plain steps, so the reasoner takes over.")
@@ -93,10 +94,11 @@ def _do(errand: Errand, intent: Intent) -> None:
         if "maybe" not in intent.flags:
             raise
     except Lost:
-        # A dialog that came by itself may have got in the way.
-        if intent.verb not in ("set", "type") or not errand.dialog or errand.born(errand.dialog) <= steps:
+        # A pop-up that came by itself may have got in the way.
+        ways_out = serving(errand, errand.since(steps), "cancel", "close")
+        if intent.verb not in ("set", "type") or not ways_out:
             raise
-        dismiss(errand, errand.dialog)
+        errand.do("click", ways_out[0])
         DOERS[intent.verb](errand, intent)
     errand.before = intent
     if complaint := complaint_after(errand, before, steps):

@@ -4,6 +4,7 @@ from rci_agent.agent.stepwise.aliases import VALUED
 from rci_agent.agent.stepwise.errand import Absent, Errand
 from rci_agent.agent.stepwise.scopes import places_of
 from rci_agent.models.stepwise.picker import Use
+from rci_agent.models.stepwise.spelling import words_of
 from rci_agent.runtime.outline import Part
 
 MOST_BESIDE_A_CROSS = 3
@@ -20,12 +21,32 @@ def neighbours(part: Part) -> list[Part]:
     return next((box for box in part.lineage() if len(box.controls) > part.is_control), part).controls
 
 
+def steppers(errand: Errand, field: Part) -> list[Part]:
+    """The buttons that raise and lower its number, if it has them."""
+    buttons = [part for part in neighbours(field) if part.kind in ("button", "link", "item")]
+    up, down = (serving(errand, buttons, use) for use in ("increase", "decrease"))
+    if len(buttons) == 2 and not (up and down):  # the names of icons may only hint at it
+        for use, some in (("up", up), ("down", down)):
+            some += [part for part in buttons if use in words_of(part.name)]
+    return [up[0], down[0]] if up and down and len(buttons) < 4 else []
+
+
 def next_page(errand: Errand) -> Part | None:
     """A pager's button, which says so or lies among numbers. A wizard's Next is no such thing."""
     for part in serving(errand, errand.page.root.controls, "next page"):
         box = next((box for box in part.lineage() if len(box.controls) > 1), part)
         if "page" in " ".join([*part.names, box.text]).lower() or any(p.text.isdigit() for p in box.controls):
             return part
+    return None
+
+
+def first_page(errand: Errand) -> Part | None:
+    """A pager's number 1, unless that is the page that is shown."""
+    for part in errand.within_reach("button", "link", "item"):
+        if part.text == "1" and not part.has("selected", "disabled") and not part.row:
+            beside = next((box for box in part.lineage() if len(box.controls) > 1), part).controls
+            if any(each.text.isdigit() and each.has("selected") for each in beside):
+                return part
     return None
 
 

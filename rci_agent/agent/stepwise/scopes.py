@@ -30,7 +30,8 @@ def within(errand: Errand, scope: str, fits: list[Fit]) -> list[Fit]:
     last = errand.last and errand.page.again(errand.last)
     if last and last.row in {place.row for place in places} - {None}:
         # A row's menu or dialog is drawn elsewhere.
-        if opened := [fit for fit in fits if not fit.part.row and errand.born(fit.part) > errand.born(last)]:
+        opened = [fit for fit in fits if not fit.part.row and errand.born(fit.part) > errand.born(last)]
+        if opened:
             return opened
     found = set()
     for place in places:

@@ -7,11 +7,12 @@ from rci_agent.agent.stepwise.aliases import VALUED
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, note_choice, one_of
 from rci_agent.agent.stepwise.fitting import SURE, Fit
-from rci_agent.agent.stepwise.purposes import dismiss, next_page, serving
+from rci_agent.agent.stepwise.purposes import dismiss, first_page, next_page, serving
 from rci_agent.agent.stepwise.scopes import is_closed, opener_of, places_of
+from rci_agent.models.stepwise.spelling import words_not_in
 from rci_agent.runtime.outline import Part
 
-PATIENCE_S, LAST_PATIENCE_S = 0.4, 1.5
+PATIENCE_S, HOVER_S, LAST_PATIENCE_S = 0.4, 0.9, 1.5
 MOST_OPENED, MOST_PAGES = 10, 8
 
 
@@ -46,17 +47,24 @@ def closed_scope(errand: Errand, sought: Sought) -> Part | None:
 
 
 def unfold(errand: Errand, part: Part) -> None:
-    """A menu may open under the mouse. A tree's item may have an arrow, and be selected by a click elsewhere."""
+    """A menu may open under the mouse. A tree's item may have an arrow, and be selected by other clicks."""
     steps = errand.steps
 
     def is_open() -> bool:
         return any(new.is_control for new in errand.since(steps))
 
     errand.entered += [alias.text for alias in errand.aliases.of(part, "", "open") if alias.source != "kind"]
-    if part.kind == "menuitem" and errand.attempt("hover", part) and errand.await_that(is_open, PATIENCE_S):
+    if part.kind == "menuitem" and errand.attempt("hover", part) and errand.await_that(is_open, HOVER_S):
         return
     arrows = [each for each in part.controls[1:2] if not each.text and each.kind in ("button", "item")]
-    if not (step := errand.attempt("click", arrows[0] if arrows and part.kind == "treeitem" else part)):
+    step = errand.attempt("click", arrows[0] if arrows and part.kind == "treeitem" else part)
+    if (
+        not step
+        and part.kind in VALUED
+        and (box := next((p for p in part.lineage() if p.ref and p is not part), None))
+    ):
+        step = errand.attempt("click", box)  # a list's field may lie under the words that it shows
+    if not step:
         raise Lost(step.report)
     if part.kind in ("treeitem", "menuitem") and errand.now(part).has("collapsed"):
         errand.attempt("press", key="arrowright")
@@ -64,18 +72,31 @@ def unfold(errand: Errand, part: Part) -> None:
 
 
 class TargetSearch:
-    """Each of its ways yields after one thing was opened, closed or turned, and the target is then looked for."""
+    """Each of its ways yields after it has opened, closed or turned something, for another look."""
 
     def __init__(self, errand: Errand, sought: Sought) -> None:
         self._errand, self._sought = errand, sought
         self._tried: set[tuple[str, str]] = set()
 
     def _here(self) -> list[Fit]:
-        return candidates(self._errand, self._sought)
+        errand, sought = self._errand, self._sought
+        return candidates(errand, sought) or (
+            candidates(errand, sought.otherwise) if sought.otherwise else []
+        )
 
     def _surely_here(self) -> list[Fit]:
-        """Words that are no control may only mention one that is folded away."""
-        return [fit for fit in self._here() if fit.part.is_control and fit.odds >= SURE]
+        """Plain text, or words that are only like the phrase, may have a better match folded away."""
+        phrase = self._sought.phrase
+        is_exact = self._sought.need == "click" and self._errand.is_quoted(phrase)
+
+        def is_sure(fit: Fit) -> bool:
+            if is_exact and fit.is_spelt_as(phrase) and fit.part.kind in ("link", "item"):
+                return fit.alias.text == phrase  # in running text, one word comes in several spellings
+            if words_not_in(phrase, fit.alias.text):
+                return fit.odds >= 2 * SURE
+            return fit.odds >= SURE and not (is_exact and len(words_not_in(fit.alias.text, phrase)) > 2)
+
+        return [fit for fit in self._here() if fit.part.is_control and is_sure(fit)]
 
     def run(self) -> list[Fit]:
         errand = self._errand
@@ -84,13 +105,9 @@ class TargetSearch:
         is_expected = self._sought.scopes or any(fit.part.dialog or errand.is_fresh(fit.part) for fit in fits)
         if fits and (is_expected or self._surely_here()):
             return fits
-        shown = [part for part in errand.within_reach("tab") if part.has("selected")]
-        for _ in self._explore(None, folds_only=True) if fits else self._ways():
+        for _ in self._explore_all(folds_only=True) if fits else self._ways():
             if found := self._surely_here() if fits else self._here():
                 return found
-        for tab in shown:
-            if (now := errand.page.again(tab)) and not now.has("selected", "covered"):
-                errand.attempt("click", now)
         return errand.await_that(self._here, LAST_PATIENCE_S)
 
     def _ways(self) -> Iterator[None]:
@@ -102,30 +119,47 @@ class TargetSearch:
             yield
             if not closed_scope(errand, self._sought) and len(self._sought.scopes) < 2:
                 yield from self._inside(steps)
-        if not self._record():
+        if self._sought.scopes:
             yield from self._turn_pages()
         if not self._record():
-            yield from self._explore(None)
+            yield from self._explore_all()
         if place := self._record():
             yield from self._in_record(place)
+        elif self._sought.need in ("toggle", "choice") and not self._sought.scopes:
+            yield from self._turn_pages()
+
+    def _explore_all(self, *, folds_only: bool = False) -> Iterator[None]:
+        """If that finds nothing, the tabs that were shown are shown again."""
+        errand = self._errand
+        shown = [part for part in errand.within_reach("tab") if part.has("selected")]
+        for _ in self._explore(None, folds_only=folds_only):
+            yield
+            if not folds_only and self._record():
+                return
+        for tab in shown:
+            if (now := errand.page.again(tab)) and not now.has("selected", "covered"):
+                errand.attempt("click", now)
 
     def _record(self) -> Part | None:
         return next((p for scope in self._sought.scopes[:1] for p in places_of(self._errand, scope)), None)
 
     def _turn_pages(self) -> Iterator[None]:
-        """Only a record can be on another page of a table."""
-        is_a_record = self._sought.scopes or self._sought.need in ("toggle", "choice")
-        for _ in range(MOST_PAGES if is_a_record else 0):
-            if self._record() or not (turner := next_page(self._errand)):
+        """On to a table's last page, and then on from its first."""
+        errand = self._errand
+        first = first_page(errand)
+        for _ in range(MOST_PAGES):
+            turner = next_page(errand)
+            if not turner and first:
+                turner, first = first_page(errand), None
+            if self._record() or not turner or not errand.attempt("click", turner).changed:
                 break
-            self._errand.attempt("click", turner)
             yield
 
     def _inside(self, steps: int) -> Iterator[None]:
         """What has come since then belongs to the scope, wherever the page has put it."""
         errand, sought = self._errand, self._sought
         self._sought = replace(
-            sought, scopes=(), admits=lambda p: sought.admits(p) and errand.born(p) > steps
+            sought, scopes=(), otherwise=None, admits=lambda p: sought.admits(p) and errand.born(p) > steps
         )
         yield
         yield from self._explore(steps)
@@ -180,7 +214,7 @@ class TargetSearch:
             self._shut(opener, steps)
 
     def _openers(self, since: int | None, folds_only: bool) -> list[Part]:
-        """Lists if an option is sought, then folded sections, tabs and menus. Of each, the likeliest first."""
+        """Lists if an option is sought, then folds, tabs and menus. Of each sort, the likeliest first."""
         errand, sought = self._errand, self._sought
 
         def sort_of(part: Part) -> int | None:
@@ -220,4 +254,4 @@ class TargetSearch:
 
 def _identity(opener: Part) -> tuple[str, str]:
     """A page may draw it anew when it is used."""
-    return opener.kind, opener.name or opener.key
+    return opener.kind, opener.name if opener.text else opener.key

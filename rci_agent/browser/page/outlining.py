@@ -1,5 +1,7 @@
 """From a reading of the page to its outline."""
 
+import re
+
 from rci_agent.browser.page.colours import colour_name
 from rci_agent.browser.page.elements import Element
 from rci_agent.browser.page.marks import STATES
@@ -17,6 +19,8 @@ _BY_ROLE: dict[str, PartKind] = {
 }  # fmt: skip
 _GROUPS = ("radiogroup", "listbox", "group", "menu", "tablist", "toolbar", "tree", "fieldset")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "legend", "heading")
+_FOLDED = re.compile(r"\b(expandable|collapsed|closed)\b")
+_HANDLE = re.compile(r"slider[-_]+(handle|thumb)\b(?!-)")
 _TAKES_VALUES = ("field", "combobox", "list", "checkbox", "switch", "radio", "slider")
 
 
@@ -27,6 +31,8 @@ def outline_of(snapshot: Snapshot) -> Outline:
         states: set[str] = {state for state in _STATES if state in node.marks}
         if node["label"]:
             states.add("labelled")
+        if kind == "item" and not node.text and not node["expanded"] and _FOLDED.search(node["classes"]):
+            states.add("collapsed")  # a tree from before ARIA says so only in its arrow's class
         if node["expanded"] == "false":
             states ^= {"expanded", "collapsed"}
         part = Part(
@@ -89,6 +95,8 @@ def _kind(node: Element) -> PartKind:
         return "button"
     if "a" in (tag, node["t"]) or role == "link":
         return "link"
+    if _HANDLE.search(node["classes"]):
+        return "slider"
     return "shape" if node["shape"] else "item"
 
 

@@ -30,8 +30,9 @@ AliasSource = Literal["name", "hint", "record", "kind", "looks"]
 # What words can be for. The first group is said of controls, and the second of phrases in a goal.
 Use = Literal[
     "submit", "confirm", "cancel", "close", "remove", "more", "expand", "next page", "next month",
-    "previous month", "next year", "previous year", "increase", "decrease", "search", "complaint",
-    "finish", "rename", "on", "off", "descending", "ascending", "all", "area", "entry", "end", "start",
+    "previous month", "next year", "previous year", "increase", "decrease", "search",
+    "complaint", "finish", "rename", "on", "off", "descending", "ascending", "all", "area", "entry", "end",
+    "start", "name",
 ]  # fmt: skip
 NEEDS, SOURCES, USES = get_args(Need), get_args(AliasSource), get_args(Use)
 KINDS = (
@@ -116,6 +117,7 @@ class TargetPicker:
                         and is_partial
                         and max(our_rest[2][USES.index(use)] for use in ("area", "entry")) > 0
                     ),
+                    *(np.tanh(each[2][USES.index("name")] / 4) for each in (our_rest, their_rest)),
                     alias.is_backed,
                     alias.opens,
                     *(need == each for each in NEEDS),

@@ -11,8 +11,9 @@ from rci_agent.agent.stepwise.errand import Absent, Errand
 from rci_agent.agent.stepwise.finding import Sought, candidates, note_choice, one_of
 from rci_agent.agent.stepwise.fitting import fits_among
 from rci_agent.agent.stepwise.purposes import dismiss, form_button, main_button, remove, serving
-from rci_agent.agent.stepwise.scopes import is_closed, places_of
+from rci_agent.agent.stepwise.scopes import is_closed
 from rci_agent.agent.stepwise.seeking import LAST_PATIENCE_S, PATIENCE_S, seek, unfold
+from rci_agent.agent.stepwise.verbs.values import rename
 from rci_agent.instructions.plans import Intent
 from rci_agent.runtime.outline import Part
 
@@ -50,7 +51,7 @@ def _click_unnamed(errand: Errand, intent: Intent) -> None:
     if intent.scopes and (serves(phrase, "remove") or serves(phrase, "close")):
         remove(errand, intent.scopes[0])
     elif intent.said("to") and serves(phrase, "rename"):
-        _rename(errand, intent)
+        rename(errand, intent.scopes, intent.said("to"))
     elif button := _stand_in(errand, phrase):
         note_choice(errand, [], button)
         push(errand, button)
@@ -79,15 +80,6 @@ def _stand_in(errand: Errand, phrase: str) -> Part | None:
         )
         return button if is_general else None
     return None
-
-
-def _rename(errand: Errand, intent: Intent) -> None:
-    """The page is the thing's own, and has its name in a field."""
-    if not any(place.row for scope in intent.scopes for place in places_of(errand, scope)):
-        for phrase in (*(f"{scope} name" for scope in intent.scopes[:1]), "name", "title"):
-            if len(fits := candidates(errand, sought := Sought(phrase, "value"))) == 1:
-                return enter(errand, one_of(errand, sought, fits), intent.said("to"))
-    raise Absent
 
 
 def _give_value(errand: Errand, value: str, steps: int) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import time
+from dataclasses import replace
 
 from rci_agent.agent.stepwise.amounts import count_in, number_in, seconds_in
 from rci_agent.agent.stepwise.counting import targets
@@ -9,6 +10,7 @@ from rci_agent.agent.stepwise.entering import enter
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost, target_of
 from rci_agent.agent.stepwise.finding import Sought
 from rci_agent.agent.stepwise.seeking import seek
+from rci_agent.agent.stepwise.verbs.clicks import click
 from rci_agent.instructions.plans import Intent
 
 LONGEST_WAIT_S, MOST_SCROLLS, DRAG_PIXELS = 120, 15, 40
@@ -37,7 +39,11 @@ def press(errand: Errand, intent: Intent) -> None:
     if intent.scopes:
         errand.do("click", seek(errand, Sought(intent.scopes[0], "value")))
     key = "+".join([*held, "delete" if last == "del" else last])
-    errand.do("press", key=key, number=count_in(intent.said("times")))
+    step = errand.attempt("press", key=key, number=count_in(intent.said("times")))
+    if not step and "is not a key" not in step.report:
+        raise Lost(step.report)
+    if not step:  # one presses buttons too
+        click(errand, replace(intent, verb="click"))
 
 
 def wait(errand: Errand, intent: Intent) -> None:

@@ -1,5 +1,6 @@
 """The verbs that give a field a value."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -7,19 +8,19 @@ from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
 from rci_agent.agent.stepwise.amounts import count_in, day_in, number_in
 from rci_agent.agent.stepwise.calendars import calendar_on, pick_day
 from rci_agent.agent.stepwise.counting import targets
-from rci_agent.agent.stepwise.entering import enter, switch
+from rci_agent.agent.stepwise.entering import MOST_NUDGES, enter, switch
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
-from rci_agent.agent.stepwise.finding import Sought, candidates, one_of_kind
+from rci_agent.agent.stepwise.finding import Sought, candidates, one_of, one_of_kind
 from rci_agent.agent.stepwise.fitting import SURE
 from rci_agent.agent.stepwise.purposes import cross_of, remove
 from rci_agent.agent.stepwise.scopes import is_closed, places_of
-from rci_agent.agent.stepwise.seeking import PATIENCE_S, closed_scope, seek, unfold
+from rci_agent.agent.stepwise.seeking import PATIENCE_S, closed_scope, seek, seek_all, unfold
 from rci_agent.instructions.plans import Intent
-from rci_agent.models.stepwise.spelling import words_of
+from rci_agent.models.stepwise.spelling import stems_of, words_of
 from rci_agent.runtime.outline import Part
 
 TYPED = ("field", "combobox")
-FEWEST_STARS, MOST_NUDGES = 5, 60
+FEWEST_STARS, MOST_BETWEEN = 5, 8
 
 
 def set_value(errand: Errand, intent: Intent) -> None:
@@ -28,19 +29,58 @@ def set_value(errand: Errand, intent: Intent) -> None:
     if not candidates(errand, label) and (opener := closed_scope(errand, label)):
         unfold(errand, opener)
     errand.await_that(lambda: candidates(errand, label) or places_of(errand, label.phrase), PATIENCE_S)
-    for explores in (False, True):
-        try:
-            for part in targets(errand, intent, label, explores=explores):
-                enter(errand, errand.now(part), value, adds=intent.verb == "add")
-            return
-        except Absent as absent:
-            reason = absent
-        for way in (_set_in_group, _set_stars, _set_in_menu, _set_by_value):
-            with suppress(Absent):
-                return way(errand, label, value)
-    with suppress(Absent):
-        return switch(errand, seek(errand, Sought(value, "choice", (label.phrase, *label.scopes))), True)
-    raise reason
+    for way in (_set_field, _set_in_group, _set_stars, _set_in_menu, _set_beside, _set_name):
+        with suppress(Absent):
+            return way(errand, label, value)
+    if day_in(value, year=2000) and calendar_on(errand):
+        return pick_day(errand, value)
+    in_group = Sought(value, "choice", (label.phrase, *label.scopes))
+    try:
+        found = seek_all(errand, replace(label, otherwise=in_group))
+    except Absent:
+        if _set_by_value(errand, label, value):
+            return None
+        raise
+    if candidates(errand, in_group) == found:
+        return _set_in_group(errand, label, value)
+    return _set_field(
+        errand, replace(label, admits=[fit.part for fit in found].__contains__, scopes=()), value
+    )
+
+
+def _set_field(errand: Errand, label: Sought, value: str) -> None:
+    adds, earlier = errand.intent.verb == "add", errand.before
+    follows = errand.last and earlier.verb == errand.intent.verb == "set" and earlier.arguments[1] != value
+    for part in targets(errand, errand.intent, label, explores=False):
+        if follows and errand.last and errand.last.key == part.key and part.kind == "field":
+            raise Lost(f"it would overwrite the step before, in {part}")
+        enter(errand, errand.now(part), value, adds=adds)
+
+
+def _set_beside(errand: Errand, label: Sought, value: str) -> None:
+    """A list that does not say that it is one may still stand right after its label."""
+    for place in places_of(errand, label.phrase)[:1] if not label.scopes else ():
+        following = errand.page.parts[place.end : place.end + MOST_BETWEEN]
+        first = next((part for part in following if part.is_control or part.kind == "text"), None)
+        is_free = first and first.kind in ("item", "button") and not place.row and not first.has("covered")
+        if first and is_free and (first.kind == "item" or first.has("popup", "collapsed")):
+            return enter(errand, first, value)
+    raise Absent
+
+
+def _set_name(errand: Errand, label: Sought, value: str) -> None:
+    if not errand.picker.serves(label.phrase, "rename"):
+        raise Absent
+    rename(errand, label.scopes, value)
+
+
+def rename(errand: Errand, scopes: tuple[str, ...], name: str) -> None:
+    """The page is the thing's own, and has its name in a field."""
+    if not any(place.row for scope in scopes for place in places_of(errand, scope)):
+        for phrase in (*(f"{scope} name" for scope in scopes[:1]), "name", "title"):
+            if fits := candidates(errand, Sought(phrase, "value")):
+                return enter(errand, one_of(errand, Sought(phrase, "value"), fits), name)
+    raise Absent
 
 
 def _set_in_group(errand: Errand, label: Sought, value: str) -> None:
@@ -59,7 +99,9 @@ def _set_stars(errand: Errand, label: Sought, value: str) -> None:
         for box in place.lineage():
             near = [mark for mark in marks if box.holds(mark) and mark.index > place.index]
             for kind in ("button", "radio", "item"):
-                if stars and len(row := [m for m in near if m.kind == kind]) >= max(FEWEST_STARS, stars):
+                row = [mark for mark in near if mark.kind == kind]
+                sorts = {re.sub(r"\d|s\b", "", mark.name) for mark in row}  # a row of icons has many names
+                if stars and len(row) >= max(FEWEST_STARS, stars) and len(sorts) < 3:
                     named = [mark for mark in row if str(stars) in words_of(mark.name)[:2]]
                     errand.do("click", (named or row[stars - 1 :])[0])
                     return
@@ -82,19 +124,25 @@ def _set_in_menu(errand: Errand, label: Sought, value: str) -> None:
     )
 
 
-def _set_by_value(errand: Errand, label: Sought, value: str) -> None:
-    """The label names nothing. The value may still be an option of just one list, a radio, or a day in view."""
+def _set_by_value(errand: Errand, label: Sought, value: str) -> bool:
+    """The label names nothing, but the value may be an option of just one list, or a radio's name.
+
+    A list called "Shipping country" is not taken for "billing country", since the two share a word.
+    """
+    if label.scopes or number_in(value) or any(errand.picker.serves(value, use) for use in ("on", "off")):
+        return False
     lists = [p for p in errand.within_reach("list") if value.casefold() in map(str.casefold, p.options)]
-    is_plain = not number_in(value) and not any(errand.picker.serves(value, use) for use in ("on", "off"))
-    if day_in(value, year=2000) and calendar_on(errand):
-        pick_day(errand, value)
-    elif not is_plain:
-        raise Absent
-    elif len(lists) == 1 and not label.scopes:
-        enter(errand, lists[0], value)
+    radios = candidates(errand, Sought(value, "choice", admits=lambda part: part.kind in ("radio", "option")))
+    if len(parts := lists + [fit.part for fit in radios if fit.is_spelt_as(value)]) != 1:
+        return False
+    titles = [name for outer in parts[0].lineage() if outer.kind in ("list", "group") for name in outer.names]
+    if any(set(stems_of(title)) & set(stems_of(label.phrase)) for title in titles):
+        return False
+    if lists:
+        enter(errand, parts[0], value)
     else:
-        sought = Sought(value, "choice", label.scopes, admits=lambda part: part.kind in (*TOGGLES, "option"))
-        switch(errand, seek(errand, sought, explores=False), True)
+        switch(errand, parts[0], True)
+    return True
 
 
 def type_value(errand: Errand, intent: Intent) -> None:
@@ -123,9 +171,13 @@ def _free_field(errand: Errand, intent: Intent) -> Part:
     named = (Sought.by(later, "value") for later in errand.ahead if later.verb == "set")
     claimed = {fit.part for sought in named for fit in candidates(errand, sought) if fit.odds > SURE}
     fields = [field for field in free() if field not in claimed] or free()
+    buttons = errand.within_reach("button")
+    next_click = [Sought.by(step, "click") for step in errand.ahead[:1] if step.verb == "click"]
+    pressed = [fit.part for sought in next_click for fit in candidates(errand, sought)]
     for test in (
         errand.is_fresh,
         lambda field: not field.value and not field.has("filled"),
+        lambda field: next((part for part in buttons if part.index > field.index), None) in pressed,
         lambda field: field.has("focused"),
         lambda field: field.type in ("", "text", "textarea", "email"),
     ):
