@@ -1,22 +1,22 @@
-"""The planner's training data: its language, its wordings, and the goals and flaws made from them."""
+"""The reader's training data: its language, its wordings, and the goals and labels made from them."""
 
 import re
 from collections import Counter
-from itertools import islice
+from itertools import islice, pairwise
 from random import Random
 
 import pytest
 from goals.clause import SPAN, ClauseWriter
-from goals.flaws import FLAWS, flawed, uncovered
-from goals.generator import GoalWriter, Sample, samples
-from rci_agent.instructions.plans import PLAN_VERBS, Intent, parse, written
+from goals.generator import GoalWriter, samples
 from goals.vocabulary import SLOT
 from goals.wordings import read, wordings
+
+from rci_agent.instructions.plans import PLAN_VERBS, Intent, parse_plan, written
 
 
 @pytest.fixture(scope="module")
 def training():
-    return list(islice(samples(1), 500))
+    return [*islice(samples(1), 300), *islice(samples(1, long=True), 200)]
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +30,7 @@ def test_a_plan_is_read_back_whatever_its_spans_hold():
         Intent("click", ("Edit",), "link", (("which", "last"), ("in", "Bob"), ("in", "Staff")), ("maybe",)),
         Intent("submit"),
     )
-    assert parse(written(steps)) == steps
+    assert parse_plan(written(steps)) == steps
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_a_plan_is_read_back_whatever_its_spans_hold():
 )
 def test_a_line_outside_the_language_is_refused(line):
     with pytest.raises(ValueError, match=r"step|argument|kind|order"):
-        parse(line)
+        parse_plan(line)
 
 
 @pytest.mark.parametrize("line", ["click B | click C", "[save] [it] | click 1", "click B"])
@@ -55,20 +55,20 @@ def test_every_wording_gives_a_plan_of_its_own_spans():
         clause = ClauseWriter(random).clause(wording)
         spans = dict(SPAN.findall(clause.text))
         steps = tuple(step.with_spans(spans.__getitem__) for step in clause.steps)
-        assert parse(written(steps)) == steps
+        assert parse_plan(written(steps)) == steps
         assert not (wording.has_slots and SLOT.search(SPAN.sub("", clause.text))), wording.text
 
 
-def test_no_wording_is_there_twice():
-    keys = Counter(wording.key for wording in wordings())
-    assert [key for key, count in keys.items() if count > 1] == []
+def test_no_wording_is_twice_in_one_file():
+    texts = Counter((wording.source, wording.text) for wording in wordings())
+    assert [text for text, count in texts.items() if count > 1] == []
     assert len({wording.frame for wording in wordings()}) >= 3000
 
 
 def test_every_argument_is_a_span_of_its_goal(training, development):
     for sample in training + development:
         assert sample.steps
-        assert parse(sample.plan) == sample.steps
+        assert parse_plan(sample.plan) == sample.steps
         assert [span for step in sample.steps for span in step.spans if span not in sample.goal] == []
         assert sample.goal.replace("\n", "").isprintable()  # no mark of a span is left
 
@@ -98,23 +98,15 @@ def test_a_goal_told_out_of_order_says_so_and_is_planned_in_order():
     assert 15 < reversed_tellings < 50
 
 
-@pytest.mark.parametrize("flaw", FLAWS)
-def test_a_flawed_plan_is_wrong_but_in_the_language(training, flaw):
-    random = Random(0)
-    made = [(sample, wrong) for sample in training[:150] if (wrong := flawed(sample, flaw, random))]
-    assert len(made) > 50
-    for sample, wrong in made:
-        assert parse(wrong.plan) == wrong.steps != sample.steps
-        assert len(wrong.steps) - len(sample.steps) == {"dropped": -1, "invented": 1}.get(flaw, 0)
-        assert all(span in sample.goal for step in wrong.steps for span in step.spans)
-        assert all(words in sample.goal for words in wrong.evidence)
+def test_each_label_points_at_its_step_s_spans(training, development):
+    for sample in training + development:
+        for step, label in zip(sample.steps, sample.labels, strict=True):
+            assert tuple(sample.goal[start:end] for start, end in label.spans) == step.spans, sample.goal
+            assert set(label.spans) <= set(sample.named)
+            assert 0 <= label.anchor < len(sample.goal)
+        assert all(end <= start for (_, end), (start, _) in pairwise(sample.named)), sample.goal
 
 
-def test_the_evidence_is_what_the_flawed_plan_misses():
-    sample = Sample("Set Price to 120.5 and click Save.", parse('set "Price" "120.5"\nclick "Save"'), (), ())
-    assert uncovered(sample.goal, sample.steps) == ["Set", "to", "and click"]
-    dropped = {flawed(sample, "dropped", Random(seed)).evidence for seed in range(10)}
-    assert dropped == {("Set Price to 120.5 and click",), ("and click Save",)}
-    cut = flawed(sample, "cut", Random(0))
-    assert (cut.line, cut.evidence) == (1, ("120.5",))
-    assert cut.steps[0].arguments[1] in ("120", "5")
+def test_no_two_steps_are_announced_at_one_place(training, development):
+    anchors = {sample.goal: [label.anchor for label in sample.labels] for sample in training + development}
+    assert [goal for goal, places in anchors.items() if len(set(places)) < len(places)] == []

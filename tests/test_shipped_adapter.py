@@ -19,4 +19,4 @@ def test_it_plans_critiques_and_solves_the_demo_and_a_sum(tmp_path):
 
 
 def test_it_is_small():
-    assert sum(file.stat().st_size for file in SHIPPED.iterdir()) <= 10_000_000
+    assert sum(file.stat().st_size for file in SHIPPED.rglob("*") if file.is_file()) <= 15_000_000

@@ -40,7 +40,7 @@ def test_editing_every_prompt_leaves_the_shipped_adapter_s_alone(tmp_path, every
     browser_episode(tmp_path, tmp_path / "tuned", templates=read_adapter(SHIPPED).templates)
     assert "EDITED" not in (tmp_path / "tuned" / "trace.jsonl").read_text()
 
-    summary = bench("login-user", Agent(), seed=1000, out=tmp_path / "bench")
+    summary = bench("login-user", Agent(adapter="shipped"), seed=1000, out=tmp_path / "bench")
     assert summary.success_rate == 1
     assert "EDITED" not in (tmp_path / "bench/traces/login-user/1000.jsonl").read_text()
 

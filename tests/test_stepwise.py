@@ -1,0 +1,316 @@
+"""The built-in agent on small pages, judged by what each page holds and has seen.
+
+The picker is the real one. Where a test gives a plan, that stands in for the reader's.
+"""
+
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from local_site import LocalSite
+
+from rci_agent.agent.stepwise.errand import Errand
+from rci_agent.api import Agent, Review, open_browser
+from rci_agent.instructions.plans import parse_plan
+from rci_agent.models.connect import connect
+from rci_agent.models.stepwise.reader import GoalReading, ReadStep
+
+SECRET = "Zq7-canary-Xw"
+# `state()` gives what the page's handlers have noted, and each field that is no longer as it was.
+WATCH = """<script>
+const noted = [], note = (what) => void noted.push(what);
+const values = () => [...document.querySelectorAll("[name]")].map(
+    (e) => [e.getAttribute("name"), /checkbox|radio/.test(e.type) ? e.checked : e.value ?? e.textContent]);
+const first = Object.fromEntries(values());
+const state = () => [noted, Object.fromEntries(values().filter(([name, value]) => value !== first[name]))];
+addEventListener("submit", (event) => event.preventDefault());
+</script>"""
+FORM = """<h1>Profile</h1><form onsubmit="note('saved'); out.textContent = 'Profile saved'">
+<p><label>Name <input name=name value=Old></label><p><label>City <input name=city></label>
+<p><label>Country <select name=country><option>Chile<option>Norway<option>Peru</select></label>
+<p><label>Quantity <input name=quantity type=number value=2></label>
+<p><label>Start date <input name=start type=date></label><p><label>Password <input name=password type=password></label>
+<p><label>Notes <textarea name=notes>Ring twice.</textarea></label>
+<p><label><input type=checkbox name=news> Newsletter</label> <label><input type=checkbox name=offers checked> Offers</label>
+<fieldset><legend>Delivery</legend><label><input type=radio name=express> Express</label>
+<label><input type=radio name=pickup> Pickup</label></fieldset><button>Save</button></form><p id=out>"""
+STAFF = [("Ann Lee", "Oslo", 41), ("Bob Ray", "Lima", 9), ("Ann Wu", "Riga", 30)]
+TABLE = (
+    """<h1>Staff</h1><label>Search <input name=search></label><table><thead><tr><th>Person<th>Office
+<th onclick="note('sorted'); rows.append(...[...rows.rows].sort((a, b) => way * (a.cells[2].innerText - b.cells[2].innerText))); way = -way">Age
+<th>Active<th>Actions<tbody id=rows>"""
+    + "".join(
+        f"""<tr><td>{name}<td>{office}<td>{age}<td><input type=checkbox name="{name}">
+        <td><button onclick="note('edit {name}')">Edit</button> <button onclick="note('delete {name}')">Delete</button>"""
+        for name, office, age in STAFF
+    )
+    + "</table><script>let way = 1</script>"
+)
+FOLDED = """<div role=tablist><button role=tab aria-selected=true onclick=show(0)>General</button>
+<button role=tab aria-selected=false onclick=show(1)>Privacy</button></div>
+<div role=tabpanel><label>Name <input name=name></label></div>
+<div role=tabpanel hidden><label><input type=checkbox name=tracking> Allow tracking</label></div>
+<details><summary>Advanced</summary><label>Proxy <input name=proxy></label></details>
+<button aria-haspopup=menu aria-expanded=false onclick="menu.hidden = !menu.hidden; ariaExpanded = !menu.hidden">Tools</button>
+<div role=menu id=menu hidden><div role=menuitem onclick="note('purge')">Purge</div><div role=menuitem onclick="note('export')">Export</div></div>
+<script>const show = (at) => document.querySelectorAll("[role=tab]").forEach((tab, n) => {
+    tab.ariaSelected = n == at; document.querySelectorAll("[role=tabpanel]")[n].hidden = n != at})</script>"""
+ASKING = """<ul><li>Report <button onclick="ask.showModal()">Delete</button></ul><dialog id=ask onclose="note(returnValue)">
+<form onsubmit="ask.close(event.submitter.value)"><p>Delete the report?</p><button value=kept>Cancel</button><button value=deleted>Delete</button></form></dialog>"""
+GESTURES = """<button onclick="note('click')">Ping</button> <button ondblclick="note('double')">Zoom</button>
+<button oncontextmenu="note('right'); return false">Photo</button> <button onmouseenter="note('hover')">Help</button>
+<script>addEventListener("keydown", (event) => note(event.key))</script>"""
+ORDERS = """<h1>Orders</h1><table><tr><th>Order<th>Size<th>Actions
+<tr><td>Order 1041<td>Small<td>Shipped
+<tr><td>Order 1042<td><select name=size><option>Small<option>Large</select><td><button onclick="note('delete 1042')">Delete</button>
+<tr><td>Order 1043<td>Small<td><button onclick="note('delete 1043')">Delete</button></table>"""
+FILMS = "<table><tr><th>Film<th>Stars<tr><td>Alien<td>Rating " + "<button onclick=note('star')>☆</button>" * 5
+UNTOUCHED = [[], {}]
+
+
+class GivenReader:
+    def __init__(self, plan):
+        self._steps = tuple(ReadStep(intent, (), 1) for intent in parse_plan(plan))
+
+    def read(self, goal, on_page=None):
+        return GoalReading(self._steps, (), 0)
+
+
+class Desk:
+    """One browser and one model for the whole file. It is the approver too."""
+
+    def __init__(self, site, model, out):
+        self.site, self.model, self.events, self.edit = site, model, [], None
+        self._reader = model.stepwise.reader
+        given = {"agent": Agent(model), "secrets": {"PIN7": "908172"}, "listener": self.events.append}
+        self.session = open_browser(site.url, approver=self, out=out, **given)
+
+    def allow(self, question):
+        return True
+
+    def review(self, plan):
+        return Review(self.edit or plan)
+
+    def pursue(self, page, goal="Go ahead.", *, plan=None, edit=None, **options):
+        self.site["/"], self.edit = page + WATCH, edit
+        self.model.stepwise.reader = GivenReader(plan) if plan else self._reader
+        self.session.start_over(self.site.url)
+        self.events.clear()
+        return self.session.pursue(goal, **options)
+
+    @property
+    def state(self):
+        return state_of(self.session)
+
+
+def state_of(session):
+    return session._env.driver.execute_script("return state()")
+
+
+@pytest.fixture(scope="module")
+def desk(tmp_path_factory):
+    with LocalSite() as site, closing(connect("embedded", None, 60)) as model:
+        desk = Desk(site, model, tmp_path_factory.mktemp("desk") / "run")
+        with desk.session:
+            yield desk
+
+
+@pytest.fixture(autouse=True)
+def no_waiting(monkeypatch, still_page):
+    """These pages change at once or not at all."""
+    monkeypatch.setattr(Errand, "await_that", lambda errand, looking, seconds: looking())
+
+
+def cases(*rows):
+    """Each is named by its plan, which follows its page."""
+    return [pytest.param(*row, id=row[1].replace("\n", "; ")[:70]) for row in rows]
+
+
+# With the real reader
+
+
+def test_a_goal_is_planned_critiqued_and_then_grounded_step_by_step(desk):
+    result = desk.pursue(FORM, 'Set City to "Lima" and click Save.', expect="Profile saved")
+    assert (result.status, desk.state) == ("verified", [["saved"], {"city": "Lima"}])
+    told = [event.get("stage", "act") for event in desk.events if event["type"] in ("call", "step")]
+    assert told == ["plan", "critique", "step", "act", "step", "act", "act"]
+    plan, _, city, save = (event["reply"] for event in desk.events if event["type"] == "call")
+    assert plan == 'set "City" "Lima"\nclick "Save"'
+    assert 'the field "City"' in city and 'the button "Save"' in save
+    assert result.spent.model_calls == 4
+
+
+@pytest.mark.parametrize(
+    "goal",
+    ['Set City to "Lima", then pick the cheapest delivery.', "Click Save. " * 420],
+    ids=["judgement", "too long"],
+)
+def test_a_goal_beyond_the_reader_is_refused_before_any_step(desk, goal):
+    result = desk.pursue(FORM, goal)
+    assert (result.status, result.spent.steps, desk.state) == ("failed", 0, UNTOUCHED)
+    assert "--model" in result.reason or "at most 512" in result.reason
+
+
+def test_don_t_submit_is_obeyed_when_the_expected_text_is_missing(desk):
+    result = desk.pursue(FORM, 'Set City to "Lima". Don\'t submit the form.', expect="Profile saved")
+    assert (result.status, desk.state) == ("failed", [[], {"city": "Lima"}])
+
+
+def test_secrets_and_variables_are_typed_as_they_are_and_the_script_replays(desk, tmp_path, lent_browser):
+    desk.site["/"], desk.edit = FORM + WATCH, None
+    del desk.model.stepwise.reader  # so that the real one is loaded
+    given = {"approver": desk, "secrets": {"PASSWORD": SECRET}, "expect": "Profile saved"}
+    goal, city = (
+        "Set City to {{CITY}}, set Password to {{PASSWORD}} and click Save.",
+        'x" and tick Newsletter',
+    )
+    with open_browser(desk.site.url, out=tmp_path / "run", **given) as first:
+        assert first.pursue(goal, agent=Agent(desk.model), variables={"CITY": city}).status == "verified"
+        assert state_of(first) == [["saved"], {"city": city, "password": SECRET}]
+    assert [file for file in tmp_path.rglob("*.*") if SECRET.encode() in file.read_bytes()] == []
+    with open_browser(desk.site.url, **given) as second:
+        result = second.pursue(script=Path(first.run_dir, "script.txt"), variables={"CITY": "Oslo"})
+        assert (result.status, result.spent.model_calls) == ("verified", 0)
+        assert state_of(second) == [["saved"], {"city": "Oslo", "password": SECRET}]
+
+
+def test_an_edited_plan_may_mix_steps_and_plain_words(desk):
+    result = desk.pursue(FORM, 'Set City to "Lima".', edit='set "City" "Oslo"\n\n  Click Save.')
+    assert (result.status, desk.state) == ("claimed", [["saved"], {"city": "Oslo"}])
+
+
+# With a given plan
+
+
+@pytest.mark.parametrize(
+    ("page", "plan", "noted", "changed"),
+    cases(
+        (FORM, 'set "Country" "Norway"\nset "start date" "3 March 2031"', [], {"country": "Norway", "start": "2031-03-03"}),
+        (FORM, 'clear "Name"\nadd "Notes" "Thanks"', [], {"name": "", "notes": "Ring twice. Thanks"}),
+        (FORM, 'raise "Quantity" by "three"\nsubmit', ["saved"], {"quantity": "5"}),
+        (FORM, 'set "Quantity" "{{PIN7}}"', [], {"quantity": "908172"}),
+        (FORM, 'focus "City"\ntype "Lima"', [], {"city": "Lima"}),
+        (FORM, 'tick "Newsletter and Offers"', [], {"news": True}),
+        (FORM, 'untick "Newsletter"\ntoggle "Offers"', [], {"offers": False}),
+        (FORM, 'choose "Peru"\nset "Delivery" "Pickup"', [], {"country": "Peru", "pickup": True}),
+        (FORM, 'click "Accept cookies" maybe\ntick "Newsletter"', [], {"news": True}),
+        (FORM, 'set "City" "Lima"\nreload', [], {}),
+        (GESTURES, 'click "Ping" times "twice"\npress "Escape"', ["click", "click", "Escape"], {}),
+        (GESTURES, 'doubleclick "Zoom"\nrightclick "Photo"\nhover "Help"', ["double", "right", "hover"], {}),
+        (TABLE, 'click "Delete" in "Bob Ray"', ["delete Bob Ray"], {}),
+        (TABLE, 'click "Edit" in "Riga"\ntick "Ann Lee"', ["edit Ann Wu"], {"Ann Lee": True}),
+        (TABLE, 'click "Edit" which "last"', ["edit Ann Wu"], {}),
+        (TABLE, 'sort "Age" by "descending"\nsearch "Lima"', ["sorted", "sorted"], {"search": "Lima"}),
+        (FOLDED, 'tick "Allow tracking"', [], {"tracking": True}),
+        (FOLDED, 'set "Proxy" "none" in "Advanced"', [], {"proxy": "none"}),
+        (FOLDED, 'click "Export"', ["export"], {}),
+        (ASKING, 'click "Delete" in "Report" through', ["deleted"], {}),
+        (ASKING, 'click "Delete" in "Report" through\nclose', ["kept"], {}),
+    ),
+)  # fmt: skip
+def test_a_plan_does_what_it_says_and_no_more(desk, page, plan, noted, changed):
+    result = desk.pursue(page, plan=plan)
+    assert (result.status, desk.state) == ("claimed", [noted, changed]), result.reason
+
+
+def test_an_answer_is_read_from_its_row_and_column(desk):
+    result = desk.pursue(TABLE, plan='read "Office" in "Ann Wu"\nread "Age" in "Bob Ray"')
+    assert (result.answer, desk.state) == ("Riga\n9", UNTOUCHED)
+
+
+@pytest.mark.parametrize(
+    ("page", "plan"),
+    cases(
+        (TABLE, 'click "Delete" in "Cy Young"'),
+        (TABLE, 'click "Delete" in "Ann Ray"'),
+        (TABLE, 'click "Archive" in "Bob Ray"'),
+        (TABLE, 'click "Delete" which "fourth"'),
+        (TABLE, 'read "Office" in "Cy Young"'),
+        (ORDERS, 'click "Delete" in "Order 1041"'),
+        (ORDERS, 'click "Delete" in "Order 1044"'),
+        (ORDERS, 'click "Delete" in "first row"'),
+        (ORDERS, 'choose "Large" in "Order 1043"'),
+        (ORDERS, 'untick "Order 1043"'),
+        (ORDERS, 'close "Order 1043"'),
+        (FORM, 'set "Country" "Sweden"\nclick "Save"'),
+        (FORM, 'set "Fax" "555 0100"\nclick "Save"'),
+        (FORM, 'tick "Gift wrap"'),
+        (FORM, 'set "Name" "Bo" in "Cy Young"'),
+        (FILMS, 'set "Rating" "4" in "Brazil"'),
+        (FOLDED, 'click "Print"'),
+    ),
+)
+def test_a_missing_record_option_or_control_fails_and_changes_nothing(desk, page, plan):
+    result = desk.pursue(page, plan=plan)
+    assert (result.status, desk.state) == ("failed", UNTOUCHED)
+    assert result.reason.startswith("step 1 of")
+
+
+@pytest.mark.parametrize("plan", ['click "Delete"', 'click "Delete" in "Ann"', 'tick "Ann"'])
+def test_of_two_equal_targets_none_is_touched(desk, plan):
+    result = desk.pursue(TABLE, plan=plan)
+    assert (result.status, desk.state) == ("failed", UNTOUCHED)
+    assert "say which" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("field", "on_submit", "words"),
+    [
+        ("<input required>", "note('saved')", "Email"),
+        ("<input>", "out.textContent = 'Email is required'", "Email is required"),
+        ("<input id=email>", "email.ariaInvalid = true", "invalid"),
+    ],
+    ids=["by the browser", "in words", "by a mark"],
+)
+def test_a_refused_form_is_not_done(desk, field, on_submit, words):
+    page = f'<form onsubmit="{on_submit}"><label>Email {field}</label><button>Save</button><p id=out></form>'
+    result = desk.pursue(page, plan='click "Save"')
+    assert (result.status, desk.state) == ("failed", UNTOUCHED)
+    assert words in result.reason
+
+
+def test_an_amount_is_understood_or_else_refused(desk):
+    result = desk.pursue(FORM, plan='raise "Quantity" by "fifteen"')
+    assert (result.status, desk.state) in [("claimed", [[], {"quantity": "17"}]), ("failed", UNTOUCHED)]
+
+
+def test_adding_to_a_long_text_loses_none_of_it(desk):
+    text = "word " * 100 + "end"
+    desk.pursue(f"<div contenteditable aria-label=Notes name=notes>{text}</div>", plan='add "Notes" "more"')
+    assert desk.state[1]["notes"].split() == [*text.split(), "more"]
+
+
+def test_a_script_that_stopped_is_not_taken_to_have_done_another_record(desk, tmp_path):
+    (script := tmp_path / "script.txt").write_text('click "Delete" in "Ann Lee"\nclick "Gone"\n')
+    result = desk.pursue(TABLE, plan='click "Delete" in "Bob Ray"', script=script)
+    assert result.solved == ("delete Bob Ray" in desk.state[0])
+
+
+def test_a_box_that_stays_unticked_is_not_done(desk):
+    result = desk.pursue(
+        '<label><input type=checkbox name=admin onclick="return false"> Admin</label>', plan='tick "Admin"'
+    )
+    assert (result.status, desk.state) == ("failed", UNTOUCHED)
+
+
+def test_judgement_later_in_a_plan_stops_its_first_step_too(desk):
+    result = desk.pursue(FORM, plan='set "City" "Lima"\nsolve "the best delivery"')
+    assert (result.status, result.spent.steps, desk.state) == ("failed", 0, UNTOUCHED)
+    assert "calls for judgement" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("plan", "edit", "status", "noted"),
+    [
+        ('set "City" "Lima"', None, "verified", ["saved"]),
+        ('set "City" "Lima"\nrefrain', None, "failed", []),
+        ('set "City" "Oslo"\nrefrain', 'set "City" "Lima"', "failed", []),
+        ('set "City" "Lima"\nclick "Save"', 'set "City" "Lima"', "failed", []),
+    ],
+    ids=["nothing said", "forbidden", "forbidden and edited", "struck out by the person"],
+)
+def test_a_form_is_sent_for_the_expected_text_unless_the_person_is_against_it(
+    desk, plan, edit, status, noted
+):
+    result = desk.pursue(FORM, plan=plan, edit=edit, expect="Profile saved")
+    assert (result.status, desk.state) == (status, [noted, {"city": "Lima"}])
