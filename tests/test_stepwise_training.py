@@ -17,7 +17,7 @@ from rci_agent.models.stepwise.network import TaggingNetwork, base_weights
 @pytest.fixture(scope="module")
 def examples():
     random = Random(0)
-    return [example(sample, random) for sample in islice(samples(1, long=True), 200)]
+    return [example(sample, random) for sample in islice(samples(1, stretch=2), 200)]
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,7 @@ def test_nearly_every_goal_can_be_taught(examples):
 
 
 def test_a_few_steps_lower_the_loss(base, batch, tmp_path, monkeypatch):
-    monkeypatch.setattr(train_reader, "batches", lambda seed, split, long: iter([batch] * 6))
+    monkeypatch.setattr(train_reader, "batches", lambda seed, split, stretch: iter([batch] * 6))
     train_reader.train(tmp_path / "reader.safetensors", 6, "training", seed=0)
     saved = safetensors.numpy.load_file(tmp_path / "reader.safetensors")
     trained = {name: torch.from_numpy(each).float() for name, each in saved.items()}

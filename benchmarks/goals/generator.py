@@ -25,17 +25,13 @@ SHARES = {
     "fields": 18, "clicks": 13, "boxes": 9, "moving": 8, "tables": 8, "concrete": 6, "questions": 3,
     "whole": 4, "everyday": 28, "miniwob": 2, "letters": 1,
 }  # fmt: skip
-# Some goals are drawn from one source alone, in these shares.
-ALONE = {"whole": 0.12, "everyday": 0.14, "miniwob": 0.15, "letters": 0.015}
-# The last stretch of training has longer goals, and two more sources.
-ALONE_IF_LONG = {
-    "whole": 0.1,
-    "everyday": 0.06,
-    "errands": 0.16,
-    "miniwob": 0.08,
-    "joined": 0.11,
-    "letters": 0.02,
-}
+# Some goals are drawn from one source alone. Training has three stretches, each with its own shares: short
+# goals teach the most for their tokens, so long ones come second, and what must not be done comes last.
+ALONE = (
+    {"whole": 0.12, "everyday": 0.14, "miniwob": 0.15, "letters": 0.015},
+    {"whole": 0.1, "everyday": 0.06, "errands": 0.16, "miniwob": 0.08, "joined": 0.11, "letters": 0.02},
+    {"whole": 0.1, "errands": 0.2, "miniwob": 0.07, "joined": 0.13, "letters": 0.02, "cautions": 0.14},
+)
 # A goal never forbids in general what one of its steps may do.
 FORBIDS = {
     "submit|send the|save anything|delete anything|log out|logged in": {"submit", "click", "press", "solve"},
@@ -70,10 +66,10 @@ class Telling:
     is_open: bool = False  # it ends in a way that would swallow a lightly joined clause
 
 
-def samples(seed: int = 0, split: Split = "training", *, long: bool = False) -> Iterator[Sample]:
+def samples(seed: int = 0, split: Split = "training", stretch: int = 0) -> Iterator[Sample]:
     """Endless samples. Those for development use only held-out wordings, and those for training none."""
     for index in count():
-        yield GoalWriter(Random(f"{seed}/{index}/{split}"), split, long=long).sample()
+        yield GoalWriter(Random(f"{seed}/{index}/{split}"), split, stretch).sample()
 
 
 @cache
@@ -86,8 +82,8 @@ def _pool(split: Split, group: str) -> list[Wording]:
 
 
 class GoalWriter:
-    def __init__(self, random: Random, split: Split, *, long: bool = False) -> None:
-        self.is_long = long
+    def __init__(self, random: Random, split: Split, stretch: int = 0) -> None:
+        self.stretch = stretch
         self.random = random
         self.split = split
         self.writer = ClauseWriter(random)
@@ -146,18 +142,18 @@ class GoalWriter:
 
     def _clauses(self) -> list[Clause]:
         wanted = self.random.choices(list(CLAUSES), list(CLAUSES.values()))[0]
-        shares = ALONE_IF_LONG if self.is_long else ALONE
+        shares = ALONE[self.stretch]
         alone = self.random.choices([*shares, ""], [*shares.values(), 1 - sum(shares.values())])[0]
         wanted = (
             self.random.randint(2, 7)
-            if self.is_long and alone in ("joined", "everyday", "errands")
+            if self.stretch and alone in ("joined", "everyday", "errands")
             else wanted
         )
         wanted = 1 if alone in ("whole", "letters") else wanted
+        wanted = self.random.choice([1, 1, 2]) if alone == "cautions" else wanted
         clauses: list[Clause] = []
-        while (
-            len(clauses) < wanted
-            and sum(len(clause.steps) for clause in clauses) < MOST_STEPS + 4 * self.is_long
+        while len(clauses) < wanted and sum(len(clause.steps) for clause in clauses) < MOST_STEPS + 4 * bool(
+            self.stretch
         ):
             source = alone or self.random.choices(list(SHARES), list(SHARES.values()))[0]
             source = (
@@ -165,6 +161,7 @@ class GoalWriter:
                 if source == "errands"
                 else source
             )
+            source = "everyday" if source == "cautions" and len(clauses) < wanted - 1 else source
             clause = self._clause(_pool(self.split, source))
             step = clause.steps[0]
             is_plain = len(clause.steps) == 1 and step.verb in SCOPED_VERBS and not step.modifiers
@@ -193,7 +190,11 @@ class GoalWriter:
 
     def prose(self, clauses: list[Clause]) -> Telling:
         is_joined = all(clause.wording.source in ("miniwob", "joined") for clause in clauses)
-        if len(clauses) > 1 and self._chance(0.5 if is_joined else 0.2) and (told := self._in_runs(clauses)):
+        if (
+            len(clauses) > 1
+            and self._chance((0.5, 0.5, 0.75)[self.stretch] if is_joined else 0.2)
+            and (told := self._in_runs(clauses))
+        ):
             return told
         if len(clauses) > 2 and self._chance(0.12):
             first, last = clauses[0], clauses[-1]
@@ -211,7 +212,12 @@ class GoalWriter:
         end = self.random.randint(start + 2, len(clauses)) if self._chance(0.5) else len(clauses)
         middle = start + 1 if self._chance(0.5) else self.random.randrange(start + 1, end)
         ordering = r"\b(after|before|first|later|when|once|until|but)\b"
-        if any(not c.is_order or re.search(ordering, SPAN.sub("", c.text)) for c in clauses[start:end]):
+        fit = (
+            c.is_order
+            or (self.stretch > 1 and c.wording.source in ("miniwob", "joined") and "." not in c.wording.text)
+            for c in clauses[start:end]
+        )
+        if not all(fit) or any(re.search(ordering, SPAN.sub("", c.text)) for c in clauses[start:end]):
             return None
         forms = {}
         for key, run in (("a", clauses[start:middle]), ("b", clauses[middle:end])):
@@ -219,7 +225,13 @@ class GoalWriter:
             forms[key] = "".join(join + clause.text for join, clause in zip(joins, run, strict=True))
         text = self._filled("runs out of order" if self._chance(0.8) else "runs in order", forms)
         if before := clauses[:start]:
-            text = self.prose(before).text + self.random.choice([". ", ". Then ", ". Next, "]) + text
+            text = (
+                self.prose(before).text
+                + self.random.choice(
+                    [". ", ". Then ", ". Next, "] if self.stretch < 2 else entries("firm joins")
+                )
+                + text
+            )
         if after := clauses[end:]:
             text += self._any("firm joins") + self.prose(after).text
         return Telling(text, tuple(step for clause in clauses for step in clause.steps))

@@ -204,6 +204,8 @@ class Asker:
                 name[:at] + str(random.randrange(10)) + name[at + 1 :],
                 name[: at + 1] + str(random.randrange(10)) + name[at + 1 :],
             ]
+        if need in ("click", "toggle", "choice") and random.random() < 0.1:
+            rivals.append(" ".join([*words[:-1], "un" + words[-1].lower()]))
         if name in entries("given") or name in entries("family"):
             rivals += random.sample(entries("given"), 3)
         if need in ("place", "option", "choice") and len(name) > 5 and name.istitle():

@@ -24,7 +24,7 @@ from rci_agent.storage import replacing
 from rci_agent.tuning.muon import Muon
 
 STEPS = 4000
-SHORT_SHARE = 0.6  # of the steps: short goals teach the most for their tokens, so long ones come last
+STRETCHES = (0.6, 0.2, 0.2)  # the shares of the steps for each mix in goals/generator.py
 RANK, INNER, COUNTERS = 32, 192, 24
 BATCH_TOKENS, LONGEST = 640, 200
 MUON_RATE, ADAM_RATE = 2.5e-3, 3e-3
@@ -89,10 +89,10 @@ def example(sample: Sample, random: Random) -> dict[str, list] | None:
     return {"ids": ids, "traits": traits, "nodes": nodes, "roles": roles, "swaps": swaps, **tags}
 
 
-def batches(seed: int, split: Split, *, long: bool) -> Iterator[list[dict[str, list]]]:
+def batches(seed: int, split: Split, stretch: int) -> Iterator[list[dict[str, list]]]:
     """Goals of about the same length go together, so that little is padding."""
     random = Random(seed)
-    examples = filter(None, (example(sample, random) for sample in samples(seed, split, long=long)))
+    examples = filter(None, (example(sample, random) for sample in samples(seed, split, stretch)))
     while True:
         made: list[list[dict[str, list]]] = [[]]
         for each in sorted(islice(examples, 1000), key=lambda each: len(each["ids"])):
@@ -165,8 +165,8 @@ def train(out: Path, steps: int, split: Split, seed: int) -> None:
         muon.velocities = saved["muon"]
         adam.load_state_dict(saved["adam"])
     model, started, losses = TaggingNetwork(base | weights, TORCH), time.monotonic(), []
-    short = islice(batches(seed, split, long=False), round(steps * SHORT_SHARE))
-    every_batch = chain(short, batches(seed + 1, split, long=True))
+    lengths = [round(steps * share) for share in STRETCHES[:-1]] + [None]
+    every_batch = chain(*(islice(batches(seed + n, split, n), length) for n, length in enumerate(lengths)))
     for step, batch in islice(enumerate(every_batch, 1), saved.get("step", 0), steps):
         loss = loss_of(model, batch)
         loss.backward()

@@ -79,7 +79,7 @@ class Aliases:
         if part.kind in ("text", "heading") or (not part.is_control and _is_one_line(part)):
             yield part.text, "name"
         elif part.has("row"):
-            yield " ".join(texts_in(part)), "record"
+            yield " ".join(_record_words(part)), "record"
         if len(own) > 1 and part.kind != "field":
             yield from ((text, "hint") for text in own[:MOST_HINTS])
         if part.is_control:
@@ -95,7 +95,11 @@ class Aliases:
         takes_a_label = part.kind in (*VALUED, *TOGGLES, "file") or (
             part.kind == "button" and part.has("popup")
         )
-        if takes_a_label and not part.has("labelled"):
+        if (
+            takes_a_label
+            and not part.has("labelled")
+            and not (part.kind in VALUED and self.column_title(part))
+        ):
             yield from ((text, "hint") for text in self._beside(part) if len(text) <= LONGEST_HINT)
         if takes_a_label:
             yield self.column_title(part), "hint"
@@ -148,7 +152,7 @@ class Aliases:
             self._context,
             part.value,
             *(text for text, _ in self._known[part]),
-            *texts_in(part.row or part),
+            *_record_words(part.row or part),
         ]
         for outer in part.lineage():
             if outer.kind in ("group", "dialog"):
@@ -169,6 +173,13 @@ class Aliases:
             else [_FIGURES.get(part.type, part.type), "shape"]
         )
         return " ".join([*size, part.colour, *figure, "item"])
+
+
+def _record_words(record: Part) -> list[str]:
+    return [
+        *texts_in(record),
+        *(part.value for part in record.controls if part.kind == "field" and part.value),
+    ]
 
 
 def _first_toggle(row: Part) -> Part:

@@ -6,10 +6,11 @@ from datetime import date
 from rci_agent.agent.stepwise.amounts import MONTH, day_in, month_in
 from rci_agent.agent.stepwise.errand import Errand, Lost
 from rci_agent.agent.stepwise.purposes import serving
+from rci_agent.models.stepwise.picker import Use
 from rci_agent.runtime.outline import Part
 
 MOST_TURNS = 30
-FEWEST_DAYS = 28
+FEWEST_DAYS, LONGEST_FRAME = 28, 20  # days of a month, and characters around its grid
 
 
 def calendar_on(errand: Errand) -> tuple[Part, int, int] | None:
@@ -25,7 +26,7 @@ def calendar_on(errand: Errand) -> tuple[Part, int, int] | None:
     return None
 
 
-def pick_day(errand: Errand, words: str, *, day_first: bool = False) -> None:
+def pick_day(errand: Errand, words: str, *, day_first: bool | None = None) -> None:
     """The calendar is open."""
     for _ in range(MOST_TURNS):
         if not (shown := errand.await_that(lambda: calendar_on(errand), 1)):
@@ -56,24 +57,25 @@ def _cell_of(box: Part, day: date) -> Part:
 
 
 def _turner(errand: Errand, box: Part, months: int) -> Part:
-    around = next((outer for outer in box.lineage() if len(_arrows(outer)) > 1), box)
-    arrows = _arrows(around)
-    by_year = serving(errand, arrows, "next year" if months > 0 else "previous year")
-    by_month = [
-        p
-        for p in serving(errand, arrows, "next month" if months > 0 else "previous month")
-        if p not in by_year
-    ]
-    if len(arrows) in (2, 4) and not by_month:  # nameless arrows stand in their natural order
-        middle = len(arrows) // 2
-        by_month, by_year = [arrows[middle - (months < 0)]], [arrows[-1 if months > 0 else 0]] * (middle - 1)
+    """Only a button within the calendar will do, and only one that has no words or says that it turns."""
+    arrows = _arrows(box)
+    if not arrows and box.parent and len(box.parent.text) < len(box.text) + LONGEST_FRAME:
+        arrows = _arrows(box.parent)
+    way = "next" if months > 0 else "prev"
+    uses: tuple[Use, Use] = ("next year", "next month") if months > 0 else ("previous year", "previous month")
+    named = [part for part in arrows if way in part.name.lower()]
+    by_year = [part for part in named + serving(errand, arrows, uses[0]) if "month" not in part.name.lower()]
+    by_year = [part for part in by_year if "year" in part.name.lower() or errand.serves(part, uses[0])]
+    by_month = [part for part in named + serving(errand, arrows, uses[1]) if part not in by_year]
+    wordless = [part for part in arrows if not any(map(str.isalpha, part.text))]
+    if len(wordless) in (2, 4) and not by_month:  # arrows stand in their natural order
+        middle = len(wordless) // 2
+        by_month, by_year = [wordless[middle - (months < 0)]], [wordless[-(months > 0)]] * (middle - 1)
     if not (turners := by_year * (abs(months) > 6) + by_month):
-        raise Lost("the calendar has no button that turns its month")
+        raise Lost("the calendar has no button that turns its month that way")
     return turners[0]
 
 
 def _arrows(box: Part) -> list[Part]:
-    buttons = (
-        part for part in box.controls if part.kind in ("button", "link", "item") and len(part.controls) == 1
-    )
-    return [part for part in buttons if not re.search(rf"\d|{MONTH}", part.text) and not part.row][:6]
+    buttons = (part for part in box.controls if part.kind in ("button", "link", "item"))
+    return [part for part in buttons if len(part.controls) == 1 and not re.search(rf"\d|{MONTH}", part.text)]

@@ -6,7 +6,7 @@ from rci_agent.agent.stepwise.aliases import TOGGLES
 from rci_agent.agent.stepwise.amounts import date_form, day_in, month_in, number_in, time_in
 from rci_agent.agent.stepwise.calendars import calendar_on, pick_day
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
-from rci_agent.agent.stepwise.fitting import best_of, fits_among, option_like
+from rci_agent.agent.stepwise.fitting import best_of, fits_among, is_clear, option_like
 from rci_agent.agent.stepwise.purposes import neighbours, serving, steppers
 from rci_agent.instructions.dates import written_as
 from rci_agent.instructions.plans import Intent
@@ -134,7 +134,7 @@ def _enter_date(errand: Errand, part: Part, value: str) -> None:
         " ".join([part.hint, *part.names, _shown_beside(part)[:100]]),
         part.value,
     )
-    day_first = form.startswith("D")
+    day_first = form.startswith("D") if form and form[0] != "Y" else None
     day = day_in(value, day_first=day_first)
     if part.kind in ("field", "combobox") and not part.has("readonly"):
         if day and form:
@@ -197,7 +197,9 @@ def _option(errand: Errand, value: str, steps: int, *, exactly: bool = False) ->
             if part.kind in ("option", "menuitem", "item") and letters_of(part.text) == letters_of(value)
         ]
     fits = best_of(fits_among(errand, value, "option", parts), value)
-    return fits[0].part if len({letters_of(fit.alias.text) for fit in fits}) == 1 else None
+    is_one = len({letters_of(fit.alias.text) for fit in fits}) == 1
+    texts = (part.text for part in parts if part.kind == "option")
+    return fits[0].part if is_one and is_clear(value, fits[0], texts) else None
 
 
 def _take_suggestion(errand: Errand, part: Part, value: str) -> bool:
@@ -241,12 +243,14 @@ def _goes_on(errand: Errand, phrase: str, typed: str) -> bool:
 
 def _add_text(errand: Errand, part: Part, value: str) -> None:
     """Text goes after what is there. An empty line of text is taken for a field of tags."""
-    if part.value or part.text or part.type == "textarea" or part.has("editable"):
-        errand.do("fill", part, text=f"{part.value or part.text} {value}".lstrip())
+    if part.value or part.text:
+        errand.do("click", part)
+        errand.do("press", key="ctrl+end")
+        errand.do("type", text=" " * bool(part.value or part.text) + errand.placeholders.get(value, value))
         return
     errand.do("fill", part, text=value)
     has_tags = (
         serving(errand, neighbours(errand.now(part)), "remove", "close") or "enter" in part.hint.lower()
     )
-    if not _take_suggestion(errand, part, value) and has_tags:
+    if not _take_suggestion(errand, part, value) and has_tags and part.tag == "input":
         errand.do("press", key="enter")

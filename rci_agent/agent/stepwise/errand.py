@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from rci_agent.agent.stepwise.aliases import Aliases
+from rci_agent.agent.stepwise.amounts import number_in
 from rci_agent.instructions.arguments import Target
 from rci_agent.instructions.parser import Instruction
 from rci_agent.instructions.plans import Intent
@@ -48,6 +49,7 @@ class Errand:
         self.entered: list[str] = []  # the names of what was opened, which need not be seen once inside it
         self.answers: list[str] = []
         self.noted = ""
+        self.may_send = True  # a form that the plan does not itself send
         self._born: dict[str, int] = {}  # by each part's key, how many steps had been taken when it came
         self._steps = 0
         self._context = ""
@@ -101,6 +103,17 @@ class Errand:
 
     def now(self, part: Part) -> Part:
         return self.page.again(part) or part
+
+    def number(self, *modifiers: str) -> float:
+        """What the step gives as its `by` or its `times`, or else 1."""
+        words = next(filter(None, map(self.intent.said, modifiers)), "1")
+        if not (number := number_in(words)):
+            raise Lost(f'"{words}" is not a number that is understood: write it in figures')
+        return float(number)
+
+    def is_data(self, phrase: str) -> bool:
+        """A variable's value, which nobody has seen beside the page, so it must fit exactly."""
+        return self.placeholders.get(phrase, phrase) != phrase
 
     def is_quoted(self, phrase: str) -> bool:
         goal = self.operator.goal

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
 from rci_agent.agent.stepwise.errand import Errand, Lost, note_call
-from rci_agent.agent.stepwise.fitting import TIE, Fit, best_of, fits_among
+from rci_agent.agent.stepwise.fitting import SURE, TIE, Fit, best_of, fits_among
 from rci_agent.agent.stepwise.scopes import are_alike, within
 from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.picker import Alias, Need
-from rci_agent.models.stepwise.spelling import letters_of, stems_of, words_not_in, words_of
+from rci_agent.models.stepwise.spelling import letters_of, stems_of, words_of
 from rci_agent.runtime.outline import Part
 
 _FILLERS = ("the", "a", "an", "my", "your", "this")
@@ -53,15 +53,15 @@ def candidates(errand: Errand, sought: Sought, *, covered: bool = False) -> list
 
 
 def _is_meant(errand: Errand, sought: Sought, fit: Fit) -> bool:
-    """A click is meant for plain text, or for a field, only if the goal has its very words."""
+    """A click is meant for plain text, for a field or for a checkbox only if the goal has its very words."""
     if sought.need not in ("click", "open") or errand.intent.verb in ("read", "focus", "drag"):
         return True
     if fit.part.kind == "text":
         return fit.is_spelt_as(sought.phrase)
     return (
-        fit.part.kind != "field"
-        or fit.alias.source == "kind"
-        or not words_not_in(sought.phrase, fit.alias.text)
+        fit.part.kind not in ("field", *TOGGLES)
+        or fit.explains(sought.phrase)
+        or (fit.alias.source == "kind" and fit.odds > 2 * SURE)
     )
 
 
@@ -85,6 +85,7 @@ def one_of(errand: Errand, sought: Sought, fits: list[Fit]) -> Part:
         lambda part: not part.has("disabled"),
         lambda part: part.dialog,
         errand.is_fresh,
+        lambda part: part.kind in TOGGLES and bool(part.row) and sought.need in ("choice", "toggle"),
         lambda part: part.key not in errand.used or sought.need not in ("value", "choice", "toggle"),
     ]
     for test in tests:

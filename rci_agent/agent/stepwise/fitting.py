@@ -1,12 +1,12 @@
 """Asks the picker which parts a phrase fits."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from rci_agent.agent.stepwise.aliases import PRESSED
 from rci_agent.agent.stepwise.errand import Errand
 from rci_agent.models.stepwise.picker import Alias, Need
-from rci_agent.models.stepwise.spelling import letters_of, words_not_in
+from rci_agent.models.stepwise.spelling import are_opposed, letters_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
 TIE, SURE = 0.7, 1.5  # in the picker's log odds
@@ -17,6 +17,10 @@ class Fit:
     part: Part
     odds: float
     alias: Alias
+
+    def explains(self, phrase: str) -> bool:
+        """Whether each word of the phrase is in its name, or stands near it."""
+        return self.alias.is_backed or not words_not_in(phrase, self.alias.text)
 
     def is_spelt_as(self, phrase: str) -> bool:
         return letters_of(self.alias.text) == letters_of(phrase)
@@ -31,8 +35,30 @@ def fits_among(errand: Errand, phrase: str, need: Need, parts: Sequence[Part]) -
     fits = []
     for part, some in aliases.items():
         likely = [Fit(part, odds[alias], alias) for alias in some if odds.get(alias, 0) > 0]
+        likely = [fit for fit in likely if _may_be(errand, phrase, need, fit)]
         fits += sorted(best_of(likely, phrase), key=lambda fit: -fit.odds)[:1]
     return fits
+
+
+def _may_be(errand: Errand, phrase: str, need: Need, fit: Fit) -> bool:
+    """The more harm a mistake would do, the less is left to likeness."""
+    if fit.is_spelt_as(phrase):
+        return True
+    if errand.is_data(phrase) or are_opposed(phrase, fit.alias.text):
+        return False
+    if fit.explains(phrase) or fit.alias.source in ("kind", "looks"):
+        return True
+    unmet = words_not_in(phrase, fit.alias.text)
+    if (
+        need == "value"
+        and fit.part.value
+        and len(unmet) < len(words_of(phrase))
+        and not words_not_in(fit.alias.text, phrase)
+    ):
+        return (
+            errand.picker.serves(" ".join(unmet), "area") or fit.odds > 3 * SURE
+        )  # "billing email" for Email
+    return fit.odds > SURE or need not in ("click", "place")
 
 
 def _describes(phrase: str, part: Part, alias: Alias) -> bool:
@@ -47,8 +73,15 @@ def option_like(errand: Errand, phrase: str, holder: Part) -> str:
     label = " ".join(alias.text for alias in errand.aliases.of(holder, "", "value"))
     aliases = [Alias(text, "name", "option", _is_backed(phrase, text, label)) for text in holder.options]
     odds = errand.picker.scores(phrase, "option", aliases)
-    fits = best_of([Fit(holder, value, alias) for alias, value in odds.items() if value > 0], phrase)
-    return fits[0].alias.text if len(fits) == 1 else ""
+    option = Part("option", "")
+    fits = [Fit(option, value, alias) for alias, value in odds.items() if value > 0]
+    fits = best_of([fit for fit in fits if _may_be(errand, phrase, "option", fit)], phrase)
+    return fits[0].alias.text if len(fits) == 1 and is_clear(phrase, fits[0], holder.options) else ""
+
+
+def is_clear(phrase: str, fit: Fit, options: Iterable[str]) -> bool:
+    """ "Guinea" is no more Guinea-Bissau than it is Papua New Guinea."""
+    return fit.is_spelt_as(phrase) or len({text for text in options if not words_not_in(phrase, text)}) < 2
 
 
 def _is_backed(phrase: str, text: str, label: str) -> bool:
@@ -62,6 +95,7 @@ def best_of(fits: list[Fit], phrase: str, *, heeds_case: bool = True) -> list[Fi
         lambda fit: fit.is_spelt_as(phrase) and fit.alias.source != "kind",
         lambda fit: fit.is_spelt_as(phrase),
         lambda fit: fit.alias.text.casefold() == phrase.casefold(),
+        lambda fit: fit.explains(phrase) and fit.odds > SURE,
     ]
     for test in tests:
         fits = list(filter(test, fits)) or fits

@@ -1,15 +1,13 @@
 """Plan from the goal, critique on the page's evidence, ground one step at a time, and end."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 
 from rci_agent.agent.stepwise.complaints import complaint_after
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
-from rci_agent.agent.stepwise.finding import Sought, candidates
 from rci_agent.agent.stepwise.planning import Planning
 from rci_agent.agent.stepwise.purposes import serving
+from rci_agent.agent.stepwise.splitting import as_the_page_has_it
 from rci_agent.agent.stepwise.verbs import DOERS
 from rci_agent.errors import ActionError
 from rci_agent.instructions.parser import Instruction
@@ -32,7 +30,7 @@ def stepwise(operator: Operator, models: StepwiseModels, reason: Callable[[], No
         if operator.current().text != errand.view:  # the person may have taken a while over the plan
             errand.look()
         _carry_out(errand, planning)
-        _end(errand, may_send=planning.may_send)
+        _end(errand)
     except (Lost, ActionError) as lost:
         is_small = len(operator.goal) < REASONING_GOAL and len(operator.observation.text) < REASONING_VIEW
         if operator.is_exercise and is_small:
@@ -44,7 +42,7 @@ def stepwise(operator: Operator, models: StepwiseModels, reason: Callable[[], No
 
 
 def _carry_out(errand: Errand, planning: Planning) -> None:
-    variables = errand.operator.variables
+    variables, errand.may_send = errand.operator.variables, planning.may_send
     done = _done_by_a_script(errand, planning.steps)
     while done < len(planning.steps):
         spans = (span for step in planning.steps for span in step.spans)
@@ -53,7 +51,7 @@ def _carry_out(errand: Errand, planning: Planning) -> None:
             s.with_spans(lambda span: fill_text(span, variables)) for s in planning.steps[done:]
         )
         try:
-            for each in _split(errand, intent):
+            for each in as_the_page_has_it(errand, intent):
                 _do(errand, each)
         except Lost as lost:
             if isinstance(lost, Absent) and planning.revise(done, str(lost)):
@@ -67,23 +65,14 @@ def _done_by_a_script(errand: Errand, steps: list[Intent]) -> int:
     taken = (step["instruction"] for step in errand.operator.history if step["ok"])
     pressed, done = [line for line in taken if line.startswith("click")], 0
     for number, step in enumerate(steps, 1):
-        is_pressed = pressed and not words_not_in("".join(step.arguments[:1]), pressed[0])
-        if step.verb in ("click", "open", "submit") and is_pressed:
-            done, pressed = number, pressed[1:]
+        words = fill_text(" ".join([*step.arguments[:1], *step.scopes]), errand.operator.variables)
+        match = next((line for line in pressed if not words_not_in(words, line)), None)
+        if match and step.verb in ("click", "open", "submit"):
+            if any(earlier.verb == "click" for earlier in steps[done : number - 1]):
+                raise Lost(f"the script has already done `{step}`, but not all that comes before it")
+            done = number
+            pressed.remove(match)
     return done
-
-
-def _split(errand: Errand, intent: Intent) -> list[Intent]:
-    """Only the page can tell whether "salt and pepper" is one checkbox or two."""
-    if intent.verb in ("tick", "untick", "toggle", "choose"):
-        whole = Sought.by(intent, "choice" if intent.verb == "choose" else "toggle")
-        names = re.split(r",? (?:and|&) |, ", whole.phrase)
-        is_one = len(names) < 2 or any(
-            not words_not_in(whole.phrase, f.alias.text) for f in candidates(errand, whole)
-        )
-        if not is_one and all(candidates(errand, replace(whole, phrase=name)) for name in names):
-            return [replace(intent, arguments=(name,)) for name in names]
-    return [intent]
 
 
 def _do(errand: Errand, intent: Intent) -> None:
@@ -105,13 +94,15 @@ def _do(errand: Errand, intent: Intent) -> None:
         raise Lost(complaint)
 
 
-def _end(errand: Errand, *, may_send: bool) -> None:
+def _end(errand: Errand) -> None:
     """Returns only by raising: the operator stops the episode, unless its check finds that work is left."""
     if errand.page.root.tag == "browser":
         errand.do("click", errand.page.root.controls[0])
     done = Instruction("done", text="\n".join(errand.answers) or None)
     report = errand.operator.act(done, "model").report
-    if may_send and errand.last and errand.last.kind not in ("button", "link"):  # the form may want sending
+    if (
+        errand.may_send and errand.last and errand.last.kind not in ("button", "link")
+    ):  # the form may want sending
         with suppress(Absent):
             _do(errand, Intent("submit"))
             report = errand.operator.act(done, "model").report

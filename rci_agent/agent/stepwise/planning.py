@@ -39,9 +39,9 @@ class Planning:
             note_call(operator, "revise", review.comment, shown, 0)
             operator.run.record("notice", text="The built-in model cannot follow a comment: edit the plan.")
         if review.plan != shown:
-            may_send, lines = self.may_send, filter(None, map(str.strip, review.plan.splitlines()))
+            lines = filter(None, map(str.strip, review.plan.splitlines()))
             self._adopt(tuple(step for line in lines for step in self._steps_of(line)))
-            self._is_ours, self.may_send = False, may_send and self.may_send
+            self._is_ours = self.may_send = False  # they may have struck out the step that sends
 
     def revise(self, done: int, reason: str) -> bool:
         """After a step has found no target, the goal is read beside the page as it is now."""

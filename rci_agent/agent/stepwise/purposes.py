@@ -1,6 +1,6 @@
 """Controls that are known by what they are for, since the goal does not name them."""
 
-from rci_agent.agent.stepwise.aliases import VALUED
+from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
 from rci_agent.agent.stepwise.errand import Absent, Errand
 from rci_agent.agent.stepwise.scopes import places_of
 from rci_agent.models.stepwise.picker import Use
@@ -37,6 +37,18 @@ def next_page(errand: Errand) -> Part | None:
         box = next((box for box in part.lineage() if len(box.controls) > 1), part)
         if "page" in " ".join([*part.names, box.text]).lower() or any(p.text.isdigit() for p in box.controls):
             return part
+    # A pager may have only numbers, with the present one marked or left as plain text.
+    for part in errand.within_reach("button", "link"):
+        if (
+            part.text.isdecimal()
+            and not part.row
+            and (box := part.parent and (part.parent.parent or part.parent))
+        ):
+            before = [p for p in box.walk() if p.kind == "text" and p.index < part.index][-1:]
+            for text in before:
+                owner = next((outer for outer in text.lineage() if outer.is_control), None)
+                if text.text == str(int(part.text) - 1) and (not owner or owner.has("selected")):
+                    return part
     return None
 
 
@@ -93,19 +105,30 @@ def dismiss(errand: Errand, dialog: Part | None) -> None:
         errand.do("press", key="escape")
 
 
-def cross_of(errand: Errand, words: Part) -> Part | None:
-    """What takes away the tag, chip or banner that has these words."""
-    for box in words.lineage():
-        if others := [p for p in box.controls if not p.holds(words) and p.kind not in VALUED]:
-            nameless = [part for part in others if not part.names and len(others) == 1]
-            crosses = serving(errand, others, "close", "remove", "cancel") + nameless
-            is_its_own = len(others) <= MOST_BESIDE_A_CROSS and len({p.name for p in others}) == len(others)
-            return crosses[0] if crosses and is_its_own else None
-    return None
+def cross_of(errand: Errand, words: Part, *, deletes: bool = False) -> Part | None:
+    """What takes away the tag, chip or banner that has these words.
+
+    Only a step that `deletes` may press a table's button, or one that says in words what it does.
+    """
+    box = next((box for box in words.lineage() if _others_in(box, words)), None)
+    others = _others_in(box, words) if box else []
+    if len(others) > MOST_BESIDE_A_CROSS or len({part.name for part in others}) < len(others):
+        return None
+    is_a_chip = box and len(others) == 1 and box.tag != "li" and not box.row
+    crosses = serving(errand, others, "close", "remove", "cancel") + [
+        p for p in others if is_a_chip and not p.names and p.kind not in TOGGLES
+    ]
+    harmless = [p for p in crosses if not p.row and (len(p.text) < 2 or not errand.serves(p, "remove"))]
+    return next(iter(crosses if deletes else harmless), None)
 
 
-def remove(errand: Errand, name: str) -> None:
+def _others_in(box: Part, words: Part) -> list[Part]:
+    return [part for part in box.controls if not part.holds(words) and part.kind not in VALUED]
+
+
+def remove(errand: Errand, name: str, *, deletes: bool = False) -> None:
     places = [place for place in places_of(errand, name) if not place.has("covered")]
-    if len(crosses := {cross for place in places if (cross := cross_of(errand, place))}) != 1:
+    crosses = {cross for place in places if (cross := cross_of(errand, place, deletes=deletes))}
+    if len(crosses) != 1:
         raise Absent(f'nothing on the page removes "{name}"')
     errand.do("click", crosses.pop())

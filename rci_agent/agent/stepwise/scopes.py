@@ -16,17 +16,26 @@ def places_of(errand: Errand, scope: str) -> list[Part]:
             top = max(fit.odds for fit in fits)
             exact = [fit.part for fit in fits if letters_of(fit.alias.text) == letters_of(scope)]
             return exact or [fit.part for fit in fits if fit.odds > top - 2 * TIE]
-    return []
+    # "Cork office claim" may be a row that says only Cork office.
+    name, _, noun = scope.rpartition(" ")
+    is_a_noun = name[:1].isupper() and noun.isalpha() and noun.islower()
+    return (
+        [part for part in places_of(errand, name) if part.row or part.parent and part.parent.controls]
+        if is_a_noun
+        else []
+    )
 
 
 def within(errand: Errand, scope: str, fits: list[Fit]) -> list[Fit]:
     """Those of the fits that lie in the scope."""
     if not fits:
         return []
-    if _was_entered(errand, scope) and (new := [fit for fit in fits if errand.is_fresh(fit.part)]):
+    if _was_entered(errand, scope) and (
+        new := [f for f in fits if errand.is_fresh(f.part) and not f.part.row]
+    ):
         return new
     if not (places := places_of(errand, scope)):
-        return _counted(errand, scope, fits) or (fits if _is_vague(errand, scope) else [])
+        return _counted(errand, scope, fits) or (fits if is_vague(errand, scope) else [])
     last = errand.last and errand.page.again(errand.last)
     if last and last.row in {place.row for place in places} - {None}:
         # A row's menu or dialog is drawn elsewhere.
@@ -37,25 +46,39 @@ def within(errand: Errand, scope: str, fits: list[Fit]) -> list[Fit]:
     for place in places:
         others = [fit for fit in fits if not fit.part.holds(place) or fit.part.kind in (*TOGGLES, *VALUED)]
         found |= set() if is_closed(place) else {fit.part for fit in _under(place, others)}
-    is_loose = not any(place.row or is_closed(place) for place in places) and _is_vague(errand, scope)
+    is_shut = any(map(is_closed, places)) and not (_was_entered(errand, scope) and _is_a_way_in(places))
+    is_loose = not is_shut and not any(place.row for place in places) and is_vague(errand, scope)
     return [fit for fit in fits if fit.part in found] or (fits if is_loose else [])
+
+
+def _is_a_way_in(places: list[Part]) -> bool:
+    """A menu that has led somewhere is closed again, unlike a tab."""
+    return not any((opener := opener_of(place)) and opener.kind == "tab" for place in places)
 
 
 def _was_entered(errand: Errand, scope: str) -> bool:
     return any(not words_not_in(scope, name) for name in errand.entered if name)
 
 
-def _is_vague(errand: Errand, scope: str) -> bool:
+def is_vague(errand: Errand, scope: str) -> bool:
     """Whether a scope may be passed over, as "the top menu" may and "Bob" may not."""
     is_here = _was_entered(errand, scope) or not words_not_in(scope, errand.page.title)
-    return is_here or errand.picker.serves(scope, "area")
+    return is_here or (errand.picker.serves(scope, "area") and not errand.is_data(scope))
 
 
 def _counted(errand: Errand, scope: str, fits: list[Fit]) -> list[Fit]:
-    """For such a scope as "the second row"."""
+    """For such a scope as "the second row". Records that lack the control are counted too."""
     at, noun = place_in(scope), " ".join(words_of(scope)[-1:])
-    is_counted = at is not None and (errand.picker.serves(noun, "entry") or place_in(noun) is not None)
-    return [fits[at]] if at is not None and is_counted and -len(fits) <= at < len(fits) else []
+    if at is None or not (errand.picker.serves(noun, "entry") or place_in(noun) is not None):
+        return []
+    first = fits[0].part
+    for record in [first.row] if first.row else first.lineage():
+        siblings = record.parent.children if record.parent else []
+        records = [each for each in siblings if each is record or are_alike(record, each)]
+        records = [each for each in records if not each.has("header")]
+        if len(records) > 1 or first.row:
+            return [fit for fit in fits if -len(records) <= at < len(records) and records[at].holds(fit.part)]
+    return []
 
 
 def opener_of(part: Part) -> Part | None:
@@ -76,15 +99,21 @@ def is_closed(part: Part) -> bool:
 
 
 def _under(place: Part, fits: list[Fit]) -> list[Fit]:
-    """Those in the smallest box around the place that has any. A row is never left."""
+    """Those in the smallest box around the place that has any. A record is never left."""
     branch = place
     for outer in place.lineage():
         if inside := [fit for fit in fits if outer.holds(fit.part)]:
             return inside if outer is place or outer.has("row") else _beside(place, branch, outer, inside)
-        if outer.has("row") and not outer.has("header"):
+        if _is_a_record(outer) and not opener_of(place):
             break
         branch = outer
     return []
+
+
+def _is_a_record(box: Part) -> bool:
+    if box.has("row"):
+        return not box.has("header")
+    return box.tag in ("li", "article") and any(part.kind not in ("link", "item") for part in box.controls)
 
 
 def _beside(place: Part, branch: Part, outer: Part, fits: list[Fit]) -> list[Fit]:

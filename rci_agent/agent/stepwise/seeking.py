@@ -8,8 +8,8 @@ from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, note_choice, one_of
 from rci_agent.agent.stepwise.fitting import SURE, Fit
 from rci_agent.agent.stepwise.purposes import dismiss, first_page, next_page, serving
-from rci_agent.agent.stepwise.scopes import is_closed, opener_of, places_of
-from rci_agent.models.stepwise.spelling import words_not_in
+from rci_agent.agent.stepwise.scopes import is_closed, is_vague, opener_of, places_of
+from rci_agent.models.stepwise.spelling import letters_of, words_not_in
 from rci_agent.runtime.outline import Part
 
 PATIENCE_S, HOVER_S, LAST_PATIENCE_S = 0.4, 0.9, 1.5
@@ -27,8 +27,18 @@ def seek_all(errand: Errand, sought: Sought, *, explores: bool = True) -> list[F
         return fits
     if explores:
         note_choice(errand, [], None)
+    if missing := [
+        scope for scope in sought.scopes if not places_of(errand, scope) and not is_vague(errand, scope)
+    ]:
+        raise Absent(f'nothing on the page is "{missing[0]}"')
     where = "".join(f' in "{scope}"' for scope in sought.scopes)
     raise Absent(f'nothing on the page is "{sought.phrase}"{where}')
+
+
+def turn_to(errand: Errand, scopes: tuple[str, ...]) -> None:
+    """Turns a table's pages until it shows this record."""
+    for _ in TargetSearch(errand, Sought("", "place", scopes)).turn_pages():
+        pass
 
 
 def closed_scope(errand: Errand, sought: Sought) -> Part | None:
@@ -37,6 +47,10 @@ def closed_scope(errand: Errand, sought: Sought) -> Part | None:
         places = [place for place in places_of(errand, scope) if not place.has("covered")]
         if closed := [opener_of(place) for place in places if is_closed(place)]:
             return closed[0]
+        links = [p for p in places if p.kind == "link" and not p.row and not p.has("selected")]
+        is_only_a_link = links and all(any(link.holds(place) for link in links) for place in places)
+        if is_only_a_link and not is_vague(errand, scope) and letters_of(links[0].name) == letters_of(scope):
+            return links[0]  # as in "in Settings, turn on..."
         if sought.need in ("choice", "open", "click"):
             for fit in candidates(errand, Sought(scope, "value")):
                 if fit.part.kind in ("list", "combobox") and not (
@@ -120,13 +134,13 @@ class TargetSearch:
             if not closed_scope(errand, self._sought) and len(self._sought.scopes) < 2:
                 yield from self._inside(steps)
         if self._sought.scopes:
-            yield from self._turn_pages()
+            yield from self.turn_pages()
         if not self._record():
             yield from self._explore_all()
         if place := self._record():
             yield from self._in_record(place)
         elif self._sought.need in ("toggle", "choice") and not self._sought.scopes:
-            yield from self._turn_pages()
+            yield from self.turn_pages()
 
     def _explore_all(self, *, folds_only: bool = False) -> Iterator[None]:
         """If that finds nothing, the tabs that were shown are shown again."""
@@ -141,9 +155,14 @@ class TargetSearch:
                 errand.attempt("click", now)
 
     def _record(self) -> Part | None:
-        return next((p for scope in self._sought.scopes[:1] for p in places_of(self._errand, scope)), None)
+        """The place that the step names. If it names several, a row must have them all."""
+        first, *others = [places_of(self._errand, scope) for scope in self._sought.scopes] or [[]]
+        rows = [{place.row for place in places} for places in others]
+        return next(
+            (p for p in first if not p.row or all(p.row in each or None in each for each in rows)), None
+        )
 
-    def _turn_pages(self) -> Iterator[None]:
+    def turn_pages(self) -> Iterator[None]:
         """On to a table's last page, and then on from its first."""
         errand = self._errand
         first = first_page(errand)
@@ -190,10 +209,11 @@ class TargetSearch:
                 unfold(errand, menu)
                 yield from self._inside(steps)
                 self._shut(menu, steps)
-        if shy := next((part for part in record.walk() if part.has("reveals")), None):
-            errand.attempt("hover", shy)
+        if errand.attempt("hover", next((part for part in record.walk() if part.has("reveals")), place)):
             yield
-        owner = next((part for part in place.lineage() if part.kind in ("link", "item")), None)
+        owner = next(
+            (part for part in place.lineage() if part.kind in ("link", "item") and not part.has("cell")), None
+        )
         if owner and record.holds(owner) and self._sought.need in ("click", "value"):
             steps = errand.steps
             if errand.attempt("click", errand.now(owner)):

@@ -3,12 +3,15 @@
 It is written in a few operations that NumPy and PyTorch both have, so that training runs this same code.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 from safetensors import safe_open
+from threadpoolctl import ThreadpoolController
 
 from rci_agent.models.hub import hub_file
 
@@ -51,6 +54,18 @@ NUMPY = Operations(
     softmax=softmax,
     tanh=np.tanh,
 )
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+@contextmanager
+def on_one_thread() -> Iterator[None]:
+    """Beside a busy browser, NumPy's threads would spend nearly all their time waiting for each other."""
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        yield
 
 
 def base_weights() -> dict[str, Array]:

@@ -12,7 +12,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from rci_agent.models.likeness import embeddings
-from rci_agent.models.stepwise.network import NUMPY, Array, Operations
+from rci_agent.models.stepwise.network import NUMPY, Array, Operations, on_one_thread
 from rci_agent.models.stepwise.spelling import (
     letters_of,
     overlap,
@@ -74,6 +74,7 @@ class TargetPicker:
         self._known: dict[str, tuple[Array, Array, Array]] = {}  # a text's vector, sense and uses
         self._lock = threading.Lock()
 
+    @on_one_thread()
     def scores(self, phrase: str, need: Need, aliases: Sequence[Alias]) -> dict[Alias, float]:
         """The odds, as logarithms, of the few likeliest against "it is not here"."""
         few = self.shortlist(phrase, aliases)
@@ -136,12 +137,16 @@ class TargetPicker:
                 {text for text in plain if text not in self._known}, key=lambda text: (len(text), text)
             )
             for start in range(0, len(new), 32):  # texts of one length need no padding
-                vectors = embeddings(some := new[start : start + 32])
-                uses = layered(self._weights, "use", vectors * 20)
-                self._known |= zip(
-                    some, zip(vectors, senses(self._weights, vectors), uses, strict=True), strict=True
-                )
+                self._learn(new[start : start + 32])
             return [self._known[text] for text in plain]
+
+    @on_one_thread()
+    def _learn(self, texts: list[str]) -> None:
+        vectors = embeddings(texts)
+        uses = layered(self._weights, "use", vectors * 20)
+        self._known |= zip(
+            texts, zip(vectors, senses(self._weights, vectors), uses, strict=True), strict=True
+        )
 
 
 def plain_form(text: str) -> str:

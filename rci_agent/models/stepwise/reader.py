@@ -1,16 +1,18 @@
 """Reads a goal into a plan. It only tags and links the goal's own words, so it cannot make a value up."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
 from rci_agent.instructions.plans import FLAGS, KINDS, MODIFIERS, PLAN_VERBS, TAKE_A_KIND, Intent
-from rci_agent.models.stepwise.network import Array, TaggingNetwork, base_weights, softmax
+from rci_agent.models.stepwise.network import Array, TaggingNetwork, base_weights, on_one_thread, softmax
 from rci_agent.models.stepwise.tokens import Extent, WordPiece, pieces_of
 
 MOST_PIECES = 512
+SUREST_SWAP, TURN_COST = 6, 0.5  # in log odds
 OUTSIDE, BEGINS, CONTINUES = range(3)
 # What a token is tagged with. A step is announced by one token, which has its verb, kind and flag.
 TAGS = {
@@ -47,6 +49,7 @@ class GoalReader:
     def __init__(self, trained: dict[str, Array]) -> None:
         self._network = TaggingNetwork(base_weights() | {k: v.astype(np.float32) for k, v in trained.items()})
 
+    @on_one_thread()
     def read(self, goal: str, on_page: Sequence[Extent] | None = None) -> GoalReading:
         """`on_page` are the stretches of the goal that name something on the page."""
         pieces = pieces_of(goal, on_page)
@@ -56,7 +59,7 @@ class GoalReader:
         states = self._network.states(ids, traits, np.zeros(ids.shape, np.float32))
         scores = self._network.tags(states)[0]
         tags = {name: softmax(scores[:, columns]) for name, columns in COLUMNS.items()}
-        spans = _spans(pieces, tags["span"])
+        spans = _spans(_with_signs_glued(goal, pieces), tags["span"])
         within = {at for first, (_, last, _) in spans.items() for at in range(first + 1, last + 1)}
         anchors = [at for at in range(1, len(pieces) - 1) if tags["verb"][at, 0] < 0.5 and at not in within]
         while True:
@@ -81,6 +84,14 @@ class GoalReader:
 
 
 Spans = dict[int, tuple[Extent, int, float]]  # by its first piece: its characters, last piece and sureness
+
+
+def _with_signs_glued(goal: str, pieces: list[WordPiece]) -> list[WordPiece]:
+    """The sign of "@ann" is no span by itself."""
+    return [
+        replace(piece, is_glued=True) if piece.start and goal[piece.start - 1] == "@" and piece.end else piece
+        for piece in pieces
+    ]
 
 
 def _spans(pieces: list[WordPiece], chances: Array) -> Spans:
@@ -155,8 +166,17 @@ def _roles_of(modifier: str) -> tuple[str, ...]:
 
 
 def _in_order(anchors: list[int], nodes: list[int], swaps: Array) -> list[int]:
-    def comes_before(one: int, other: int) -> float:
-        score = swaps[nodes.index(min(one, other)), nodes.index(max(one, other))]
-        return float(np.tanh(score / 2)) * (1 if one > other else -1)
+    """People turn whole runs of steps round, so the order is the best that such turns can give."""
+    places = [nodes.index(at) for at in anchors]
+    gains = swaps[np.ix_(places, places)].clip(-SUREST_SWAP, SUREST_SWAP)
 
-    return sorted(anchors, key=lambda at: sum(comes_before(other, at) for other in anchors if other != at))
+    @cache
+    def best(start: int, end: int) -> tuple[float, tuple[int, ...]]:
+        options = [(0.0, tuple(anchors[start:end]))]
+        for middle in range(start + 1, end):
+            (one, first), (other, second) = best(start, middle), best(middle, end)
+            gain = float(gains[start:middle, middle:end].sum()) - TURN_COST
+            options.append((one + other + max(gain, 0), second + first if gain > 0 else first + second))
+        return max(options, key=lambda option: option[0])
+
+    return list(best(0, len(anchors))[1])

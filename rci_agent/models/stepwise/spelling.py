@@ -5,7 +5,7 @@ import unicodedata
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:\+\+|#(?!\w))?")
 _ENDING = re.compile(r"(?<=[a-z]{3})(ies|ing|ed|es|(?<!s)s|e|y)$")
 
 
@@ -32,6 +32,15 @@ def words_not_in(text: str, other: str) -> list[str]:
     return [
         word for word, stem in zip(words_of(text), stems_of(text), strict=True) if stem not in stems_of(other)
     ]
+
+
+def are_opposed(phrase: str, name: str) -> bool:
+    """As "paid" is to "unpaid", however alike the two are otherwise."""
+    ours, theirs = words_not_in(phrase, name), words_not_in(name, phrase)
+    pairs = [(a, b) for a in ours for b in theirs]
+    return any(
+        a == f"{no}{b}" or b == f"{no}{a}" for a, b in pairs for no in ("un", "dis", "de", "in", "non")
+    )
 
 
 def overlap(phrase: str, name: str) -> float:

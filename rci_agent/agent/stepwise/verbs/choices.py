@@ -44,7 +44,7 @@ def _choose_unseen(errand: Errand, sought: Sought, *, exactly: bool) -> None:
     holders = holders or [part for part in lists if not exactly and option_like(errand, value, part)]
     if named and not exactly:
         enter(errand, one_of_kind(errand, named), value)
-    elif holders and len(holders) > 1 and sought.scopes:
+    elif holders and sought.scopes:
         enter(
             errand,
             seek(errand, Sought("dropdown", "value", sought.scopes, admits=holders.__contains__)),

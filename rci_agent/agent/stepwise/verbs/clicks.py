@@ -1,20 +1,21 @@
 """The verbs that press, open, close and send."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
 from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
-from rci_agent.agent.stepwise.amounts import count_in
 from rci_agent.agent.stepwise.counting import targets
 from rci_agent.agent.stepwise.entering import enter
-from rci_agent.agent.stepwise.errand import Absent, Errand
+from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, note_choice, one_of
 from rci_agent.agent.stepwise.fitting import fits_among
 from rci_agent.agent.stepwise.purposes import dismiss, form_button, main_button, remove, serving
-from rci_agent.agent.stepwise.scopes import is_closed
+from rci_agent.agent.stepwise.scopes import is_closed, is_vague, places_of
 from rci_agent.agent.stepwise.seeking import LAST_PATIENCE_S, PATIENCE_S, seek, unfold
 from rci_agent.agent.stepwise.verbs.values import rename
 from rci_agent.instructions.plans import Intent
+from rci_agent.models.stepwise.spelling import words_not_in
 from rci_agent.runtime.outline import Part
 
 
@@ -30,33 +31,51 @@ def push(errand: Errand, part: Part, verb: str = "click") -> None:
 
 
 def click(errand: Errand, intent: Intent) -> None:
+    intent = _as_worded(errand, intent)
     sought, steps = Sought.by(intent, "click"), errand.steps
-    if intent.verb == "click" and not any(fit.part.is_control for fit in candidates(errand, sought)):
-        with suppress(Absent):
-            return _click_unnamed(errand, intent)
-    for _ in range(count_in(intent.said("times")) or 1):
-        for part in targets(errand, intent, sought):
-            steps = errand.steps
-            push(errand, part, "click" if intent.verb == "focus" else intent.verb)
-    if intent.verb == "click":
-        _give_value(errand, intent.said("to"), steps)
+    is_named = intent.verb != "click" or any(fit.part.is_control for fit in candidates(errand, sought))
+    if is_named or not _click_unnamed(errand, intent):
+        for _ in range(round(errand.number("times"))):
+            for part in targets(errand, intent, sought):
+                steps = errand.steps
+                push(errand, part, "click" if intent.verb == "focus" else intent.verb)
+        _give_value(errand, intent.said("to") if intent.verb == "click" else "", steps)
     if "through" in intent.flags:
         _confirm(errand, steps)
-    return None
 
 
-def _click_unnamed(errand: Errand, intent: Intent) -> None:
+def _as_worded(errand: Errand, intent: Intent) -> Intent:
+    """In "delete order 5 for Dina", the last name says which record, and is no value to give it."""
+    value = errand.placeholders.get(intent.said("to"), intent.said("to"))
+    if not value or not re.search(
+        rf"\b(for|of|from|by|in|at|on)\W+{re.escape(value)}", errand.operator.wording
+    ):
+        return intent
+    return replace(
+        intent, modifiers=tuple(("in" if word == "to" else word, span) for word, span in intent.modifiers)
+    )
+
+
+def _click_unnamed(errand: Errand, intent: Intent) -> bool:
     """No control has the step's word, but the page may have its own way of doing what the word means."""
-    phrase, serves = intent.arguments[0], errand.picker.serves
-    if intent.scopes and (serves(phrase, "remove") or serves(phrase, "close")):
-        remove(errand, intent.scopes[0])
-    elif intent.said("to") and serves(phrase, "rename"):
-        rename(errand, intent.scopes, intent.said("to"))
-    elif button := _stand_in(errand, phrase):
-        note_choice(errand, [], button)
-        push(errand, button)
-    else:
-        raise Absent
+    phrase, serves, scopes = intent.arguments[0], errand.picker.serves, intent.scopes
+    names_a_record = any(place.row for scope in scopes[1:] for place in places_of(errand, scope))
+    is_only_place = (
+        scopes and not names_a_record and all(places_of(errand, s) or is_vague(errand, s) for s in scopes)
+    )
+    try:
+        if is_only_place and (serves(phrase, "remove") or serves(phrase, "close")):
+            remove(errand, scopes[0], deletes=serves(phrase, "remove") and len(scopes) == 1)
+        elif intent.said("to") and serves(phrase, "rename"):
+            rename(errand, scopes, intent.said("to"))
+        elif all(is_vague(errand, scope) for scope in scopes) and (button := _stand_in(errand, phrase)):
+            note_choice(errand, [], button)
+            push(errand, button)
+        else:
+            return False
+    except Absent:
+        return False
+    return True
 
 
 def _stand_in(errand: Errand, phrase: str) -> Part | None:
@@ -89,23 +108,46 @@ def _give_value(errand: Errand, value: str, steps: int) -> None:
         errand.do("dialog accept", text=value)
     elif fields := [part for part in new if part.kind in VALUED]:
         enter(errand, next((part for part in fields if not part.value), fields[0]), value)
-        if not errand.ahead or errand.ahead[0].verb not in ("submit", "click", "press", "set"):
+        if errand.may_send and all(
+            step.verb not in ("submit", "click", "press", "set") for step in errand.ahead[:1]
+        ):
             submit(errand, errand.intent)
     elif any(part.kind in ("menuitem", "option") for part in new):
         errand.do("click", seek(errand, Sought(value, "choice")))
+    elif value and not value.islower() and errand.last and words_not_in(value, " ".join(errand.last.names)):
+        raise Lost(f'{errand.last} was pressed, but nothing then asked for "{value}"')
 
 
 def _confirm(errand: Errand, steps: int) -> None:
     """ "Delete A" is not done while the page asks whether to, unless the plan itself goes on to answer."""
-    dialog, following = errand.dialog, next(iter(errand.ahead), Intent("wait"))
-    if not dialog or errand.born(dialog) <= steps or any(part.kind in VALUED for part in dialog.controls):
+    following = next(iter(errand.ahead), Intent("wait"))
+    if following.verb in ("close", "submit", "press") or not errand.await_that(
+        lambda: _asking(errand, steps), PATIENCE_S
+    ):
         return
-    is_answered = following.verb in ("close", "submit", "press") or any(
-        _stand_in(errand, phrase) or fits_among(errand, phrase, "click", dialog.controls)
-        for phrase in following.arguments[:1]
+    buttons = _asking(errand, steps)
+    for phrase in following.arguments[:1]:
+        if (
+            errand.picker.serves(phrase, "confirm")
+            or _stand_in(errand, phrase)
+            or fits_among(errand, phrase, "click", buttons)
+        ):
+            return
+    if not (button := main_button(errand, buttons)):
+        raise Lost("the page asks a question, and it is not clear which button goes ahead")
+    errand.do("click", button)
+
+
+def _asking(errand: Errand, steps: int) -> list[Part]:
+    """The buttons of a new dialog that wants no value, or a new button that confirms."""
+    dialog = errand.dialog
+    if dialog and errand.born(dialog) > steps:
+        is_a_question = "?" in dialog.text or serving(errand, dialog.controls, "confirm", "cancel")
+        return dialog.controls if is_a_question and all(p.kind not in VALUED for p in dialog.controls) else []
+    new = errand.since(steps)
+    return serving(errand, [part for part in new if part.kind == "button"], "confirm") * any(
+        "?" in p.text for p in new
     )
-    if not is_answered and (button := main_button(errand, dialog.controls)):
-        errand.do("click", button)
 
 
 def submit(errand: Errand, intent: Intent) -> None:

@@ -4,7 +4,7 @@ import re
 import time
 from dataclasses import replace
 
-from rci_agent.agent.stepwise.amounts import count_in, number_in, seconds_in
+from rci_agent.agent.stepwise.amounts import number_in, seconds_in
 from rci_agent.agent.stepwise.counting import targets
 from rci_agent.agent.stepwise.entering import enter
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost, target_of
@@ -39,7 +39,9 @@ def press(errand: Errand, intent: Intent) -> None:
     if intent.scopes:
         errand.do("click", seek(errand, Sought(intent.scopes[0], "value")))
     key = "+".join([*held, "delete" if last == "del" else last])
-    step = errand.attempt("press", key=key, number=count_in(intent.said("times")))
+    step = errand.attempt(
+        "press", key=key, number=round(errand.number("times")) if intent.said("times") else None
+    )
     if not step and "is not a key" not in step.report:
         raise Lost(step.report)
     if not step:  # one presses buttons too
@@ -51,11 +53,11 @@ def wait(errand: Errand, intent: Intent) -> None:
         errand.do("wait gone" if "gone" in intent.flags else "wait", text=intent.arguments[0])
     elif not intent.said("by"):
         errand.do("wait")
-    elif (seconds := seconds_in(intent.said("by"))) <= LONGEST_WAIT_S:
+    elif (seconds := seconds_in(intent.said("by"))) is not None and seconds <= LONGEST_WAIT_S:
         time.sleep(seconds)
         errand.look()
     else:
-        raise Lost(f"the longest wait is {LONGEST_WAIT_S} seconds")
+        raise Lost(f"a wait lasts from 0 to {LONGEST_WAIT_S} seconds")
 
 
 def scroll(errand: Errand, intent: Intent) -> None:
@@ -67,7 +69,7 @@ def scroll(errand: Errand, intent: Intent) -> None:
         (part for part in errand.page.parts if part.has("scroll") and part.ref and intent.scopes), None
     )
     verb = "scroll up" if serves(goal, "start") or "up" in intent.said("by").lower() else "scroll down"
-    for _ in range(MOST_SCROLLS if goal else count_in(intent.said("times")) or 1):
+    for _ in range(MOST_SCROLLS if goal else round(errand.number("times"))):
         if not errand.attempt(verb, box).changed:
             break
 
@@ -85,7 +87,7 @@ def highlight(errand: Errand, intent: Intent) -> None:
 def upload(errand: Errand, intent: Intent) -> None:
     fields = errand.within_reach("file")
     label = intent.said("to") or "".join(intent.scopes[:1]) or "upload"
-    field = fields[0] if len(fields) == 1 else seek(errand, Sought(label, "click"))
+    field = fields[0] if len(fields) == 1 and not intent.scopes else seek(errand, Sought(label, "click"))
     errand.do("upload", field, text=intent.arguments[0])
 
 

@@ -9,7 +9,7 @@ from rci_agent.agent.stepwise.amounts import day_in, number_in
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, one_of_kind
 from rci_agent.agent.stepwise.scopes import places_of
-from rci_agent.agent.stepwise.seeking import PATIENCE_S, seek
+from rci_agent.agent.stepwise.seeking import PATIENCE_S, seek, turn_to
 from rci_agent.agent.stepwise.verbs.choices import choose
 from rci_agent.agent.stepwise.verbs.values import TYPED, set_value
 from rci_agent.instructions.plans import Intent
@@ -40,7 +40,10 @@ def _search_field(errand: Errand, scopes: tuple[str, ...]) -> Part:
 
     fields = errand.within_reach(*TYPED)
     found = list(filter(is_for_searching, fields)) or fields * (len(fields) == 1)
-    return one_of_kind(errand, found) if len(found) == 1 else seek(errand, Sought("search", "value", scopes))
+    is_plain = len(found) == 1 and not any(
+        place.row for scope in scopes for place in places_of(errand, scope)
+    )
+    return one_of_kind(errand, found) if is_plain else seek(errand, Sought("search", "value", scopes))
 
 
 def filter_by(errand: Errand, intent: Intent) -> None:
@@ -93,6 +96,8 @@ def read(errand: Errand, intent: Intent) -> None:
 
 def _value_of(errand: Errand, label: str, scopes: tuple[str, ...]) -> str:
     """A cell under its column's title, a field's value, or the words that follow a label."""
+    if scopes and not places_of(errand, scopes[0]):
+        turn_to(errand, scopes)
     rows = [*{place.row for scope in scopes[:1] for place in places_of(errand, scope) if place.row}]
     if len(rows) == 1 and candidates(errand, _title(label)):
         at = column_of(seek(errand, _title(label))) or 0

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
+from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, cells_of
 from rci_agent.agent.stepwise.amounts import count_in, day_in, number_in
 from rci_agent.agent.stepwise.calendars import calendar_on, pick_day
 from rci_agent.agent.stepwise.counting import targets
@@ -13,10 +13,10 @@ from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, one_of, one_of_kind
 from rci_agent.agent.stepwise.fitting import SURE
 from rci_agent.agent.stepwise.purposes import cross_of, remove
-from rci_agent.agent.stepwise.scopes import is_closed, places_of
+from rci_agent.agent.stepwise.scopes import is_closed, is_vague, places_of
 from rci_agent.agent.stepwise.seeking import PATIENCE_S, closed_scope, seek, seek_all, unfold
 from rci_agent.instructions.plans import Intent
-from rci_agent.models.stepwise.spelling import stems_of, words_of
+from rci_agent.models.stepwise.spelling import letters_of, stems_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
 TYPED = ("field", "combobox")
@@ -29,7 +29,7 @@ def set_value(errand: Errand, intent: Intent) -> None:
     if not candidates(errand, label) and (opener := closed_scope(errand, label)):
         unfold(errand, opener)
     errand.await_that(lambda: candidates(errand, label) or places_of(errand, label.phrase), PATIENCE_S)
-    for way in (_set_field, _set_in_group, _set_stars, _set_in_menu, _set_beside, _set_name):
+    for way in (_set_field, _set_in_group, _set_cell, _set_stars, _set_in_menu, _set_beside, _set_name):
         with suppress(Absent):
             return way(errand, label, value)
     if day_in(value, year=2000) and calendar_on(errand):
@@ -68,6 +68,23 @@ def _set_beside(errand: Errand, label: Sought, value: str) -> None:
     raise Absent
 
 
+def _set_cell(errand: Errand, label: Sought, value: str) -> None:
+    """A grid's cell, which becomes a field only when it is edited."""
+    rows = (
+        {place.row for place in places_of(errand, label.scopes[0]) if place.row}
+        if len(label.scopes) == 1
+        else set()
+    )
+    cells = [cell for row in rows for cell in cells_of(row) if cell.tag == "gridcell" and cell.ref]
+    cells = [
+        cell for cell in cells if letters_of(errand.aliases.column_title(cell)) == letters_of(label.phrase)
+    ]
+    if len(cells) != 1 or len(cells[0].controls) > 1:
+        raise Absent
+    errand.do("fill", cells[0], text=value)
+    errand.do("press", key="enter")
+
+
 def _set_name(errand: Errand, label: Sought, value: str) -> None:
     if not errand.picker.serves(label.phrase, "rename"):
         raise Absent
@@ -76,7 +93,10 @@ def _set_name(errand: Errand, label: Sought, value: str) -> None:
 
 def rename(errand: Errand, scopes: tuple[str, ...], name: str) -> None:
     """The page is the thing's own, and has its name in a field."""
-    if not any(place.row for scope in scopes for place in places_of(errand, scope)):
+    held = " ".join(field.value for field in errand.within_reach("field"))
+    labels = " ".join(field.name for field in errand.within_reach("field"))
+    is_its_page = all(not words_not_in(scope, f"{held} {labels} {errand.page.title}") for scope in scopes)
+    if is_its_page and not any(place.row for scope in scopes for place in places_of(errand, scope)):
         for phrase in (*(f"{scope} name" for scope in scopes[:1]), "name", "title"):
             if fits := candidates(errand, Sought(phrase, "value")):
                 return enter(errand, one_of(errand, Sought(phrase, "value"), fits), name)
@@ -94,8 +114,11 @@ def _set_stars(errand: Errand, label: Sought, value: str) -> None:
     """A row of like controls with no words, after the label or in the record."""
     stars = count_in(value)
     marks = [p for p in errand.within_reach("radio", "button", "item") if not any(map(str.isalnum, p.text))]
+    is_open = all(is_vague(errand, scope) for scope in label.scopes)
     records = [place for scope in label.scopes[:1] for place in places_of(errand, scope) if place.row]
-    for place in (records or places_of(errand, label.phrase)) if stars else ():
+    for place in (
+        (records if label.scopes and not is_open else places_of(errand, label.phrase)) if stars else ()
+    ):
         for box in place.lineage():
             near = [mark for mark in marks if box.holds(mark) and mark.index > place.index]
             for kind in ("button", "radio", "item"):
@@ -201,10 +224,12 @@ def complete(errand: Errand, intent: Intent) -> None:
 
 def clear(errand: Errand, intent: Intent) -> None:
     sought = Sought.by(intent, "value")
-    if not candidates(errand, sought):
+    if all(fit.alias.source != "name" for fit in candidates(errand, sought)):
         with suppress(Absent):
             return remove(errand, sought.phrase)
     for part in targets(errand, intent, sought):
+        if part.kind in TOGGLES and not part.has("labelled"):
+            raise Lost(f'it is not clear whether to untick "{sought.phrase}" or to delete it')
         if part.kind in TOGGLES:
             switch(errand, part, False)
         elif part.kind == "field" or (part.kind == "combobox" and part.value):
@@ -222,9 +247,7 @@ def change_number(errand: Errand, intent: Intent) -> None:
         return set_value(
             errand, replace(intent, verb="set", arguments=(*intent.arguments, intent.said("to")))
         )
-    by = float(number_in(intent.said("by") or intent.said("times")) or 1) * (
-        1 if intent.verb == "raise" else -1
-    )
+    by = errand.number("by", "times") * (1 if intent.verb == "raise" else -1)
     field = replace(
         Sought.by(intent, "value"), admits=lambda p: p.kind in VALUED and bool(number_in(p.value))
     )
