@@ -81,7 +81,8 @@ class Aliases:
         elif part.has("row"):
             yield " ".join(_record_words(part)), "record"
         if len(own) > 1 and part.kind != "field":
-            yield from ((text, "hint") for text in own[:MOST_HINTS])
+            whole = [text.text for text in own_texts(part) if not _is_a_fragment(text)]
+            yield from ((text, "hint") for text in whole[:MOST_HINTS])
         if part.is_control:
             yield from self._from_its_place(part)
         if part.colour and (part.kind == "shape" or not part.names):
@@ -180,6 +181,13 @@ def _record_words(record: Part) -> list[str]:
         *texts_in(record),
         *(part.value for part in record.controls if part.kind == "field" and part.value),
     ]
+
+
+def _is_a_fragment(text: Part) -> bool:
+    """As when a search stresses Guinea in Papua New Guinea."""
+    line = next((box for box in text.lineage() if len(box.children) > 1), text)
+    runs = [child for child in line.children if child.text and not child.is_control]
+    return any(run.kind == "text" for run in runs) and sum(not run.has("block") for run in runs) > 1
 
 
 def _first_toggle(row: Part) -> Part:

@@ -128,7 +128,7 @@ class Errand:
             verb, part = "dialog dismiss" if part.name == "Cancel" else "dialog accept", None
         if "text" in fields:
             fields["text"] = self.placeholders.get(fields["text"], fields["text"])
-        instruction = Instruction(verb, part and target_of(part), **fields)
+        instruction = Instruction(verb, target_of(part) if part else None, **fields)
         step = self.operator.act(instruction, "model", repeats=True)  # a plan is finite, so it is no loop
         self._steps += 1
         if part and verb in ("click", "hover"):

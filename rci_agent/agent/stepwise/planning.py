@@ -21,6 +21,7 @@ class Planning:
         self._errand, self._reader, self._goal = errand, reader, errand.operator.wording
         self._named: list[Extent] = []  # the stretches of the goal that the page has been seen to name
         self._is_ours = True
+        self.steps: list[Intent] = []
         draft = self._read(self._goal)
         note_call(errand.operator, "plan", self._goal, written(draft.plan), draft.tokens)
         second = self._read_beside_page()

@@ -37,19 +37,18 @@ def next_page(errand: Errand) -> Part | None:
         box = next((box for box in part.lineage() if len(box.controls) > 1), part)
         if "page" in " ".join([*part.names, box.text]).lower() or any(p.text.isdigit() for p in box.controls):
             return part
-    # A pager may have only numbers, with the present one marked or left as plain text.
-    for part in errand.within_reach("button", "link"):
-        if (
-            part.text.isdecimal()
-            and not part.row
-            and (box := part.parent and (part.parent.parent or part.parent))
-        ):
-            before = [p for p in box.walk() if p.kind == "text" and p.index < part.index][-1:]
-            for text in before:
-                owner = next((outer for outer in text.lineage() if outer.is_control), None)
-                if text.text == str(int(part.text) - 1) and (not owner or owner.has("selected")):
-                    return part
-    return None
+    return next((part for part in errand.within_reach("button", "link") if _follows_this_page(part)), None)
+
+
+def _follows_this_page(number: Part) -> bool:
+    """A pager may have only numbers, with the present one marked or left as plain text."""
+    if not number.text.isdecimal() or number.row:
+        return False
+    box = next((box for box in number.lineage() if box.text != number.text), number)
+    for text in [part for part in box.walk() if part.kind == "text" and part.index < number.index][-1:]:
+        owner = next((outer for outer in text.lineage() if outer.is_control), None)
+        return text.text == str(int(number.text) - 1) and (not owner or owner.has("selected"))
+    return False
 
 
 def first_page(errand: Errand) -> Part | None:

@@ -20,7 +20,7 @@ def places_of(errand: Errand, scope: str) -> list[Part]:
     name, _, noun = scope.rpartition(" ")
     is_a_noun = name[:1].isupper() and noun.isalpha() and noun.islower()
     return (
-        [part for part in places_of(errand, name) if part.row or part.parent and part.parent.controls]
+        [part for part in places_of(errand, name) if part.row or (part.parent and part.parent.controls)]
         if is_a_noun
         else []
     )

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from rci_agent.agent.stepwise.aliases import VALUED
 from rci_agent.agent.stepwise.errand import Errand
 from rci_agent.agent.stepwise.finding import Sought, candidates
 from rci_agent.agent.stepwise.scopes import places_of
@@ -23,6 +24,8 @@ def as_the_page_has_it(errand: Errand, intent: Intent) -> list[Intent]:
     if intent.verb not in _NEEDS or not 1 < len(intent.arguments[0].split()) <= MOST_WORDS:
         return [intent]
     whole = Sought.by(intent, _NEEDS[intent.verb])
+    if intent.verb == "set":
+        whole = replace(whole, admits=lambda part: part.kind in VALUED)
     is_one = errand.is_quoted(whole.phrase) or errand.is_data(whole.phrase)
     if is_one or any(fit.explains(whole.phrase) for fit in candidates(errand, whole)):
         return [intent]

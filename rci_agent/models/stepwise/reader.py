@@ -65,7 +65,7 @@ class GoalReader:
         while True:
             nodes = sorted({*spans, *anchors})
             links = self._network.links(states, np.array([nodes]))[0] if nodes else np.zeros((0, 0, 1))
-            steps = {}
+            steps: dict[int, ReadStep] = {}
             for at in anchors:
                 row = softmax(links[nodes.index(at), :, : len(ROLES)])
                 roles = {first: row[nodes.index(first)] for first in spans}

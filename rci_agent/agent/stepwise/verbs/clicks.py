@@ -66,6 +66,10 @@ def _click_unnamed(errand: Errand, intent: Intent) -> bool:
     try:
         if is_only_place and (serves(phrase, "remove") or serves(phrase, "close")):
             remove(errand, scopes[0], deletes=serves(phrase, "remove") and len(scopes) == 1)
+        elif (
+            not scopes and len(lists := [p for p in errand.within_reach("list") if phrase in p.options]) == 1
+        ):
+            enter(errand, lists[0], phrase)
         elif intent.said("to") and serves(phrase, "rename"):
             rename(errand, scopes, intent.said("to"))
         elif all(is_vague(errand, scope) for scope in scopes) and (button := _stand_in(errand, phrase)):

@@ -25,7 +25,9 @@ FEWEST_STARS, MOST_BETWEEN = 5, 8
 
 def set_value(errand: Errand, intent: Intent) -> None:
     """A label may be that of a field, or of radios, stars or a menu. What is in view is tried first."""
-    label, value = Sought.by(intent, "value"), intent.arguments[1]
+    value = intent.arguments[1]
+    is_a_state = errand.picker.serves(value, "on") != errand.picker.serves(value, "off")
+    label = replace(Sought.by(intent, "value"), admits=lambda part: is_a_state or part.kind not in TOGGLES)
     if not candidates(errand, label) and (opener := closed_scope(errand, label)):
         unfold(errand, opener)
     errand.await_that(lambda: candidates(errand, label) or places_of(errand, label.phrase), PATIENCE_S)
