@@ -27,6 +27,7 @@ class Budget:
     max_calls: float = math.inf
     max_seconds: float = math.inf
     spent: Spend = field(default_factory=Spend)
+    max_reply_tokens: float = math.inf
     _clock_start: float = field(default_factory=time.monotonic)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 

@@ -83,6 +83,8 @@ class Run:
     def require_call(self) -> None:
         if self.budget.spent.model_calls >= self.budget.max_calls:
             raise Stop("over_budget", f"used all {self.budget.max_calls} model calls")
+        if self.budget.spent.completion_tokens >= self.budget.max_reply_tokens:
+            raise Stop("over_budget", f"wrote all {self.budget.max_reply_tokens} tokens")
 
 
 def new_run(

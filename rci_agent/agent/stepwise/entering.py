@@ -13,7 +13,7 @@ from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.spelling import letters_of, words_not_in
 from rci_agent.runtime.outline import Part
 
-SUGGESTIONS_S, MOST_NUDGES = 1.0, 60
+SUGGESTIONS_S, FADING_S, MOST_NUDGES = 1.0, 0.3, 60
 
 
 def is_on(part: Part) -> bool:
@@ -168,6 +168,7 @@ def _choose_from(errand: Errand, part: Part, value: str) -> None:
     path = [each.strip() for each in value.split(">")]
     steps = errand.steps
     if len(path) == 1 and errand.attempt("select", part, text=value):
+        errand.await_that(lambda: not any(p.kind == "option" for p in errand.since(steps)), FADING_S)
         errand.touched(part)
         return
     if not errand.now(part).has("expanded"):

@@ -150,7 +150,7 @@ class Errand:
                 self.attempt("press", key="escape")  # a list of several choices stays open
             time.sleep(SLIDING_S)  # or something may still be sliding into place
             self.look()
-            step = self.attempt(verb, self.now(part), **fields)
+            step = self.attempt(verb, self.now(part), **fields) if self.page.again(part) else step
         if not step.ok:
             raise Lost(step.report)
         if part:

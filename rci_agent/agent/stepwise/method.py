@@ -17,7 +17,7 @@ from rci_agent.models.stepwise.shipped import StepwiseModels
 from rci_agent.models.stepwise.spelling import words_not_in
 from rci_agent.runtime.operator import Operator
 
-REASONING_CALLS = 12
+REASONING_CALLS, REASONING_TOKENS = 12, 400  # about ten seconds
 REASONING_GOAL, REASONING_VIEW = 140, 2_000  # characters: with more, the reasoner loses its place
 
 
@@ -36,6 +36,7 @@ def stepwise(operator: Operator, models: StepwiseModels, reason: Callable[[], No
         if operator.is_exercise and is_small:
             budget = operator.run.budget
             budget.max_calls = min(budget.max_calls, budget.spent.model_calls + REASONING_CALLS)
+            budget.max_reply_tokens = budget.spent.completion_tokens + REASONING_TOKENS
             operator.run.record("notice", text="This is more than plain steps, so the reasoner takes over.")
             reason()
         operator.act(Instruction("fail", text=str(lost)), "model")

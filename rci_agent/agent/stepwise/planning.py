@@ -3,6 +3,7 @@
 import re
 
 from rci_agent.agent.stepwise.errand import Errand, Lost, note_call
+from rci_agent.agent.stepwise.verbs import HEEDING
 from rci_agent.instructions.plans import Intent, parse_plan, written
 from rci_agent.models.stepwise.reader import GoalReader, GoalReading
 from rci_agent.models.stepwise.spelling import words_of
@@ -92,7 +93,11 @@ class Planning:
         for step in reading.steps:
             if step.intent.verb == "solve":
                 return f'"{step.intent.arguments[0]}" calls for judgement'
-            if step.sureness < LEAST_SURENESS:
+            if unheeded := [
+                span for word, span in step.intent.modifiers if step.intent.verb not in HEEDING[word]
+            ]:
+                return f'it is not clear what to do with "{unheeded[0]}"'
+            if step.sureness < LEAST_SURENESS and step.intent.verb != "open":  # which only shows something
                 return f"it is not clear that the goal means `{step.intent}`"
         if reading.unused:
             return f'it is not clear what to do with "{(text or self._goal)[slice(*reading.unused[0])]}"'

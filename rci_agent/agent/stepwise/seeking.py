@@ -104,13 +104,19 @@ class TargetSearch:
         is_exact = self._sought.need == "click" and self._errand.is_quoted(phrase)
 
         def is_sure(fit: Fit) -> bool:
-            if is_exact and fit.is_spelt_as(phrase) and fit.part.kind in ("link", "item"):
-                return fit.alias.text == phrase  # in running text, one word comes in several spellings
             if words_not_in(phrase, fit.alias.text):
                 return fit.odds >= 2 * SURE
             return fit.odds >= SURE and not (is_exact and len(words_not_in(fit.alias.text, phrase)) > 2)
 
-        return [fit for fit in self._here() if fit.part.is_control and is_sure(fit)]
+        return [f for f in self._here() if f.part.is_control and is_sure(f) and not self._is_misspelt(f)]
+
+    def _is_misspelt(self, fit: Fit) -> bool:
+        """In running text, one word has several spellings, and the one that the goal quotes may follow."""
+        phrase, line = self._sought.phrase, fit.part.parent
+        is_in_text = (
+            fit.part.kind in ("link", "item") and line and any(each.kind == "text" for each in line.children)
+        )
+        return bool(is_in_text) and self._errand.is_quoted(phrase) and fit.alias.text != phrase
 
     def run(self) -> list[Fit]:
         errand = self._errand
@@ -120,7 +126,10 @@ class TargetSearch:
         if fits and (is_expected or self._surely_here()):
             return fits
         for _ in self._explore_all(folds_only=True) if fits else self._ways():
-            if found := self._surely_here() if fits else self._here():
+            found = (
+                self._surely_here() if fits else [fit for fit in self._here() if not self._is_misspelt(fit)]
+            )
+            if found:
                 return found
         return errand.await_that(self._here, LAST_PATIENCE_S)
 

@@ -30,3 +30,16 @@ DOERS: dict[str, Callable[[Errand, Intent], None]] = {
     "highlight": moves.highlight,
     "upload": moves.upload,
 }
+_COUNTED = {"set", "add", "clear", "tick", "untick", "toggle", "choose", "open", "drag"}
+_POINTED = {"click", "doubleclick", "rightclick", "hover", "focus"}
+# The verbs that heed each addition. Any other would leave a part of the goal undone.
+HEEDING = {
+    "in": DOERS.keys(),
+    "which": _COUNTED | _POINTED,
+    "count": _COUNTED | _POINTED,
+    "to": {"click", "drag", "upload", "scroll", "complete", "raise", "lower"},
+    "before": {"drag"},
+    "after": {"drag"},
+    "by": {"search", "filter", "sort", "raise", "lower", "wait", "drag", "scroll"},
+    "times": {*_POINTED, "raise", "lower", "press", "scroll"},
+}

@@ -5,17 +5,18 @@ from contextlib import suppress
 from dataclasses import replace
 
 from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
+from rci_agent.agent.stepwise.amounts import count_in
 from rci_agent.agent.stepwise.counting import targets
 from rci_agent.agent.stepwise.entering import enter
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, note_choice, one_of
 from rci_agent.agent.stepwise.fitting import fits_among
-from rci_agent.agent.stepwise.purposes import dismiss, form_button, main_button, remove, serving
+from rci_agent.agent.stepwise.purposes import dismiss, form_button, main_button, next_page, remove, serving
 from rci_agent.agent.stepwise.scopes import is_closed, is_vague, places_of
 from rci_agent.agent.stepwise.seeking import LAST_PATIENCE_S, PATIENCE_S, seek, unfold
 from rci_agent.agent.stepwise.verbs.values import rename
 from rci_agent.instructions.plans import Intent
-from rci_agent.models.stepwise.spelling import words_not_in
+from rci_agent.models.stepwise.spelling import words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
 
@@ -170,6 +171,8 @@ def open_part(errand: Errand, intent: Intent) -> None:
     sought = Sought.by(intent, "open")
     if intent.scopes and errand.picker.serves(sought.phrase, "more") and not candidates(errand, sought):
         sought = replace(sought, phrase="more actions")
+    if not candidates(errand, sought) and _turn_to_page(errand, sought.phrase):
+        return
     for part in targets(errand, intent, sought):
         errand.entered.append(sought.phrase)
         is_a_title = not part.is_control and any(outer.kind == "heading" for outer in part.lineage())
@@ -180,6 +183,28 @@ def open_part(errand: Errand, intent: Intent) -> None:
             errand.touched(part)
         else:
             push(errand, part)
+
+
+def _turn_to_page(errand: Errand, phrase: str) -> bool:
+    """For a pager that has only Next, beside such words as "Page 1 of 3"."""
+    noun, wanted = words_of(phrase)[0], count_in(phrase)
+
+    def shown() -> int | None:
+        turner = next_page(errand) or (errand.last and errand.page.again(errand.last))
+        boxes = turner.lineage() if turner else ()
+        found = next(
+            filter(None, (re.search(rf"{re.escape(noun)} (\d+)", box.text.lower()) for box in boxes)), None
+        )
+        return int(found[1]) if found else None
+
+    if not wanted or not next_page(errand) or (first := shown()) is None or first > wanted:
+        return False
+    for _ in range(wanted - first):
+        if turner := next_page(errand):
+            errand.do("click", turner)
+    if not errand.await_that(lambda: shown() == wanted, LAST_PATIENCE_S):
+        raise Lost(f'the pager does not reach "{phrase}"')
+    return True
 
 
 def close(errand: Errand, intent: Intent) -> None:

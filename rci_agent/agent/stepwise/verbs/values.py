@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, cells_of
+from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, cells_of, texts_in
 from rci_agent.agent.stepwise.amounts import count_in, day_in, number_in
 from rci_agent.agent.stepwise.calendars import calendar_on, pick_day
 from rci_agent.agent.stepwise.counting import targets
@@ -12,7 +12,7 @@ from rci_agent.agent.stepwise.entering import MOST_NUDGES, enter, switch
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, one_of, one_of_kind
 from rci_agent.agent.stepwise.fitting import SURE
-from rci_agent.agent.stepwise.purposes import cross_of, remove
+from rci_agent.agent.stepwise.purposes import cross_of, remove, steppers
 from rci_agent.agent.stepwise.scopes import is_closed, is_vague, places_of
 from rci_agent.agent.stepwise.seeking import PATIENCE_S, closed_scope, seek, seek_all, unfold
 from rci_agent.instructions.plans import Intent
@@ -31,7 +31,16 @@ def set_value(errand: Errand, intent: Intent) -> None:
     if not candidates(errand, label) and (opener := closed_scope(errand, label)):
         unfold(errand, opener)
     errand.await_that(lambda: candidates(errand, label) or places_of(errand, label.phrase), PATIENCE_S)
-    for way in (_set_field, _set_in_group, _set_cell, _set_stars, _set_in_menu, _set_beside, _set_name):
+    for way in (
+        _set_field,
+        _set_in_group,
+        _set_cell,
+        _set_stars,
+        _set_counter,
+        _set_in_menu,
+        _set_beside,
+        _set_name,
+    ):
         with suppress(Absent):
             return way(errand, label, value)
     if day_in(value, year=2000) and calendar_on(errand):
@@ -135,6 +144,24 @@ def _set_stars(errand: Errand, label: Sought, value: str) -> None:
     raise Absent
 
 
+def _set_counter(errand: Errand, label: Sought, value: str) -> None:
+    """A number that is only text, between a minus and a plus."""
+    words = candidates(errand, Sought(label.phrase, "place", label.scopes)) if number_in(value) else []
+    for fit in words:
+        box = next((box for box in fit.part.lineage() if len(box.controls) > 1), fit.part)
+        figures = [p for p in box.walk() if p.kind == "text" and number_in(p.text) == p.text]
+        for figure in figures if len(figures) == 1 else ():
+            if buttons := steppers(errand, figure):
+                holder = buttons[0].shared_with(buttons[1])
+                gap = round(float(number_in(value)) - float(figure.text))
+                for _ in range(min(abs(gap), MOST_NUDGES)):
+                    errand.do("click", errand.now(buttons[gap < 0]))
+                if number_in(value) not in texts_in(errand.now(holder)):
+                    raise Lost(f'its buttons did not bring "{label.phrase}" to {value}')
+                return
+    raise Absent
+
+
 def _set_in_menu(errand: Errand, label: Sought, value: str) -> None:
     """The label is that of a button which opens a menu, a section or a calendar."""
     is_a_date = bool(day_in(value, year=2000))
@@ -196,18 +223,23 @@ def _free_field(errand: Errand, intent: Intent) -> Part:
     named = (Sought.by(later, "value") for later in errand.ahead if later.verb == "set")
     claimed = {fit.part for sought in named for fit in candidates(errand, sought) if fit.odds > SURE}
     fields = [field for field in free() if field not in claimed] or free()
-    buttons = errand.within_reach("button")
     next_click = [Sought.by(step, "click") for step in errand.ahead[:1] if step.verb == "click"]
     pressed = [fit.part for sought in next_click for fit in candidates(errand, sought)]
     for test in (
         errand.is_fresh,
         lambda field: not field.value and not field.has("filled"),
-        lambda field: next((part for part in buttons if part.index > field.index), None) in pressed,
+        lambda field: any(_are_together(field, button) for button in pressed),
         lambda field: field.has("focused"),
         lambda field: field.type in ("", "text", "textarea", "email"),
     ):
         fields = list(filter(test, fields)) or fields
     return one_of_kind(errand, fields)
+
+
+def _are_together(field: Part, button: Part) -> bool:
+    """Whether the button is the first one after the field, in the smallest box that has any."""
+    box = next((box for box in field.lineage() if any(p.kind == "button" for p in box.controls)), field)
+    return button is next((p for p in box.controls if p.kind == "button" and p.index > field.index), None)
 
 
 def complete(errand: Errand, intent: Intent) -> None:
