@@ -66,12 +66,20 @@ def enter(errand: Errand, part: Part, value: str, *, adds: bool = False) -> None
         _choose_from(errand, part, value)
     elif part.kind == "combobox":
         _suggest(errand, part, value, adds=adds)
-    elif number_in(value) == value and len(steppers(errand, part)) == 2:
-        _enter_number(errand, part, value)
+    elif number := _number_for(errand, part, value):
+        _enter_number(errand, part, number)
     elif adds:
         _add_text(errand, part, value)
     else:
         _enter_text(errand, part, value)
+
+
+def _number_for(errand: Errand, part: Part, value: str) -> str:
+    """The number alone, for a text field that counts, or whose label has the unit."""
+    number, _, unit = value.partition(" ")
+    has_its_unit = unit and not words_not_in(unit, " ".join(part.names))
+    is_wanted = has_its_unit or (len(value.split()) < 3 and len(steppers(errand, part)) == 2)
+    return number if number_in(number) == number and is_wanted else ""
 
 
 def _enter_text(errand: Errand, part: Part, value: str) -> None:
@@ -150,7 +158,11 @@ def _enter_date(errand: Errand, part: Part, value: str) -> None:
                 return
     elif not calendar_on(errand) or not part.has("expanded"):
         errand.do("click", part)
-        if not errand.await_that(lambda: calendar_on(errand), 0.6):
+        icons = [p for p in neighbours(errand.now(part)) if p.kind in ("item", "button") and not p.text]
+        if not errand.await_that(lambda: calendar_on(errand), 0.6) and part.kind == "field":
+            for icon in [icon for icon in icons if not errand.serves(icon, "remove", "close")][-1:]:
+                errand.do("click", icon)
+        if not errand.await_that(lambda: calendar_on(errand), 0.3):
             _choose_from(errand, errand.now(part), value)
             return
     pick_day(errand, value, day_first=day_first)

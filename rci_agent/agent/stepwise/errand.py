@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from rci_agent.agent.stepwise.aliases import Aliases
+from rci_agent.agent.stepwise.aliases import VALUED, Aliases
 from rci_agent.agent.stepwise.amounts import number_in
 from rci_agent.instructions.arguments import Target
 from rci_agent.instructions.parser import Instruction
@@ -140,13 +140,11 @@ class Errand:
         """One instruction that the plan calls for."""
         step = self.attempt(verb, part, **fields)
         if not step.ok and part and "covered by a layer" in step.report:
-            if (
-                any(
-                    each.has("expanded") or each.kind == "option"
-                    for each in self.within_reach("list", "combobox", "option")
-                )
-                and part.kind != "option"
-            ):
+            is_open = any(
+                p.kind == "option" or (p.has("expanded") and (p.has("popup") or p.kind in VALUED))
+                for p in self.within_reach()
+            )
+            if is_open and part.kind not in ("option", "menuitem"):
                 self.attempt("press", key="escape")  # a list of several choices stays open
             time.sleep(SLIDING_S)  # or something may still be sliding into place
             self.look()

@@ -1,7 +1,7 @@
 """Grounds a phrase on the page as it is now. The picker says what fits, and the layout settles ties."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
 from rci_agent.agent.stepwise.errand import Errand, Lost, note_call
@@ -41,6 +41,9 @@ def candidates(errand: Errand, sought: Sought, *, covered: bool = False) -> list
         p for p in errand.aliases.suited(sought.need) if p.has("covered") == covered and sought.admits(p)
     ]
     fits = fits_among(errand, sought.phrase, sought.need, parts)
+    bare = " ".join(word for word in sought.phrase.split() if word not in _FILLERS)
+    if not fits and bare not in ("", sought.phrase) and not errand.is_data(sought.phrase):
+        return candidates(errand, replace(sought, phrase=bare), covered=covered)
     fits = [fit for fit in fits if _is_meant(errand, sought, fit)]
     for scope in reversed(sought.scopes):
         fits = within(errand, scope, fits)

@@ -49,15 +49,9 @@ def _may_be(errand: Errand, phrase: str, need: Need, fit: Fit) -> bool:
     if fit.explains(phrase) or fit.alias.source in ("kind", "looks"):
         return True
     unmet = words_not_in(phrase, fit.alias.text)
-    if (
-        need == "value"
-        and fit.part.value
-        and len(unmet) < len(words_of(phrase))
-        and not words_not_in(fit.alias.text, phrase)
-    ):
-        return (
-            errand.picker.serves(" ".join(unmet), "area") or fit.odds > 3 * SURE
-        )  # "billing email" for Email
+    says_more = len(unmet) < len(words_of(phrase)) and not words_not_in(fit.alias.text, phrase)
+    if need == "value" and fit.part.value and says_more:  # "billing email" must not overwrite Email
+        return errand.picker.serves(" ".join(unmet), "area") or fit.odds > 3 * SURE
     return fit.odds > SURE or need not in ("click", "place")
 
 

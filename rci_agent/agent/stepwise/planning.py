@@ -11,7 +11,8 @@ from rci_agent.models.stepwise.tokens import Extent
 from rci_agent.runtime.outline import Outline
 
 LONGEST_NAME = 12  # words
-LEAST_SURENESS = 0.1
+# A click is hard to take back, while opening only shows something.
+LEAST_SURENESS, LEAST_OTHERWISE = {"click": 0.1, "submit": 0.1, "open": 0}, 0.02
 LARGER_MODEL = "the built-in model follows only explicit instructions, so name a larger one with --model"
 
 
@@ -97,7 +98,7 @@ class Planning:
                 span for word, span in step.intent.modifiers if step.intent.verb not in HEEDING[word]
             ]:
                 return f'it is not clear what to do with "{unheeded[0]}"'
-            if step.sureness < LEAST_SURENESS and step.intent.verb != "open":  # which only shows something
+            if step.sureness < LEAST_SURENESS.get(step.intent.verb, LEAST_OTHERWISE):
                 return f"it is not clear that the goal means `{step.intent}`"
         if reading.unused:
             return f'it is not clear what to do with "{(text or self._goal)[slice(*reading.unused[0])]}"'

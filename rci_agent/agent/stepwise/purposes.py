@@ -4,7 +4,7 @@ from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
 from rci_agent.agent.stepwise.errand import Absent, Errand
 from rci_agent.agent.stepwise.scopes import places_of
 from rci_agent.models.stepwise.picker import Use
-from rci_agent.models.stepwise.spelling import words_of
+from rci_agent.models.stepwise.spelling import words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
 MOST_BESIDE_A_CROSS = 3
@@ -66,10 +66,19 @@ def main_button(errand: Errand, controls: list[Part]) -> Part | None:
     buttons = [part for part in controls if part.kind in ("button", "item") and part.names]
     buttons = [part for part in buttons if not part.has("covered", "popup", "collapsed", "expanded")]
     buttons = [part for part in buttons if not errand.serves(part, "close", "cancel")]
-    finishing = [part for part in buttons if errand.serves(part, "finish")]
+    finishing = [part for part in buttons if _finishes(errand, part)]
     for some in (
         buttons,
-        serving(errand, buttons, "submit", "confirm"),
+        [
+            part
+            for part in finishing
+            if " " in part.name and not words_not_in(part.name, errand.operator.goal)
+        ],
+        [
+            part
+            for part in serving(errand, buttons, "submit", "confirm")
+            if not _is_for_something_else(errand, part, finishing)
+        ],
         finishing,
         [part for part in finishing if part.type == "submit"],
         [part for part in finishing if part.is_coloured],
@@ -77,6 +86,21 @@ def main_button(errand: Errand, controls: list[Part]) -> Part | None:
         if len({part.name for part in some}) == 1:
             return some[0]
     return None
+
+
+def _finishes(errand: Errand, button: Part) -> bool:
+    """By its whole name, or by its verb if the goal has the rest, as in "Send invitations"."""
+    verb = "".join(words_of(button.name)[:1])
+    is_asked_for = errand.picker.serves(verb, "finish") and not words_not_in(
+        button.name, errand.operator.goal
+    )
+    return is_asked_for or errand.serves(button, "submit", "confirm", "finish")
+
+
+def _is_for_something_else(errand: Errand, button: Part, finishing: list[Part]) -> bool:
+    """Beside other such buttons, "Submit scorecard" does not send the invitations."""
+    unsaid = words_not_in(" ".join(words_of(button.name)[1:]), errand.operator.goal)
+    return bool(unsaid) and len(finishing) > 1 and not errand.serves(button, "confirm")
 
 
 def form_button(errand: Errand, field: Part) -> Part | None:
@@ -87,7 +111,7 @@ def form_button(errand: Errand, field: Part) -> Part | None:
         ]
         if box.kind == "dialog":
             return main_button(errand, box.controls)
-        if sending := [part for part in buttons if errand.serves(part, "submit", "confirm", "finish")]:
+        if sending := [part for part in buttons if _finishes(errand, part)]:
             return main_button(errand, [part for part in sending if part.index > field.index] or sending)
     return None
 

@@ -1,11 +1,15 @@
 """Which parts of the page belong to the row, card, section or menu that a step names."""
 
+import re
+
 from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, own_texts
 from rci_agent.agent.stepwise.amounts import place_in
 from rci_agent.agent.stepwise.errand import Errand
 from rci_agent.agent.stepwise.fitting import TIE, Fit, fits_among
 from rci_agent.models.stepwise.spelling import letters_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
+
+LONGEST_TAB = 30
 
 
 def places_of(errand: Errand, scope: str) -> list[Part]:
@@ -61,9 +65,12 @@ def _was_entered(errand: Errand, scope: str) -> bool:
 
 
 def is_vague(errand: Errand, scope: str) -> bool:
-    """Whether a scope may be passed over, as "the top menu" may and "Bob" may not."""
+    """Whether a scope may be passed over, as "the top menu" and the van in "Bob's van" may. "Bob" may not."""
     is_here = _was_entered(errand, scope) or not words_not_in(scope, errand.page.title)
-    return is_here or (errand.picker.serves(scope, "area") and not errand.is_data(scope))
+    is_a_belonging = scope.islower() and re.search(rf"['\u2019]s {re.escape(scope)}", errand.operator.goal)
+    return (
+        is_here or bool(is_a_belonging) or (errand.picker.serves(scope, "area") and not errand.is_data(scope))
+    )
 
 
 def _counted(errand: Errand, scope: str, fits: list[Fit]) -> list[Fit]:
@@ -87,10 +94,23 @@ def opener_of(part: Part) -> Part | None:
     if (
         owner
         and owner.kind not in VALUED
-        and (owner.kind == "tab" or owner.has("collapsed", "expanded", "popup"))
+        and (_is_a_tab(owner) or owner.has("collapsed", "expanded", "popup"))
     ):
         return owner
     return None
+
+
+def _is_a_tab(part: Part) -> bool:
+    """Tabs that do not say so still stand side by side, with one of them marked."""
+    if part.kind not in ("item", "menuitem", "link") or part.row or not part.parent:
+        return part.kind == "tab"
+    peers = [each for each in part.parent.children if each.kind == part.kind]
+    is_marked = sum(each.has("selected") for each in peers) == 1
+    return (
+        is_marked
+        and len(peers) > 1
+        and all(each.text[:1].isalpha() and len(each.text) < LONGEST_TAB for each in peers)
+    )
 
 
 def is_closed(part: Part) -> bool:

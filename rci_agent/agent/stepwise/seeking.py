@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rci_agent.agent.stepwise.aliases import VALUED
+from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, texts_in
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, note_choice, one_of
 from rci_agent.agent.stepwise.fitting import SURE, Fit
@@ -47,10 +47,8 @@ def closed_scope(errand: Errand, sought: Sought) -> Part | None:
         places = [place for place in places_of(errand, scope) if not place.has("covered")]
         if closed := [opener_of(place) for place in places if is_closed(place)]:
             return closed[0]
-        links = [p for p in places if p.kind == "link" and not p.row and not p.has("selected")]
-        is_only_a_link = links and all(any(link.holds(place) for link in links) for place in places)
-        if is_only_a_link and not is_vague(errand, scope) and letters_of(links[0].name) == letters_of(scope):
-            return links[0]  # as in "in Settings, turn on..."
+        if way := _way_to(errand, scope, places):
+            return way
         if sought.need in ("choice", "open", "click"):
             for fit in candidates(errand, Sought(scope, "value")):
                 if fit.part.kind in ("list", "combobox") and not (
@@ -58,6 +56,24 @@ def closed_scope(errand: Errand, sought: Sought) -> Part | None:
                 ):
                     return fit.part
     return None
+
+
+def _way_to(errand: Errand, scope: str, places: list[Part]) -> Part | None:
+    """The link or button that is all that the page has of the scope, as for "in Settings, tick A"."""
+    owners = {next((part for part in place.lineage() if part.is_control), None) for place in places}
+    way = owners.pop() if len(owners) == 1 else None
+    if (
+        not way
+        or way.kind not in ("link", "menuitem", "button")
+        or way.row
+        or way.has("selected", "expanded")
+    ):
+        return None
+    is_named = any(letters_of(place.name) == letters_of(scope) for place in places)
+    acts = (way.type == "submit" and len(texts_in(way)) < 2) or errand.serves(
+        way, "finish", "remove", "cancel"
+    )
+    return way if is_named and not acts and not is_vague(errand, scope) else None
 
 
 def unfold(errand: Errand, part: Part) -> None:
@@ -68,7 +84,12 @@ def unfold(errand: Errand, part: Part) -> None:
         return any(new.is_control for new in errand.since(steps))
 
     errand.entered += [alias.text for alias in errand.aliases.of(part, "", "open") if alias.source != "kind"]
-    if part.kind == "menuitem" and errand.attempt("hover", part) and errand.await_that(is_open, HOVER_S):
+    if (
+        part.kind == "menuitem"
+        and part.has("collapsed", "popup")
+        and errand.attempt("hover", part)
+        and errand.await_that(is_open, HOVER_S)
+    ):
         return
     arrows = [each for each in part.controls[1:2] if not each.text and each.kind in ("button", "item")]
     step = errand.attempt("click", arrows[0] if arrows and part.kind == "treeitem" else part)
@@ -234,10 +255,16 @@ class TargetSearch:
         while len(self._tried) < MOST_OPENED and (openers := self._openers(since, folds_only)):
             opener, steps = openers[0], errand.steps
             self._is_new(opener)
+            toggles = errand.within_reach(*TOGGLES)
             try:
                 unfold(errand, opener)
             except Lost:
                 continue
+            if any(errand.now(part).has("checked") != part.has("checked") for part in toggles):
+                errand.do("click", errand.now(opener))
+                raise Lost(
+                    f'the search for "{self._sought.phrase}" was stopped, since opening {opener} ticks it'
+                )
             yield
             yield from self._explore(steps, folds_only=folds_only)
             self._shut(opener, steps)
@@ -249,6 +276,8 @@ class TargetSearch:
         def sort_of(part: Part) -> int | None:
             if part.has("disabled", "expanded") or part.options or (part.row and part.kind != "treeitem"):
                 return None
+            if part.kind == "treeitem" and any(each.kind in TOGGLES for each in part.controls[1:2]):
+                return None  # it has no arrow, so a click would tick it
             if part.kind in ("list", "combobox"):
                 return 0 if sought.need == "choice" and not folds_only else None
             if part.has("popup"):

@@ -86,7 +86,7 @@ function stateOf(id) {
 // Null if it does not say whether it is on.
 function toggleState(id) {
   const toggle = element(id);
-  const on = isToggle(toggle) ? `${toggle.checked}${toggle.indeterminate ? " in part" : ""}` : toggle.ariaChecked;
+  const on = isToggle(toggle) && !statesItsOwn(toggle) ? `${toggle.checked}${toggle.indeterminate ? " in part" : ""}` : toggle.ariaChecked;
   const dialogs = [...document.querySelectorAll(DIALOGS)].filter((each) => each.checkVisibility());
   return on && { on, radio: toggle.type === "radio" || toggle.role === "radio", dialogs: dialogs.length };
 }

@@ -120,7 +120,7 @@ export function stateMarks(element, act) {
   const looksOff = styled(/(^|[_-])disabled$/);
   const disabled = element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null || (looksOff && element.localName !== "button");
   return {
-    checked: element.checked === true || aria("checked") === "true" || aria("pressed") === "true",
+    checked: (element.checked === true && !statesItsOwn(element)) || aria("checked") === "true" || aria("pressed") === "true",
     mixed: element.indeterminate === true || aria("checked") === "mixed" || aria("pressed") === "mixed",
     invalid: aria("invalid") === "true",
     selected: aria("selected") === "true" || current || inChosenItem || (act !== "field" && !aria("selected") && styled(/(^|[_-])(active|selected|clicked)$/)),
@@ -241,3 +241,8 @@ export function shapeMarks(element, style, rect) {
 }
 
 export const boxText = (rect, dx, dy) => [rect.x + dx, rect.y + dy, rect.width, rect.height].map(Math.round).join(",");
+
+// A switch that cancels its clicks leaves `checked` behind, and keeps only `aria-checked` true.
+function statesItsOwn(toggle) {
+  return toggle.role === "switch" && toggle.hasAttribute("aria-checked");
+}

@@ -60,6 +60,8 @@ def outline_of(snapshot: Snapshot) -> Outline:
             elif words := " ".join(child.split())[:LONGEST_TEXT]:
                 covered = part.states & {"covered"}
                 part.children.append(Part("text", f"{key}.{at} {words}", text=words, states=covered))
+        if sum(child.tag == "columnheader" for child in part.children) > 1:
+            part.states |= {"header"}  # though its first cell may be a plain one, with a checkbox
         _drop_wrapper(part)
         return part
 

@@ -23,7 +23,7 @@ from rci_agent.runtime.outline import Part
 def push(errand: Errand, part: Part, verb: str = "click") -> None:
     if part.has("disabled"):
         errand.await_that(lambda: not errand.now(part).has("disabled"), LAST_PATIENCE_S)
-    if verb == "click" and part.kind == "menuitem" and is_closed(part):
+    if verb == "click" and part.kind == "menuitem" and part.has("collapsed", "popup") and is_closed(part):
         unfold(errand, part)
         errand.touched(part)
     elif not errand.do(verb, errand.now(part)).changed and verb == "click" and not part.is_control:
@@ -159,12 +159,14 @@ def submit(errand: Errand, intent: Intent) -> None:
     last = errand.last and errand.page.again(errand.last)
     last = last if last and not last.has("covered") else None
     if button := form_button(errand, last or errand.dialog or errand.page.root):
+        if errand.last and button.key == errand.last.key:
+            return  # the step before has sent it, and the goal says so in two ways
         note_choice(errand, [], button)
         push(errand, button)
     elif last and last.kind == "field" and last.has("focused") and last.type != "textarea":
         errand.do("press", key="enter")
     else:
-        push(errand, seek(errand, Sought("submit", "click")))
+        raise Absent("no one button is plainly the one that sends it: name the button")
 
 
 def open_part(errand: Errand, intent: Intent) -> None:

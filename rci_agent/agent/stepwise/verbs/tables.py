@@ -1,16 +1,18 @@
 """The verbs that search, filter, sort and read."""
 
 from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 from rci_agent.agent.stepwise.aliases import VALUED, cells_of, column_of
 from rci_agent.agent.stepwise.amounts import day_in, number_in
+from rci_agent.agent.stepwise.entering import enter, switch
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, one_of_kind
+from rci_agent.agent.stepwise.fitting import option_like
 from rci_agent.agent.stepwise.scopes import places_of
 from rci_agent.agent.stepwise.seeking import PATIENCE_S, seek, turn_to
-from rci_agent.agent.stepwise.verbs.choices import choose
 from rci_agent.agent.stepwise.verbs.values import TYPED, set_value
 from rci_agent.instructions.plans import Intent
 from rci_agent.runtime.outline import Part
@@ -47,12 +49,15 @@ def _search_field(errand: Errand, scopes: tuple[str, ...]) -> Part:
 
 
 def filter_by(errand: Errand, intent: Intent) -> None:
-    value = intent.arguments[0]
-    is_listed = any(
-        value.casefold() in map(str.casefold, part.options) for part in errand.within_reach("list")
-    )
-    is_offered = any(not fit.part.row for fit in candidates(errand, Sought.by(intent, "choice")))
-    (choose if not intent.said("by") and (is_listed or is_offered) else search)(errand, intent)
+    """By a choice or a list, where the page has one with this value, and otherwise by searching."""
+    value, lists = intent.arguments[0], [p for p in errand.within_reach("list", "combobox") if not p.row]
+    if not intent.said("by"):
+        if holders := [part for part in lists if part.options and option_like(errand, value, part)]:
+            return enter(errand, one_of_kind(errand, holders), value)
+        with suppress(Absent):
+            choice = replace(Sought.by(intent, "choice"), admits=lambda part: not part.row)
+            return switch(errand, seek(errand, choice, explores=any(not p.options for p in lists)), True)
+    return search(errand, intent)
 
 
 def _title(column: str) -> Sought:

@@ -116,7 +116,10 @@ def rename(errand: Errand, scopes: tuple[str, ...], name: str) -> None:
 
 def _set_in_group(errand: Errand, label: Sought, value: str) -> None:
     for name, place in ((value, label.phrase), (label.phrase, value)):  # the reader may have them swapped
-        if candidates(errand, sought := Sought(name, "choice", (place, *label.scopes))):
+        sought = Sought(
+            name, "choice", (place, *label.scopes), admits=lambda p: p.kind != "item" or not p.row
+        )
+        if candidates(errand, sought):
             return switch(errand, seek(errand, sought), True)
     raise Absent
 
@@ -261,6 +264,16 @@ def clear(errand: Errand, intent: Intent) -> None:
     if all(fit.alias.source != "name" for fit in candidates(errand, sought)):
         with suppress(Absent):
             return remove(errand, sought.phrase)
+    tag = replace(sought, need="click", admits=lambda part: part.kind == "button" and not part.row)
+    if (
+        sought.scopes
+        and not candidates(errand, sought)
+        and any(f.is_spelt_as(tag.phrase) for f in candidates(errand, tag))
+    ):
+        errand.do("click", button := seek(errand, tag))  # a tag may be its own cross
+        if not errand.await_that(lambda: not errand.page.again(button), PATIENCE_S):
+            raise Lost(f"{button} was pressed, and is still there")
+        return None
     for part in targets(errand, intent, sought):
         if part.kind in TOGGLES and not part.has("labelled"):
             raise Lost(f'it is not clear whether to untick "{sought.phrase}" or to delete it')
