@@ -6,7 +6,7 @@ import { DIALOGS } from "./layers.js";
 import { heardAt } from "./listening.js";
 import { focused, squeeze } from "./marks.js";
 import { element } from "./pointing.js";
-import { ancestry, isToggle } from "./sight.js";
+import { ancestry, isToggle, statesItsOwn } from "./sight.js";
 import { ids, register, shown } from "./snapshot.js";
 import { poke, settle, unheard } from "./watch.js";
 

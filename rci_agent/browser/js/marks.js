@@ -1,7 +1,7 @@
 // What one element is to a person: how it can be acted on, its state, its look.
 
 import { isConcealed } from "./editing.js";
-import { isApparent, isToggle, plain, rootOf } from "./sight.js";
+import { isApparent, isToggle, plain, rootOf, statesItsOwn } from "./sight.js";
 import { isMonospaced } from "./words.js";
 
 const WIDGET_ROLES = new Set(
@@ -241,8 +241,3 @@ export function shapeMarks(element, style, rect) {
 }
 
 export const boxText = (rect, dx, dy) => [rect.x + dx, rect.y + dy, rect.width, rect.height].map(Math.round).join(",");
-
-// A switch that cancels its clicks leaves `checked` behind, and keeps only `aria-checked` true.
-function statesItsOwn(toggle) {
-  return toggle.role === "switch" && toggle.hasAttribute("aria-checked");
-}

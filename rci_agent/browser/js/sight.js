@@ -9,6 +9,8 @@ export const MOST_SHAPES = 150;
 export const isClear = (colour) => /(^rgba\(.*,|\/) 0(\.0\d*)?\)$/.test(colour);
 export const rootOf = (element) => element.shadowRoot ?? shadowRoots.get(element);
 export const isToggle = (element) => element.localName === "input" && (element.type === "checkbox" || element.type === "radio");
+// A switch that cancels its clicks leaves `checked` behind, and keeps only `aria-checked` up to date.
+export const statesItsOwn = (toggle) => toggle.role === "switch" && toggle.hasAttribute("aria-checked");
 export const isDrawn = (element) => plain(element).checkVisibility({ visibilityProperty: true }) || getComputedStyle(element).display === "contents";
 export const viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
 
