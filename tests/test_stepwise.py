@@ -314,3 +314,45 @@ def test_a_form_is_sent_for_the_expected_text_unless_the_person_is_against_it(
 ):
     result = desk.pursue(FORM, plan=plan, edit=edit, expect="Profile saved")
     assert (result.status, desk.state) == (status, [noted, {"city": "Lima"}])
+
+
+# Near misses, which must change nothing
+
+NEAR = """<p><label>Email <input name=email value=ann@example.org></label>
+<p><label>Country <select name=country><option>Chile<option>Guinea-Bissau<option>Papua New Guinea</select></label>
+<p><label>Language <select name=language><option>Go<option>C++</select></label>
+<p><button onclick="note('paid')">Mark paid</button>
+<ul><li><div><input type=checkbox name=milk><span>Buy milk</span></div></ul><a href=# onclick="note('filter')">Completed</a>"""
+
+
+@pytest.mark.parametrize(
+    ("page", "plan"),
+    cases(
+        (NEAR, 'set "billing email" "lee@example.org"'),
+        (NEAR, 'set "Country" "Guinea"'),
+        (NEAR, 'set "Language" "C"'),
+        (NEAR, 'click "Mark unpaid"'),
+        (NEAR, 'click "Delete" in "Buy milk" through'),
+        (NEAR, 'click "Completed" in "Buy milk"'),
+        (TABLE, 'click "Delete" in "Bob Ray" in "Oslo" through'),
+        (FORM, 'tick "Newsletter" to "Bob"'),
+    ),
+)
+def test_what_is_only_nearly_there_is_not_touched(desk, page, plan):
+    result = desk.pursue(page, plan=plan)
+    assert (result.status, desk.state) == ("failed", UNTOUCHED)
+
+
+def test_a_variable_names_a_record_only_exactly(desk):
+    plan = 'click "Delete" in "{{WHO}}"'
+    result = desk.pursue(TABLE, "Delete {{WHO}}", plan=plan, variables={"WHO": "Bob"})
+    assert (result.status, desk.state) == ("failed", UNTOUCHED)
+    result = desk.pursue(TABLE, "Delete {{WHO}}", plan=plan, variables={"WHO": "Bob Ray"})
+    assert (result.status, desk.state) == ("claimed", [["delete Bob Ray"], {}])
+
+
+def test_a_switch_that_keeps_only_its_aria_state_is_turned_off(desk):
+    page = """<label><input type=checkbox role=switch checked aria-checked=true
+    onclick="note(ariaChecked = ariaChecked == 'false'); return false"> Instant booking</label>"""
+    result = desk.pursue(page, plan='untick "Instant booking"')
+    assert (result.status, desk.state) == ("claimed", [[False], {}])

@@ -1,7 +1,7 @@
 """What each part of a page may be called, and which parts suit each need."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from rci_agent.models.stepwise.picker import Alias, AliasSource, Need
 from rci_agent.models.stepwise.spelling import stems_of, words_not_in
@@ -51,6 +51,7 @@ class Aliases:
     def __init__(self, outline: Outline, context: str = "") -> None:
         """`context` names what was opened last, whose words a goal may add to those of an option in it."""
         self._outline, self._context = outline, context
+        self._titles_in = cache(lambda box: list(filter(_is_a_title, box.children)))
         self._known: dict[Part, list[tuple[str, AliasSource]]] = {}
 
     def suited(self, need: Need) -> list[Part]:
@@ -158,7 +159,7 @@ class Aliases:
         for outer in part.lineage():
             if outer.kind in ("group", "dialog"):
                 words += outer.names
-            titles = [each for each in outer.children if each.end <= part.index and _is_a_title(each)]
+            titles = [each for each in self._titles_in(outer) if each.end <= part.index]
             words += [each.text for each in titles[-1:]]
         return " ".join([*words, self.column_title(part)])
 
@@ -200,9 +201,9 @@ def _is_a_title(part: Part) -> bool:
 
 def _is_one_line(part: Part) -> bool:
     """Words that markup has cut into several runs, as in `Order <b>51</b>`."""
-    inner = [each for each in part.walk() if each is not part]
-    is_plain = len(part.children) > 1 and len(part.text) < LONGEST_HINT and len(inner) < 8
-    return is_plain and not any(each.is_control or each.has("block", "cell") for each in inner)
+    is_short = len(part.children) > 1 and len(part.text) < LONGEST_HINT and part.end - part.index <= 8
+    inner = (each for each in part.walk() if each is not part)
+    return is_short and not any(each.is_control or each.has("block", "cell") for each in inner)
 
 
 def _is_a_caption(text: Part) -> bool:

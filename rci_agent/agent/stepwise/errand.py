@@ -59,6 +59,7 @@ class Errand:
         outline = self.operator.outline()
         assert outline
         self.page: Outline = outline
+        self.places: dict[str, list[Part]] = {}  # what each scope has been found to mean on it
         self.view = self.operator.observation.text
         self.aliases = Aliases(outline, self._context)
         self._born = {part.key: self._born.get(part.key, self._steps) for part in outline.parts}

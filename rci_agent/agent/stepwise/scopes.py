@@ -14,6 +14,12 @@ LONGEST_TAB = 30
 
 def places_of(errand: Errand, scope: str) -> list[Part]:
     """The parts whose words the scope means."""
+    if scope not in errand.places:
+        errand.places[scope] = _places_named(errand, scope)
+    return errand.places[scope]
+
+
+def _places_named(errand: Errand, scope: str) -> list[Part]:
     for within_reach in (True, False):
         parts = [part for part in errand.aliases.suited("place") if part.has("covered") != within_reach]
         if fits := fits_among(errand, scope, "place", parts):
@@ -22,12 +28,9 @@ def places_of(errand: Errand, scope: str) -> list[Part]:
             return exact or [fit.part for fit in fits if fit.odds > top - 2 * TIE]
     # "Cork office claim" may be a row that says only Cork office.
     name, _, noun = scope.rpartition(" ")
-    is_a_noun = name[:1].isupper() and noun.isalpha() and noun.islower()
-    return (
-        [part for part in places_of(errand, name) if part.row or (part.parent and part.parent.controls)]
-        if is_a_noun
-        else []
-    )
+    if not (name[:1].isupper() and noun.isalpha() and noun.islower()):
+        return []
+    return [part for part in places_of(errand, name) if part.row or (part.parent and part.parent.controls)]
 
 
 def within(errand: Errand, scope: str, fits: list[Fit]) -> list[Fit]:
