@@ -336,6 +336,7 @@ NEAR = """<p><label>Email <input name=email value=ann@example.org></label>
         (NEAR, 'click "Completed" in "Buy milk"'),
         (TABLE, 'click "Delete" in "Bob Ray" in "Oslo" through'),
         (FORM, 'tick "Newsletter" to "Bob"'),
+        (NEAR, 'click "Print" in "Mark paid"'),
     ),
 )
 def test_what_is_only_nearly_there_is_not_touched(desk, page, plan):

@@ -101,9 +101,8 @@ def _end(errand: Errand) -> None:
         errand.do("click", errand.page.root.controls[0])
     done = Instruction("done", text="\n".join(errand.answers) or None)
     report = errand.operator.act(done, "model").report
-    if (
-        errand.may_send and errand.last and errand.last.kind not in ("button", "link")
-    ):  # the form may want sending
+    # The plan has ended on a field, so the form may still want sending.
+    if errand.may_send and errand.last and errand.last.kind not in ("button", "link"):
         with suppress(Absent):
             _do(errand, Intent("submit"))
             report = errand.operator.act(done, "model").report

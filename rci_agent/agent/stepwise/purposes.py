@@ -67,18 +67,12 @@ def main_button(errand: Errand, controls: list[Part]) -> Part | None:
     buttons = [part for part in buttons if not part.has("covered", "popup", "collapsed", "expanded")]
     buttons = [part for part in buttons if not errand.serves(part, "close", "cancel")]
     finishing = [part for part in buttons if _finishes(errand, part)]
+    named = [p for p in finishing if " " in p.name and not words_not_in(p.name, errand.operator.goal)]
+    general = serving(errand, buttons, "submit", "confirm")
     for some in (
         buttons,
-        [
-            part
-            for part in finishing
-            if " " in part.name and not words_not_in(part.name, errand.operator.goal)
-        ],
-        [
-            part
-            for part in serving(errand, buttons, "submit", "confirm")
-            if not _is_for_something_else(errand, part, finishing)
-        ],
+        named,
+        [part for part in general if not _is_for_something_else(errand, part, finishing)],
         finishing,
         [part for part in finishing if part.type == "submit"],
         [part for part in finishing if part.is_coloured],
@@ -119,10 +113,8 @@ def form_button(errand: Errand, field: Part) -> Part | None:
 def dismiss(errand: Errand, dialog: Part | None) -> None:
     """Closes a dialog, or else whatever Escape closes."""
     buttons = dialog.controls if dialog else []
-    if (
-        closing := serving(errand, buttons, "close", "cancel")
-        or buttons[: dialog is not None and dialog.type == "alert"]
-    ):
+    is_an_alert = dialog and dialog.type == "alert"  # the browser's, which has only OK
+    if closing := buttons if is_an_alert else serving(errand, buttons, "close", "cancel"):
         errand.do("click", closing[0])
     else:
         errand.do("press", key="escape")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, texts_in
+from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, note_choice, one_of
 from rci_agent.agent.stepwise.fitting import SURE, Fit
@@ -62,18 +62,13 @@ def _way_to(errand: Errand, scope: str, places: list[Part]) -> Part | None:
     """The link or button that is all that the page has of the scope, as for "in Settings, tick A"."""
     owners = {next((part for part in place.lineage() if part.is_control), None) for place in places}
     way = owners.pop() if len(owners) == 1 else None
-    if (
-        not way
-        or way.kind not in ("link", "menuitem", "button")
-        or way.row
-        or way.has("selected", "expanded")
-    ):
+    if not way or way.row or way.has("selected", "expanded") or is_vague(errand, scope):
         return None
+    # A button or a popup's item called Archive may archive something. A wizard's steps are numbered.
+    is_a_step = way.kind == "button" and way.text[:1].isdigit()
+    only_leads = way.kind == "link" or is_a_step or (way.kind == "menuitem" and not errand.born(way))
     is_named = any(letters_of(place.name) == letters_of(scope) for place in places)
-    acts = (way.type == "submit" and len(texts_in(way)) < 2) or errand.serves(
-        way, "finish", "remove", "cancel"
-    )
-    return way if is_named and not acts and not is_vague(errand, scope) else None
+    return way if is_named and only_leads and not errand.serves(way, "remove", "cancel") else None
 
 
 def unfold(errand: Errand, part: Part) -> None:
