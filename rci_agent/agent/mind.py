@@ -57,10 +57,11 @@ class Mind:
             def converse() -> None:
                 method(Pursuit(operator, model, self.tools, [*notes, *operator.notes()]))
 
-            if method is rci and (models := getattr(model, "stepwise", None)) and operator.outline():
+            models = getattr(model, "stepwise", None)
+            if method is rci and models and (page := operator.outline()):
                 from rci_agent.agent.stepwise.method import stepwise  # it loads NumPy and ONNX Runtime
 
-                stepwise(operator, models, converse)
+                stepwise(operator, page, models, converse)
             else:
                 converse()
 

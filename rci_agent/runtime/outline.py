@@ -83,6 +83,11 @@ class Part:
         """As a form's main button often is."""
         return self.colour not in ("", "white") and "grey" not in self.colour
 
+    @property
+    def cluster(self) -> "Part":
+        """The smallest box around it that holds several controls."""
+        return next((box for box in self.lineage() if len(box.controls) > 1), self)
+
     def child_with(self, inner: "Part") -> "Part":
         return next((child for child in self.children if child.holds(inner)), self)
 

@@ -9,7 +9,6 @@ from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.fitting import best_of, fits_among, is_clear, option_like
 from rci_agent.agent.stepwise.purposes import neighbours, serving, steppers
 from rci_agent.instructions.dates import written_as
-from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.spelling import letters_of, words_not_in
 from rci_agent.runtime.outline import Part
 
@@ -233,7 +232,7 @@ def _suggest(errand: Errand, part: Part, value: str, *, adds: bool) -> None:
 
 
 def _settle_suggestions(errand: Errand, part: Part, value: str, steps: int, *, adds: bool) -> None:
-    following = next(iter(errand.ahead), Intent("wait"))
+    following = errand.following
     picks = following.verb in ("choose", "click") and _goes_on(errand, following.arguments[0], value)
     if picks or following.verb == "press":
         pass

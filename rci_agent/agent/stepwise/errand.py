@@ -38,7 +38,7 @@ def note_call(operator: Operator, stage: str, question: str, reply: str, tokens:
 
 
 class Errand:
-    def __init__(self, operator: Operator, picker: TargetPicker) -> None:
+    def __init__(self, operator: Operator, picker: TargetPicker, page: Outline) -> None:
         self.operator, self.picker = operator, picker
         self.intent = Intent("wait")  # the step that is being done
         self.before = Intent("wait")
@@ -53,11 +53,14 @@ class Errand:
         self._born: dict[str, int] = {}  # by each part's key, how many steps had been taken when it came
         self._steps = 0
         self._context = ""
-        self._read()
+        self._take_in(page)
 
     def _read(self) -> None:
         outline = self.operator.outline()
         assert outline
+        self._take_in(outline)
+
+    def _take_in(self, outline: Outline) -> None:
         self.page: Outline = outline
         self.places: dict[str, list[Part]] = {}  # what each scope has been found to mean on it
         self.view = self.operator.observation.text
@@ -86,6 +89,15 @@ class Errand:
         return next(
             (p for p in reversed(self.page.parts) if p.kind == "dialog" and not p.has("covered")), None
         )
+
+    @property
+    def last_here(self) -> Part | None:
+        """The control that the plan last used, if the page still has it."""
+        return self.last and self.page.again(self.last)
+
+    @property
+    def following(self) -> Intent:
+        return self.ahead[0] if self.ahead else Intent("wait")
 
     def born(self, part: Part) -> int:
         return self._born.get(part.key, 0)

@@ -93,7 +93,7 @@ def one_of(errand: Errand, sought: Sought, fits: list[Fit]) -> Part:
     ]
     for test in tests:
         parts = list(filter(test, parts)) or parts
-    if (last := errand.last and errand.page.again(errand.last)) and not sought.scopes:
+    if (last := errand.last_here) and not sought.scopes:
         parts = _next_to(last, parts)
     odds = {fit.part: fit.odds for fit in fits}
     parts = [part for part in parts if odds[part] > max(map(odds.__getitem__, parts)) - TIE]

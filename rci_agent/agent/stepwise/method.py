@@ -16,14 +16,15 @@ from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.shipped import StepwiseModels
 from rci_agent.models.stepwise.spelling import words_not_in
 from rci_agent.runtime.operator import Operator
+from rci_agent.runtime.outline import Outline
 
 REASONING_CALLS, REASONING_TOKENS = 12, 400  # about ten seconds
 REASONING_GOAL, REASONING_VIEW = 140, 2_000  # characters: with more, the reasoner loses its place
 
 
-def stepwise(operator: Operator, models: StepwiseModels, reason: Callable[[], None]) -> None:
+def stepwise(operator: Operator, page: Outline, models: StepwiseModels, reason: Callable[[], None]) -> None:
     """`reason` is the conversation with the reasoner, which is trusted only with exercises."""
-    errand = Errand(operator, models.picker)
+    errand = Errand(operator, models.picker, page)
     try:
         planning = Planning(errand, models.reader)
         planning.agree()

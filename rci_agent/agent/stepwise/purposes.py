@@ -34,7 +34,7 @@ def steppers(errand: Errand, field: Part) -> list[Part]:
 def next_page(errand: Errand) -> Part | None:
     """A pager's button, which says so or lies among numbers. A wizard's Next is no such thing."""
     for part in serving(errand, errand.page.root.controls, "next page"):
-        box = next((box for box in part.lineage() if len(box.controls) > 1), part)
+        box = part.cluster
         if "page" in " ".join([*part.names, box.text]).lower() or any(p.text.isdigit() for p in box.controls):
             return part
     return next((part for part in errand.within_reach("button", "link") if _follows_this_page(part)), None)
@@ -55,7 +55,7 @@ def first_page(errand: Errand) -> Part | None:
     """A pager's number 1, unless that is the page that is shown."""
     for part in errand.within_reach("button", "link", "item"):
         if part.text == "1" and not part.has("selected", "disabled") and not part.row:
-            beside = next((box for box in part.lineage() if len(box.controls) > 1), part).controls
+            beside = part.cluster.controls
             if any(each.text.isdigit() and each.has("selected") for each in beside):
                 return part
     return None

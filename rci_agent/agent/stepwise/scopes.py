@@ -43,7 +43,7 @@ def within(errand: Errand, scope: str, fits: list[Fit]) -> list[Fit]:
         return new
     if not (places := places_of(errand, scope)):
         return _counted(errand, scope, fits) or (fits if is_vague(errand, scope) else [])
-    last = errand.last and errand.page.again(errand.last)
+    last = errand.last_here
     if last and last.row in {place.row for place in places} - {None}:
         # A row's menu or dialog is drawn elsewhere.
         opened = [fit for fit in fits if not fit.part.row and errand.born(fit.part) > errand.born(last)]

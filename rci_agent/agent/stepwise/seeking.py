@@ -224,7 +224,7 @@ class TargetSearch:
     def _in_record(self, place: Part) -> Iterator[None]:
         """Its menu, what it shows under the mouse, or its own page."""
         errand = self._errand
-        record = place.row or next((box for box in place.lineage() if len(box.controls) > 1), place)
+        record = place.row or place.cluster
         menus = [
             part for part in record.controls if part.has("popup", "collapsed") and part.kind not in VALUED
         ]

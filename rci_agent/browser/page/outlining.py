@@ -11,7 +11,7 @@ from rci_agent.browser.page.tags import tag_of
 from rci_agent.runtime.outline import Outline, Part, PartKind
 
 LONGEST_TEXT = 400
-_STATES = (*STATES, "covered", "row", "cell", "header", "floating", "reveals", "block", "scroll", "editable")
+_STATES = (*STATES, "covered", "row", "cell", "header", "reveals", "block", "scroll")
 _BY_ROLE: dict[str, PartKind] = {
     "switch": "switch", "checkbox": "checkbox", "menuitemcheckbox": "checkbox", "radio": "radio",
     "menuitemradio": "radio", "slider": "slider", "range": "slider", "option": "option", "tab": "tab",

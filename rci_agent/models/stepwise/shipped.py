@@ -7,25 +7,25 @@ from typing import TYPE_CHECKING
 
 import safetensors.numpy
 
+from rci_agent.models.adapters import SHIPPED
+
 if TYPE_CHECKING:
     from rci_agent.models.stepwise.picker import TargetPicker
     from rci_agent.models.stepwise.reader import GoalReader
 
-FOLDER = Path(__file__).parents[1] / "adapter"
 READER, PICKER = "reader.safetensors", "picker.safetensors"
 
 
 class StepwiseModels:
     """Each is loaded when it is first asked."""
 
-    def __init__(self, folder: Path = FOLDER) -> None:
+    def __init__(self, folder: Path = SHIPPED) -> None:
         self._folder = folder
 
     @property
     def digest(self) -> str:
-        return sha256(b"".join((self._folder / name).read_bytes() for name in (READER, PICKER))).hexdigest()[
-            :16
-        ]
+        weights = b"".join((self._folder / name).read_bytes() for name in (READER, PICKER))
+        return sha256(weights).hexdigest()[:16]
 
     @cached_property
     def reader(self) -> "GoalReader":

@@ -90,7 +90,7 @@ def _stand_in(errand: Errand, phrase: str) -> Part | None:
         return main_button(errand, dialog.controls)
     if dialog and (serves(phrase, "close") or serves(phrase, "cancel")):
         return next(iter(serving(errand, dialog.controls, "close", "cancel")), None)
-    last = errand.last and errand.page.again(errand.last)
+    last = errand.last_here
     if (
         last
         and last.kind in (*VALUED, *TOGGLES)
@@ -125,12 +125,11 @@ def _give_value(errand: Errand, value: str, steps: int) -> None:
 
 def _confirm(errand: Errand, steps: int) -> None:
     """ "Delete A" is not done while the page asks whether to, unless the plan itself goes on to answer."""
-    following = next(iter(errand.ahead), Intent("wait"))
-    if following.verb in ("close", "submit", "press") or not errand.await_that(
-        lambda: _asking(errand, steps), PATIENCE_S
-    ):
+    following = errand.following
+    if following.verb in ("close", "submit", "press"):
         return
-    buttons = _asking(errand, steps)
+    if not (buttons := errand.await_that(lambda: _asking(errand, steps), PATIENCE_S)):
+        return
     for phrase in following.arguments[:1]:
         if (
             errand.picker.serves(phrase, "confirm")
@@ -156,7 +155,7 @@ def _asking(errand: Errand, steps: int) -> list[Part]:
 
 
 def submit(errand: Errand, intent: Intent) -> None:
-    last = errand.last and errand.page.again(errand.last)
+    last = errand.last_here
     last = last if last and not last.has("covered") else None
     if button := form_button(errand, last or errand.dialog or errand.page.root):
         if errand.last and button.key == errand.last.key:
@@ -192,7 +191,7 @@ def _turn_to_page(errand: Errand, phrase: str) -> bool:
     noun, wanted = words_of(phrase)[0], count_in(phrase)
 
     def shown() -> int | None:
-        turner = next_page(errand) or (errand.last and errand.page.again(errand.last))
+        turner = next_page(errand) or errand.last_here
         boxes = turner.lineage() if turner else ()
         found = next(
             filter(None, (re.search(rf"{re.escape(noun)} (\d+)", box.text.lower()) for box in boxes)), None

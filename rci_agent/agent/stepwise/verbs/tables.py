@@ -27,7 +27,7 @@ def search(errand: Errand, intent: Intent) -> None:
         return [part.text for part in errand.page.parts if part.kind == "text"]
 
     field = _search_field(errand, intent.scopes)
-    before, following = texts(), next(iter(errand.ahead), Intent("wait"))
+    before, following = texts(), errand.following
     errand.do("fill", field, text=intent.arguments[0])
     is_sent = following.verb == "click" and errand.picker.serves(following.arguments[0], "search")
     if not (is_sent or following.verb == "press" or errand.await_that(lambda: texts() != before, PATIENCE_S)):

@@ -151,7 +151,7 @@ def _set_counter(errand: Errand, label: Sought, value: str) -> None:
     """A number that is only text, between a minus and a plus."""
     words = candidates(errand, Sought(label.phrase, "place", label.scopes)) if number_in(value) else []
     for fit in words:
-        box = next((box for box in fit.part.lineage() if len(box.controls) > 1), fit.part)
+        box = fit.part.cluster
         figures = [p for p in box.walk() if p.kind == "text" and number_in(p.text) == p.text]
         for figure in figures if len(figures) == 1 else ():
             if buttons := steppers(errand, figure):
@@ -209,7 +209,7 @@ def type_value(errand: Errand, intent: Intent) -> None:
 
 def _free_field(errand: Errand, intent: Intent) -> Part:
     """For a value whose field is not named: the one just reached, or the next that no other step wants."""
-    last = errand.last and errand.page.again(errand.last)
+    last = errand.last_here
     if last and last.kind in TYPED and errand.before.verb in ("click", "focus", "clear", "open", "press"):
         return last
     if intent.scopes:
