@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, replace
 from random import Random
 
+from goals.recasting import recast
 from goals.vocabulary import LABELS, NEVER_QUOTED, SLOT, Filler, entries
-from goals.wordings import BRACKETS, Wording
+from goals.wordings import BRACKETS, TYPED, Wording
 from rci_agent.instructions.plans import Intent
 
 # A span stands between a character of the private use area, which names it, and END.
@@ -58,6 +59,8 @@ class ClauseWriter:
         )
 
     def clause(self, wording: Wording) -> Clause:
+        if wording.source == TYPED:
+            return self._whole(wording)
         filled = self.filler.fill(wording.text) if wording.has_slots else {}
         names: dict[str, str] = {}
         pieces = []
@@ -72,6 +75,14 @@ class ClauseWriter:
                 )
         steps = tuple(step.with_spans(names.__getitem__) for step in wording.steps)
         return Clause(_BEFORE_A_VOWEL.sub("an", "".join(pieces)), steps, _is_order(wording), wording)
+
+    def _whole(self, wording: Wording) -> Clause:
+        names: dict[str, str] = {}
+        parts = enumerate(recast(wording, self.random), 1)
+        marked = (self._marked(words, str(number), names) for number, words in parts)
+        text = BRACKETS.sub(lambda _: next(marked), wording.text.rstrip(".!"))
+        steps = tuple(step.with_spans(names.__getitem__) for step in wording.steps)
+        return Clause(_BEFORE_A_VOWEL.sub("an", text), steps, _is_order(wording), wording)
 
     def _swapped(self, words: str, number: str, wording: Wording) -> str:
         """Other names in a wording that has no slots, so that it cannot be learnt by heart."""

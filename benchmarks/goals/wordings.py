@@ -13,6 +13,7 @@ from rci_agent.instructions.plans import KINDS, TAKE_A_KIND, Intent, parse_inten
 BRACKETS = re.compile(r"\[([^\]]+)\]")
 STEPLESS = ("opening", "aside", "closing")  # where in a goal a clause that gives no step may stand
 USUAL = 3
+TYPED = "typed"  # the folder of whole goals, which is one source
 _FORBIDS_SENDING = r"(?i)(n't|not|never|no need to|avoid|I'll) (submit|send|sav|click|press|hit)"
 _BEFORE_A_VERB = r"(?i)(^|[,.;:] |\b(and|then|please|you) )$"
 _KIND = "|".join(KINDS)
@@ -31,7 +32,7 @@ class Wording:
 
     @property
     def has_slots(self) -> bool:
-        return self.source not in ("concrete", "whole") and bool(SLOT.search(self.text))
+        return self.source not in ("concrete", "whole", TYPED) and bool(SLOT.search(self.text))
 
     @property
     def _blanked(self) -> str:
@@ -112,7 +113,7 @@ def _wording(text: str, plan: str, source: str, is_usual: bool) -> Wording:
     )
 
 
-def read(path: Path) -> Iterator[Wording]:
+def read(path: Path, source: str = "") -> Iterator[Wording]:
     shared, since = "", 0
     for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
         if line.startswith("= "):
@@ -121,12 +122,21 @@ def read(path: Path) -> Iterator[Wording]:
             text, _, own = line.partition(" | ")
             is_usual = bool(shared) and number - since <= USUAL
             try:
-                yield _wording(text.replace("\\n", "\n"), own or shared, path.stem, is_usual)
+                yield _wording(text.replace("\\n", "\n"), own or shared, source or path.stem, is_usual)
             except ValueError as error:
                 raise ValueError(f"{path.name}:{number}: {error}") from error
 
 
 @cache
 def wordings() -> tuple[Wording, ...]:
-    paths = sorted((Path(__file__).parent / "clauses").glob("*.txt"))
-    return tuple(wording for path in paths for wording in read(path))
+    folder = Path(__file__).parent / "clauses"
+    clauses = [wording for path in sorted(folder.glob("*.txt")) for wording in read(path)]
+    goals = [wording for path in sorted(folder.glob(f"{TYPED}/*.txt")) for wording in read(path, TYPED)]
+    return (*clauses, *goals)
+
+
+def unseen() -> Iterator[tuple[str, tuple[Intent, ...]]]:
+    """Goals with their plans that no training draws on."""
+    for wording in read(Path(__file__).parent / "unseen.txt", TYPED):
+        parts = {str(number): part for number, part in enumerate(BRACKETS.findall(wording.text), 1)}
+        yield BRACKETS.sub(r"\1", wording.text), tuple(s.with_spans(parts.__getitem__) for s in wording.steps)

@@ -7,7 +7,7 @@ import argparse
 import re
 import time
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import accumulate, islice, pairwise
 from pathlib import Path
 from random import Random
 
@@ -15,6 +15,7 @@ import safetensors.numpy
 import torch
 import torch.nn.functional as F
 from goals.generator import Sample, Split, samples
+from goals.wordings import unseen
 
 from rci_agent.models.stepwise import network
 from rci_agent.models.stepwise.network import LAYERS, WIDTH, Operations, TaggingNetwork
@@ -23,8 +24,8 @@ from rci_agent.models.stepwise.tokens import TRAITS, Extent, pieces_of
 from rci_agent.storage import replacing
 from rci_agent.tuning.muon import Muon
 
-STEPS = 4000
-STRETCHES = (0.6, 0.2, 0.2)  # the shares of the steps for each mix in goals/generator.py
+STRETCHES = (2400, 800, 800, 4400)  # the steps for each mix in goals/generator.py
+ROUNDS = ((0, 4000, 1.0), (4000, sum(STRETCHES), 0.7))  # the rate rises to this peak and falls away in each
 RANK, INNER, COUNTERS = 32, 192, 24
 BATCH_TOKENS, LONGEST = 640, 200
 MUON_RATE, ADAM_RATE = 2.5e-3, 3e-3
@@ -102,6 +103,13 @@ def batches(seed: int, split: Split, stretch: int) -> Iterator[list[dict[str, li
         yield from random.sample(made, len(made))
 
 
+def batches_after(done: int, seed: int, split: Split) -> Iterator[tuple[int, list[dict[str, list]]]]:
+    for stretch, (start, end) in enumerate(pairwise(accumulate(STRETCHES, initial=0))):
+        if done < end:
+            numbered = enumerate(batches(seed + stretch, split, stretch), start + 1)
+            yield from islice(numbered, max(done - start, 0), end - start)
+
+
 def padded(batch: list[dict[str, list]], name: str, filler: int) -> torch.Tensor:
     rows = [torch.tensor(each[name]) for each in batch]
     whole = torch.full((len(rows), *map(max, zip(*(row.shape for row in rows), strict=True))), filler)
@@ -148,7 +156,13 @@ def blank_weights(base: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
     return weights
 
 
-def train(out: Path, steps: int, split: Split, seed: int) -> None:
+def rate_at(step: int) -> float:
+    start, end, peak = next(each for each in ROUNDS if step <= each[1])
+    done = step - start
+    return peak * min(done / 40, 1, 1.25 * (1 - done / (end - start)) + 0.01)
+
+
+def train(out: Path, split: Split, seed: int) -> None:
     torch.manual_seed(seed)
     base = {name: torch.from_numpy(each) for name, each in network.base_weights().items()}
     checkpoint = out.with_suffix(".checkpoint")
@@ -165,13 +179,11 @@ def train(out: Path, steps: int, split: Split, seed: int) -> None:
         muon.velocities = saved["muon"]
         adam.load_state_dict(saved["adam"])
     model, started, losses = TaggingNetwork(base | weights, TORCH), time.monotonic(), []
-    lengths = [round(steps * share) for share in STRETCHES[:-1]] + [None]
-    every_batch = chain(*(islice(batches(seed + n, split, n), length) for n, length in enumerate(lengths)))
-    for step, batch in islice(enumerate(every_batch, 1), saved.get("step", 0), steps):
+    for step, batch in batches_after(saved.get("step", 0), seed, split):
         loss = loss_of(model, batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
-        rate = min(step / 40, 1, 1.25 * (1 - step / steps) + 0.01)
+        rate = rate_at(step)
         for group in adam.param_groups:
             group["lr"] = ADAM_RATE * rate * group["scale"]
         muon.step(MUON_RATE * rate)
@@ -179,7 +191,7 @@ def train(out: Path, steps: int, split: Split, seed: int) -> None:
         for each in weights.values():
             each.grad = None
         losses.append(loss.item())
-        if step % 100 == 0 or step == steps:
+        if step % 100 == 0:
             print(
                 f"step {step}: loss {sum(losses) / len(losses):.4f}, {time.monotonic() - started:.0f} s",
                 flush=True,
@@ -195,35 +207,32 @@ def train(out: Path, steps: int, split: Split, seed: int) -> None:
                 safetensors.numpy.save_file(halves, draft)
 
 
-def report(out: Path, split: Split, count: int) -> None:
+def report(out: Path) -> None:
     """How many plans are exactly right, with each miss."""
-    reader, right = GoalReader(safetensors.numpy.load_file(out)), 0
-    for sample in islice(samples(1000, split), count):
-        plans = (sample.steps, reader.read(sample.goal).plan)
+    reader, goals, right = GoalReader(safetensors.numpy.load_file(out)), list(unseen()), 0
+    for goal, steps in goals:
+        plans = (steps, reader.read(goal).plan)
         wanted, read = ([str(step) for step in plan if step.verb != "refrain"] for plan in plans)
         right += wanted == read
         if wanted != read:
-            print(repr(sample.goal), "; ".join(wanted), "; ".join(read), sep="\n  ")
-    print(f"{split}: {right} of {count} plans are exactly right")
+            print(repr(goal), "; ".join(wanted), "; ".join(read), sep="\n  ")
+    print(f"{right} of {len(goals)} plans are exactly right")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--steps", type=int, default=STEPS)
     parser.add_argument("--split", choices=["training", "development", "all"], default="all")
     parser.add_argument("--seed", type=int, default=100_000)
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument(
-        "--check", type=int, metavar="N", help="do not train, but read so many goals of the split"
-    )
+    parser.add_argument("--check", action="store_true", help="do not train, but read goals/unseen.txt")
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
     options.out.parent.mkdir(parents=True, exist_ok=True)
     if options.check:
-        report(options.out, options.split, options.check)
+        report(options.out)
     else:
-        train(options.out, options.steps, options.split, options.seed)
+        train(options.out, options.split, options.seed)
 
 
 if __name__ == "__main__":
