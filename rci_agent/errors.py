@@ -22,6 +22,10 @@ class ContextOverflow(Fault):
     """The prompt does not fit the model's window."""
 
 
+# The words of two refusals after which nothing has happened, so that another way may be tried.
+COVERED, NO_KEY = "is covered by a layer", "is not a key"
+
+
 class ActionError(Exception):
     """An instruction is malformed, or the page or shell refused it. The model is told why.
 

@@ -1,11 +1,13 @@
 """The page as a plan is carried out on it: what is there, what is new, and what has been touched."""
 
 import time
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from rci_agent.agent.stepwise.aliases import VALUED, Aliases
 from rci_agent.agent.stepwise.amounts import number_in
+from rci_agent.errors import COVERED
 from rci_agent.instructions.arguments import Target
 from rci_agent.instructions.parser import Instruction
 from rci_agent.instructions.plans import Intent
@@ -16,6 +18,7 @@ from rci_agent.runtime.outline import Outline, Part
 
 LOOK_AGAIN_S, SLIDING_S, EXERCISE_S = 0.1, 0.4, 1.0
 Seen = TypeVar("Seen")
+Asked = ParamSpec("Asked")
 
 
 class Lost(Exception):
@@ -62,7 +65,7 @@ class Errand:
 
     def _take_in(self, outline: Outline) -> None:
         self.page: Outline = outline
-        self.places: dict[str, list[Part]] = {}  # what each scope has been found to mean on it
+        self.known: dict[Hashable, Any] = {}  # see `once_a_page`
         self.view = self.operator.observation.text
         self.aliases = Aliases(outline, self._context)
         self._born = {part.key: self._born.get(part.key, self._steps) for part in outline.parts}
@@ -152,7 +155,7 @@ class Errand:
     def do(self, verb: str, part: Part | None = None, **fields: Any) -> Step:
         """One instruction that the plan calls for."""
         step = self.attempt(verb, part, **fields)
-        if not step.ok and part and "covered by a layer" in step.report:
+        if not step.ok and part and COVERED in step.report:
             is_open = any(
                 p.kind == "option" or (p.has("expanded") and (p.has("popup") or p.kind in VALUED))
                 for p in self.within_reach()
@@ -171,6 +174,21 @@ class Errand:
     def touched(self, part: Part) -> None:
         self.last = part
         self.used.add(part.key)
+
+
+def once_a_page(
+    question: Callable[Concatenate[Errand, Asked], Seen],
+) -> Callable[Concatenate[Errand, Asked], Seen]:
+    """A step asks the same things several times, and the answer holds until the page is read again."""
+
+    @wraps(question)
+    def remembering(errand: Errand, /, *given: Asked.args, **named: Asked.kwargs) -> Seen:
+        if (key := (question, given, *named.items())) not in errand.known:
+            errand.known[key] = question(errand, *given, **named)
+        answer: Seen = errand.known[key]
+        return answer
+
+    return remembering
 
 
 def target_of(part: Part) -> Target:

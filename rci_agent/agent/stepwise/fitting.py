@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from rci_agent.agent.stepwise.aliases import PRESSED
-from rci_agent.agent.stepwise.errand import Errand
+from rci_agent.agent.stepwise.errand import Errand, once_a_page
 from rci_agent.models.stepwise.picker import Alias, Need
 from rci_agent.models.stepwise.spelling import are_opposed, letters_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
@@ -28,6 +28,11 @@ class Fit:
 
 def fits_among(errand: Errand, phrase: str, need: Need, parts: Sequence[Part]) -> list[Fit]:
     """Those that the picker finds likelier than "not here", in reading order."""
+    return _fits_among(errand, phrase, need, tuple(parts))
+
+
+@once_a_page
+def _fits_among(errand: Errand, phrase: str, need: Need, parts: tuple[Part, ...]) -> list[Fit]:
     aliases = {part: list(errand.aliases.of(part, phrase, need)) for part in parts}
     if figures := [Fit(p, SURE, a) for p, some in aliases.items() for a in some if _describes(phrase, p, a)]:
         return figures

@@ -4,7 +4,7 @@ import re
 
 from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, own_texts
 from rci_agent.agent.stepwise.amounts import place_in
-from rci_agent.agent.stepwise.errand import Errand
+from rci_agent.agent.stepwise.errand import Errand, once_a_page
 from rci_agent.agent.stepwise.fitting import TIE, Fit, fits_among
 from rci_agent.models.stepwise.spelling import letters_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
@@ -12,14 +12,9 @@ from rci_agent.runtime.outline import Part
 LONGEST_TAB = 30
 
 
+@once_a_page
 def places_of(errand: Errand, scope: str) -> list[Part]:
     """The parts whose words the scope means."""
-    if scope not in errand.places:
-        errand.places[scope] = _places_named(errand, scope)
-    return errand.places[scope]
-
-
-def _places_named(errand: Errand, scope: str) -> list[Part]:
     for within_reach in (True, False):
         parts = [part for part in errand.aliases.suited("place") if part.has("covered") != within_reach]
         if fits := fits_among(errand, scope, "place", parts):

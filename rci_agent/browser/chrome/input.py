@@ -12,7 +12,7 @@ from selenium.webdriver.common.actions.action_builder import ActionBuilder
 
 from rci_agent.browser.chrome.devtools import DocumentGone
 from rci_agent.browser.chrome.launch import Browser
-from rci_agent.errors import ActionError
+from rci_agent.errors import NO_KEY, ActionError
 from rci_agent.instructions.arguments import Point
 
 SELECT_ALL = "meta+a" if sys.platform == "darwin" else "ctrl+a"
@@ -38,7 +38,7 @@ def chord(key: str) -> list[str]:
     """WebDriver's codes for `ctrl+shift+a`, modifiers first."""
     *modifiers, last = re.split(r"\+(?=.)", key)
     if set(modifiers) - _MODIFIERS.keys() or not (last in _KEYS or re.fullmatch(r"[!-~]", last)):
-        raise ActionError(f"{key} is not a key; some are enter, tab, escape, backspace, arrowdown and ctrl+a")
+        raise ActionError(f"{key} {NO_KEY}; some are enter, tab, escape, backspace, arrowdown and ctrl+a")
     return [*(_MODIFIERS[name] for name in modifiers), _KEYS.get(last, last)]
 
 

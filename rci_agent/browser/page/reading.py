@@ -16,7 +16,7 @@ from rci_agent.browser.page.marking import Box
 from rci_agent.browser.page.names import Names, NotFound
 from rci_agent.browser.page.snapshots import Snapshot, Spot
 from rci_agent.browser.page.view import describe
-from rci_agent.errors import ActionError, Fault
+from rci_agent.errors import COVERED, ActionError, Fault
 from rci_agent.instructions.arguments import Point, Target, quote
 from rci_agent.runtime.environment import VIEW_LIMIT
 from rci_agent.runtime.secrets import Secrets
@@ -268,7 +268,7 @@ class Page:
             layer = self.node(frame, covered.layer.get("n"))
             what = " #".join(filter(None, [covered.layer["tag"], covered.layer["id"]]))
             saying = f", which says {quote(layer.text[:120])}" if layer and layer.text else ""
-            raise ActionError(f"{describe(node)} is covered by a layer ({what}{saying})") from None
+            raise ActionError(f"{describe(node)} {COVERED} ({what}{saying})") from None
         if node.frame:
             # Input for a frame in another process is routed by the last frame that was drawn.
             self.call((), "nextPaint")

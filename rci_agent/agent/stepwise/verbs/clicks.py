@@ -130,6 +130,10 @@ def _confirm(errand: Errand, steps: int) -> None:
         return
     if not (buttons := errand.await_that(lambda: _asking(errand, steps), PATIENCE_S)):
         return
+    if not errand.may_send:
+        raise Lost(
+            "the page asks whether to go ahead, and the goal may forbid that: name the button to press"
+        )
     for phrase in following.arguments[:1]:
         if (
             errand.picker.serves(phrase, "confirm")

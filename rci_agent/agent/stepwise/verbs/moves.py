@@ -11,6 +11,7 @@ from rci_agent.agent.stepwise.errand import Absent, Errand, Lost, target_of
 from rci_agent.agent.stepwise.finding import Sought
 from rci_agent.agent.stepwise.seeking import seek
 from rci_agent.agent.stepwise.verbs.clicks import click
+from rci_agent.errors import NO_KEY
 from rci_agent.instructions.plans import Intent
 
 LONGEST_WAIT_S, MOST_SCROLLS, DRAG_PIXELS = 120, 15, 40
@@ -42,7 +43,7 @@ def press(errand: Errand, intent: Intent) -> None:
     step = errand.attempt(
         "press", key=key, number=round(errand.number("times")) if intent.said("times") else None
     )
-    if not step and "is not a key" not in step.report:
+    if not step and NO_KEY not in step.report:
         raise Lost(step.report)
     if not step:  # one presses buttons too
         click(errand, replace(intent, verb="click"))
