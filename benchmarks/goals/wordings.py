@@ -108,9 +108,9 @@ def _wording(text: str, plan: str, source: str, is_usual: bool) -> Wording:
         raise ValueError("The plan leaves out a bracketed part")
     if used - known - {"".join(slot) for slot in SLOT.findall(BRACKETS.sub("", text))}:
         raise ValueError("The plan names a part that the clause does not have")
-    return Wording(
-        text, tuple(_with_flag(_with_kind(step, text), text) for step in steps), "", source, is_usual
-    )
+    if source != TYPED:  # whose plans have their own flags
+        steps = [_with_flag(_with_kind(step, text), text) for step in steps]
+    return Wording(text, tuple(_with_kind(step, text) for step in steps), "", source, is_usual)
 
 
 def read(path: Path, source: str = "") -> Iterator[Wording]:
