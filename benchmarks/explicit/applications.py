@@ -1,10 +1,15 @@
-"""Runs an application of envs/apps once for all its goals, and tells what each changed in its data."""
+"""Runs an application of envs/apps for its goals, and tells what each changed in its data."""
 
+import json
+import re
 import sqlite3
+import tempfile
+import tomllib
 from contextlib import ExitStack, closing
 from importlib import import_module
 from pathlib import Path
 from random import Random
+from urllib.parse import urlsplit
 
 from rci_agent.envs.apps.hosting import DATABASE, Instance
 from rci_agent.envs.web.judging import Stage
@@ -15,6 +20,10 @@ from .suite import State
 
 SEED = 1000
 APPLICATIONS = ("dash", "gradio", "nicegui", "streamlit", "wagtail")  # those whose data is one database
+EDITORS = {  # those whose data is files, each with a script that is true once its page is ready
+    "jupyterlab": "document.querySelector('.jp-DirListing-item') && !window['jupyterlab-splash']",
+    "marimo": "document.querySelector('.cm-content, a[href*=\"file=\"]')",
+}
 
 
 class HostedApplication:
@@ -47,3 +56,46 @@ class HostedApplication:
             else:
                 state |= {f"{table}.{row}.{column}": value for column, value in values.items()}
         return state
+
+
+class HostedEditor:
+    """Starts afresh for each goal, since it remembers open tabs, running kernels and settings."""
+
+    def __init__(self, folder: Path) -> None:
+        self._module = import_module(f"rci_agent.envs.apps.applications.{folder.name}")
+        self._files = tomllib.loads((folder / "files.toml").read_text(encoding="utf-8"))
+        self.drawn = EDITORS[folder.name]
+
+    def start(self, page: str, cleanup: ExitStack) -> str:
+        """Returns the page's address, which also signs in."""
+        home = Path(cleanup.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+        self._instance, sign_in = self._module._start(Stage(home, cleanup), self._files)
+        self._first_settings = self._settings()
+        return f"{self._instance.url}{page}{'&' if '?' in page else '?'}{urlsplit(sign_in).query}"
+
+    def state(self) -> State:
+        """Only the files and settings that differ from those at the start."""
+        state: State = {}
+        for _, path, values in self._instance.changes():
+            if values is None:
+                state[path] = "deleted"
+            else:
+                state[path or values["path"]] = values.get("cells", values.get("lines", "folder"))
+        first, last = self._first_settings, self._settings()
+        state |= {key: last.get(key, "deleted") for key in first | last if first.get(key) != last.get(key)}
+        return dict(json.loads(json.dumps(state)))  # TOML has lists where the readers give tuples
+
+    def _settings(self) -> State:
+        home, settings = self._instance.folder, {}
+        for file in home.glob("work/.marimo.toml"):
+            settings |= tomllib.loads(file.read_text())
+        for file in home.glob(".jupyter/lab/user-settings/*/*/*.jupyterlab-settings"):
+            text = re.sub(r"(?m)^\s*//.*", "", file.read_text())  # JupyterLab writes whole lines of comment
+            settings[f"{file.parent.name}.{file.stem}"] = json.loads(text or "{}")
+        return _flattened("settings", settings)
+
+
+def _flattened(name: str, value: object) -> State:
+    if not isinstance(value, dict):
+        return {name: value}
+    return {key: leaf for part in value for key, leaf in _flattened(f"{name}.{part}", value[part]).items()}

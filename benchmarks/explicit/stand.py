@@ -11,21 +11,25 @@ from typing import Any
 
 from rci_agent.api import BrowserSession, Fault, Step, Unattended, open_browser
 
-from .applications import HostedApplication
+from .applications import EDITORS, HostedApplication, HostedEditor
 from .pages import built, served
 from .suite import Goal, State
 
 DRAWING_S = 30
 STILL_S = 0.1  # a state that lasts this long is taken as final
 APPLICATION_STILL_S = 0.5
+EDITOR_OPENING_S = 3  # its kernel connects, and runs the notebook, after the page is drawn
 
 
 class Stand:
     def __init__(self, folder: Path, cleanup: ExitStack) -> None:
         scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="explicit-")))
         self.application: HostedApplication | None = None
+        self._editor: HostedEditor | None = None
         if (folder / "package.json").exists():
             self._url = cleanup.enter_context(served(built(folder)))
+        elif folder.name in EDITORS:
+            self._editor = HostedEditor(folder)
         else:
             self.application = HostedApplication(folder.name, scratch, cleanup)
             self._url = self.application.instance.url
@@ -35,7 +39,11 @@ class Stand:
 
     def open(self, goal: Goal) -> BrowserSession:
         """The goal's page as it is at first. The agent remembers nothing of earlier goals."""
-        url = self._url + (goal.page if self.application else f"/{goal.page}.html")
+        if self._editor:
+            self.close_browser()  # and the last goal's server with it
+            url = self._editor.start(goal.page, self._cleanup)
+        else:
+            url = self._url + (goal.page if self.application else f"/{goal.page}.html")
         sign_in = self.application and self.application.sign_in
         start = self._url + sign_in if sign_in else url
         self._events.clear()
@@ -68,7 +76,7 @@ class Stand:
         self._dismiss_dialog()
         state = self._read()
         for _ in range(10):
-            time.sleep(APPLICATION_STILL_S if self.application else STILL_S)
+            time.sleep(APPLICATION_STILL_S if self.application or self._editor else STILL_S)
             if state == (state := self._read()):
                 break
         return state
@@ -79,18 +87,21 @@ class Stand:
         (folder / "trace.jsonl").write_text("".join(json.dumps(event) + "\n" for event in self._events))
 
     def _read(self) -> State:
-        if self.application:
-            return self.application.state() | {"_path": self._evaluate("location.pathname")}
+        if hosted := self.application or self._editor:
+            return hosted.state() | {"_path": self._evaluate("location.pathname")}
         return dict(json.loads(self._evaluate("JSON.stringify(window.state?.() ?? {})")))
 
     def _await_drawing(self) -> None:
         """So that the agent starts on a page that a user would call ready."""
         drawn = "document.querySelector('input, button')" if self.application else "window.state"
+        drawn = self._editor.drawn if self._editor else drawn
         deadline = time.monotonic() + DRAWING_S
         while not self._evaluate(f"!!{drawn} && !!document.body.innerText.trim()"):
             if time.monotonic() > deadline:
                 raise Fault(f"the page is empty or has no {drawn}")
             time.sleep(0.05)
+        if self._editor:
+            time.sleep(EDITOR_OPENING_S)
 
     # The public API runs no script in a page, and the judge must stay out of the agent's trace.
 
