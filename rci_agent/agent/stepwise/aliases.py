@@ -119,6 +119,7 @@ class Aliases:
             box = outer
         is_toggle = part.kind in TOGGLES
         near = [text for text in own_texts(box) if not part.holds(text)]
+        near = [text for text in near if part.kind != "slider" or not text.text[0].isdigit()]  # its scale
         near.sort(key=lambda text: (-text.shared_with(part).index, abs(text.index - part.index)))
         before = [text.text for text in near if text.index < part.index][: MOST_HINTS - 1]
         after = [text.text for text in near if text.index > part.index][:1]

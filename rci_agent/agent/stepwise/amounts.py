@@ -25,6 +25,14 @@ _SCALED = re.compile(r"\d[km]\b|hundred|thousand|illion|dozen|half|quarter|\{\{"
 _FIGURE = re.compile(
     r"(?<![\w.,-])(-?)[$\u20ac\u00a3#]?((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)(?![\d.,]?\d)"
 )
+_UNITS = {
+    "year": "year|yyyy",
+    "month": "month|mm",
+    "day": "day|dd",
+    "hour": "hours?|hh",
+    "minute": "minutes?",
+    "half": "am/pm|meridiem",
+}
 _MONTHS = [name.lower() for name in month_abbr[1:]]
 MONTH = rf"(?i:\b({'|'.join([*month_name[1:], *_MONTHS, 'sept'])})\b)"
 
@@ -91,6 +99,26 @@ def day_in(text: str, *, day_first: bool | None = None, year: int | None = None)
             swaps = numbers[0] <= 999 and rest[1] <= 12 and (is_day_first or rest[0] > 12)
             return date(years[0], *(rest[::-1] if swaps else rest))
     return None
+
+
+def unit_in(name: str) -> str:
+    """Which part of a date or a time a box with this name holds, or ""."""
+    first = "".join(re.findall(r"[a-z/]+", name.lower())[:1])
+    return next((unit for unit, pattern in _UNITS.items() if re.fullmatch(pattern, first)), "")
+
+
+def ends_in(text: str) -> tuple[str, str] | None:
+    """The two ends of such a range as "100-250" or "14 to 20 May 2031", each written in full."""
+    ends = re.split(r" (?:to|and|until|through|-) | ?[\u2013\u2192] ?", re.sub("^(from|between) ", "", text))
+    ends = text.split("-") if len(ends) == 1 else ends
+    if len(ends) != 2 or not all(re.search(r"\d", end) for end in ends):
+        return None
+    low, high = ends
+    if last := day_in(high, year=(day_in(low) or date.min).year):
+        year = f" {last.year}" * (last.year > date.min.year)
+        low += f" {month_name[last.month]}" * (not day_in(low, year=last.year))
+        low, high = (end + year * (not day_in(end)) for end in (low, high))
+    return low, high
 
 
 def date_form(hint: str, value: str) -> str:

@@ -7,6 +7,7 @@ from rci_agent.agent.stepwise.amounts import MONTH, day_in, month_in
 from rci_agent.agent.stepwise.errand import Errand, Lost
 from rci_agent.agent.stepwise.purposes import serving
 from rci_agent.models.stepwise.picker import Use
+from rci_agent.models.stepwise.spelling import words_not_in
 from rci_agent.runtime.outline import Part
 
 MOST_TURNS = 30
@@ -39,6 +40,19 @@ def pick_day(errand: Errand, words: str, *, day_first: bool | None = None) -> No
             return
         errand.do("click", _turner(errand, box, months))
     raise Lost(f"{words} is too many turns of the calendar away")
+
+
+def settle_picker(errand: Errand, field: Part) -> None:
+    """Some calendars keep a choice only when their own OK is pressed."""
+    if (shown := calendar_on(errand)) and errand.born(shown[0]):
+        new = [part for part in errand.within_reach("button") if errand.born(part) >= errand.born(field) + 1]
+        popup = [part for part in new if not part.shared_with(shown[0]).holds(errand.now(field))]
+        is_named = errand.following.verb == "click" and any(
+            not words_not_in(errand.following.arguments[0], part.name) for part in popup
+        )
+        if (keeps := serving(errand, popup, "confirm", "finish")) and not is_named:
+            errand.do("click", keeps[0])
+    errand.touched(field)
 
 
 def _days_in(box: Part) -> list[Part]:

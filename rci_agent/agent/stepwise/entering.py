@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
-from rci_agent.agent.stepwise.aliases import TOGGLES
+from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
 from rci_agent.agent.stepwise.amounts import date_form, day_in, month_in, number_in, time_in
-from rci_agent.agent.stepwise.calendars import calendar_on, pick_day
+from rci_agent.agent.stepwise.calendars import calendar_on, pick_day, settle_picker
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.fitting import best_of, fits_among, is_clear, option_like
-from rci_agent.agent.stepwise.purposes import neighbours, serving, steppers
+from rci_agent.agent.stepwise.purposes import form_button, neighbours, serving, steppers
 from rci_agent.instructions.dates import written_as
 from rci_agent.models.stepwise.spelling import letters_of, words_not_in
 from rci_agent.runtime.outline import Part
@@ -55,6 +55,8 @@ def enter(errand: Errand, part: Part, value: str, *, adds: bool = False) -> None
         switch(errand, part, on)
     elif part.options:
         errand.do("select", part, text=option_like(errand, value, part) or value)
+    elif part.kind == "slider" and not number_in(value):
+        _slide_to(errand, part, value)
     elif part.kind == "slider" or part.type == "number" or part.tag == "spinbutton":
         _enter_number(errand, part, number_in(value) or value)
     elif part.type in ("date", "time", "datetime-local", "month"):
@@ -117,6 +119,19 @@ def _enter_number(errand: Errand, part: Part, number: str) -> None:
     raise Lost(step.report)
 
 
+def _slide_to(errand: Errand, slider: Part, words: str) -> None:
+    """To one of its ends, or to the notch at which it says these words."""
+    is_high = errand.picker.serves(words, "high end")
+    errand.do("click", slider)
+    errand.do("press", key="end" if is_high else "home")
+    while not (is_high or errand.picker.serves(words, "low end")):
+        if letters_of(held := errand.now(slider).value) == letters_of(words):
+            break
+        errand.do("press", key="arrowright")
+        if errand.now(slider).value == held or number_in(held) == held:
+            raise Lost(f'{slider} has no notch "{words}"')
+
+
 def _shown_beside(part: Part) -> str:
     return next((box.text for box in part.lineage() if box.text), "")
 
@@ -165,7 +180,7 @@ def _enter_date(errand: Errand, part: Part, value: str) -> None:
             _choose_from(errand, errand.now(part), value)
             return
     pick_day(errand, value, day_first=day_first)
-    errand.touched(part)
+    settle_picker(errand, part)
 
 
 def _type_date(errand: Errand, part: Part, text: str) -> None:
@@ -182,7 +197,7 @@ def _choose_from(errand: Errand, part: Part, value: str) -> None:
         errand.await_that(lambda: not any(p.kind == "option" for p in errand.since(steps)), FADING_S)
         errand.touched(part)
         return
-    if not errand.now(part).has("expanded"):
+    if not errand.now(part).has("expanded") and not _option(errand, path[0], steps):
         errand.do("click", errand.now(part))
     for words in path:
         errand.await_that(lambda: _option(errand, words, steps), SUGGESTIONS_S)  # noqa: B023
@@ -264,5 +279,20 @@ def _add_text(errand: Errand, part: Part, value: str) -> None:
     has_tags = (
         serving(errand, neighbours(errand.now(part)), "remove", "close") or "enter" in part.hint.lower()
     )
-    if not _take_suggestion(errand, part, value) and has_tags and part.tag == "input":
+    if _take_suggestion(errand, part, value) or part.tag != "input":
+        return
+    beside = [each for each in neighbours(errand.now(part)) if each.kind in VALUED or each.index > part.index]
+    adders = serving(errand, beside[:2], "add") if beside[0].key == part.key else []
+    goes_on = errand.following.verb in ("press", "submit") or (
+        errand.following.verb == "click" and errand.picker.serves(errand.following.arguments[0], "add")
+    )
+    if adders and not goes_on:
+        errand.do("click", adders[0])
+    elif (has_tags or _stands_alone(errand, part)) and not goes_on:
         errand.do("press", key="enter")
+
+
+def _stands_alone(errand: Errand, field: Part) -> bool:
+    """With no button to send it, as the line above a to-do list, so that only Enter can."""
+    others = [part for part in errand.within_reach("field") if part.key != field.key and not part.row]
+    return not others and not form_button(errand, errand.now(field))

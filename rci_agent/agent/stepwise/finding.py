@@ -12,7 +12,7 @@ from rci_agent.models.stepwise.picker import Alias, Need
 from rci_agent.models.stepwise.spelling import letters_of, stems_of, words_of
 from rci_agent.runtime.outline import Part
 
-_FILLERS = ("the", "a", "an", "my", "your", "this")
+_FILLERS = ("the", "a", "an", "my", "your", "this", "that")
 _KINDS = {
     "link": ("link", "item"),
     "item": ("menuitem", "treeitem", "option"),
@@ -42,8 +42,11 @@ def candidates(errand: Errand, sought: Sought, *, covered: bool = False) -> list
     ]
     fits = fits_among(errand, sought.phrase, sought.need, parts)
     bare = " ".join(word for word in sought.phrase.split() if word not in _FILLERS)
-    if not fits and bare not in ("", sought.phrase) and not errand.is_data(sought.phrase):
-        return candidates(errand, replace(sought, phrase=bare), covered=covered)
+    may_be_bare = bare not in ("", sought.phrase) and not errand.is_data(sought.phrase)
+    if may_be_bare and not any(fit.explains(sought.phrase) and fit.part.is_control for fit in fits):
+        others = candidates(errand, replace(sought, phrase=bare), covered=covered)
+        if not fits or any(fit.explains(bare) and fit.part.is_control for fit in others):
+            return others
     fits = [fit for fit in fits if _is_meant(errand, sought, fit)]
     for scope in reversed(sought.scopes):
         fits = within(errand, scope, fits)

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from rci_agent.agent.stepwise.aliases import PRESSED
+from rci_agent.agent.stepwise.amounts import number_in
 from rci_agent.agent.stepwise.errand import Errand, once_a_page
 from rci_agent.models.stepwise.picker import Alias, Need
 from rci_agent.models.stepwise.spelling import are_opposed, letters_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
 TIE, SURE = 0.7, 1.5  # in the picker's log odds
+MOST_UNMET = 3  # words
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,11 @@ def _may_be(errand: Errand, phrase: str, need: Need, fit: Fit) -> bool:
     says_more = len(unmet) < len(words_of(phrase)) and not words_not_in(fit.alias.text, phrase)
     if need == "value" and fit.part.value and says_more:  # "billing email" must not overwrite Email
         return errand.picker.serves(" ".join(unmet), "area") or fit.odds > 3 * SURE
+    if need == "click" and says_more and not errand.picker.serves(" ".join(unmet), "area"):
+        # "Request an audit" is not done by the link Audits, and half a sentence more is another step.
+        lacks_its_verb = fit.part.kind == "link" and words_of(phrase)[0] in unmet and not number_in(phrase)
+        if lacks_its_verb or len(unmet) > MOST_UNMET:
+            return False
     return fit.odds > SURE or need not in ("click", "place")
 
 

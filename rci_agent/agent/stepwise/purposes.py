@@ -1,6 +1,6 @@
 """Controls that are known by what they are for, since the goal does not name them."""
 
-from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
+from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, cells_of
 from rci_agent.agent.stepwise.errand import Absent, Errand
 from rci_agent.agent.stepwise.scopes import places_of
 from rci_agent.models.stepwise.picker import Use
@@ -24,6 +24,8 @@ def neighbours(part: Part) -> list[Part]:
 def steppers(errand: Errand, field: Part) -> list[Part]:
     """The buttons that raise and lower its number, if it has them."""
     buttons = [part for part in neighbours(field) if part.kind in ("button", "link", "item")]
+    if any(part.kind in VALUED and part is not field for part in neighbours(field)):
+        return []  # they may be the other one's
     up, down = (serving(errand, buttons, use) for use in ("increase", "decrease"))
     if len(buttons) == 2 and not (up and down):  # the names of icons may only hint at it
         for use, some in (("up", up), ("down", down)):
@@ -133,8 +135,15 @@ def cross_of(errand: Errand, words: Part, *, deletes: bool = False) -> Part | No
     crosses = serving(errand, others, "close", "remove", "cancel") + [
         p for p in others if is_a_chip and not p.names and p.kind not in TOGGLES
     ]
-    harmless = [p for p in crosses if not p.row and (len(p.text) < 2 or not errand.serves(p, "remove"))]
+    harmless = [
+        p for p in crosses if not _is_in_a_table(p) and (len(p.text) < 2 or not errand.serves(p, "remove"))
+    ]
     return next(iter(crosses if deletes else harmless), None)
+
+
+def _is_in_a_table(part: Part) -> bool:
+    """A group of tags may call each of them a row."""
+    return bool(part.row and len(cells_of(part.row)) != 1)
 
 
 def _others_in(box: Part, words: Part) -> list[Part]:

@@ -6,6 +6,7 @@ from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, own_texts
 from rci_agent.agent.stepwise.amounts import place_in
 from rci_agent.agent.stepwise.errand import Errand, once_a_page
 from rci_agent.agent.stepwise.fitting import TIE, Fit, fits_among
+from rci_agent.models.stepwise.picker import Alias
 from rci_agent.models.stepwise.spelling import letters_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
@@ -51,6 +52,14 @@ def within(errand: Errand, scope: str, fits: list[Fit]) -> list[Fit]:
     is_shut = any(map(is_closed, places)) and not (_was_entered(errand, scope) and _is_a_way_in(places))
     is_loose = not is_shut and not any(place.row for place in places) and is_vague(errand, scope)
     return [fit for fit in fits if fit.part in found] or (fits if is_loose else [])
+
+
+def parts_within(errand: Errand, scopes: tuple[str, ...], parts: list[Part]) -> list[Part]:
+    """For parts that no phrase has named."""
+    fits = [Fit(part, 0, Alias(part.key, "kind", part.kind)) for part in parts]
+    for scope in reversed(scopes):
+        fits = within(errand, scope, fits)
+    return [fit.part for fit in fits]
 
 
 def _is_a_way_in(places: list[Part]) -> bool:

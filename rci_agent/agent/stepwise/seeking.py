@@ -86,8 +86,7 @@ def unfold(errand: Errand, part: Part) -> None:
         and errand.await_that(is_open, HOVER_S)
     ):
         return
-    arrows = [each for each in part.controls[1:2] if not each.text and each.kind in ("button", "item")]
-    step = errand.attempt("click", arrows[0] if arrows and part.kind == "treeitem" else part)
+    step = errand.attempt("click", _arrow_of(errand, part) if part.kind == "treeitem" else part)
     if (
         not step
         and part.kind in VALUED
@@ -99,6 +98,13 @@ def unfold(errand: Errand, part: Part) -> None:
     if part.kind in ("treeitem", "menuitem") and errand.now(part).has("collapsed"):
         errand.attempt("press", key="arrowright")
     errand.await_that(lambda: errand.since(steps), PATIENCE_S)
+
+
+def _arrow_of(errand: Errand, node: Part) -> Part:
+    """It is in the tree's item or just before it. Without one, the item itself must do."""
+    before = [part for part in errand.page.parts[node.index - 1 : node.index] if part.parent is node.parent]
+    near = (part for part in [*node.controls[1:2], *before] if part.kind in ("button", "item"))
+    return next((part for part in near if not any(map(str.isalnum, part.text))), node)
 
 
 class TargetSearch:

@@ -116,8 +116,10 @@ export const isApparent = (element) =>
 
 // Pages hide the real input of a checkbox, switch, slider or list, and show its label or a styled box around it.
 export function standIn(input) {
+  const labelOf = () => [...input.labels].find((each) => each.checkVisibility({ opacityProperty: true, visibilityProperty: true }));
+  if (input.localName === "button") return input.hasAttribute("aria-checked") && !isApparent(input) ? labelOf() : undefined;
   if (input.localName !== "input" || !(isToggle(input) || input.type === "range" || input.role === "combobox")) return undefined;
-  const label = isToggle(input) && [...input.labels].find((each) => each.checkVisibility({ opacityProperty: true, visibilityProperty: true }));
+  const label = isToggle(input) && labelOf();
   if (label || !input.checkVisibility({ visibilityProperty: true }) || input.ariaHidden === "true") return label || undefined;
   if (isApparent(input)) return undefined;
   const fits = (box) =>

@@ -178,7 +178,7 @@ export function treeOf(extent, { layer, fresh, live, skipped }) {
     const style = getComputedStyle(node);
     const { position, display, visibility, color } = style;
     const flows = display === "inline" || display === "contents"; // it has no box that could clip, scroll or indent
-    const hasStandIn = tag === "input" && (element.type === "file" || Boolean(standIn(element)));
+    const hasStandIn = (tag === "input" && element.type === "file") || Boolean(standIn(element));
     if (display === "none" && !hasStandIn) return;
     if (tag === "br") return void out.push("\n");
     const rect = (display === "contents" ? extentOf(node) : element).getBoundingClientRect();

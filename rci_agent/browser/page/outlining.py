@@ -85,6 +85,8 @@ def _kind(node: Element) -> PartKind:
     if not node["ref"] or (node["scroll"] and act != "field") or (tag == "svg" and node.holds_controls):
         is_heading = role in _HEADINGS or tag in _HEADINGS or node["t"] in _HEADINGS
         return "heading" if is_heading else "alert" if role in ("alert", "status") else "box"
+    if role == "row" and ("collapsed" in node.marks or "expanded" in node.marks):
+        return "treeitem"
     if kind := _BY_ROLE.get(role) or _BY_ROLE.get(node["type"]):
         return kind
     if act == "field" or node["editable"] or role == "spinbutton":

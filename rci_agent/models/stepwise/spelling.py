@@ -6,12 +6,15 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:\+\+|#(?!\w))?")
+_SHORTENED = {"m": " am", "re": " are", "ve": " have", "ll": " will"}
+_CONTRACTION = re.compile(rf"(?i)(?<=[a-z])['\u2019]({'|'.join(_SHORTENED)})\b")
 _ENDING = re.compile(r"(?<=[a-z]{3})(ies|ing|ed|es|(?<!s)s|e|y)$")
 
 
 @lru_cache(maxsize=20_000)
 def words_of(text: str) -> tuple[str, ...]:
     """In lower case and without accents. A text with no word, such as "+", is its own word."""
+    text = _CONTRACTION.sub(lambda found: _SHORTENED[found[1].lower()], text)
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|['\u2019]s\b", " ", text).replace("&", " and ")
     plain = "".join(c for c in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(c))
     return tuple(_WORD.findall(plain.casefold())) or tuple(text.split())

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from rci_agent.agent.stepwise.errand import Errand
-from rci_agent.agent.stepwise.verbs import choices, clicks, moves, tables, values
+from rci_agent.agent.stepwise.verbs import choices, clicks, drags, moves, tables, values
 from rci_agent.instructions.plans import Intent
 
 DOERS: dict[str, Callable[[Errand, Intent], None]] = {
@@ -23,7 +23,7 @@ DOERS: dict[str, Callable[[Errand, Intent], None]] = {
     "sort": tables.sort,
     "read": tables.read,
     **dict.fromkeys(["goto", "back", "forward", "reload"], moves.navigate),
-    "drag": moves.drag,
+    "drag": drags.drag,
     "press": moves.press,
     "wait": moves.wait,
     "scroll": moves.scroll,

@@ -12,19 +12,20 @@ from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, note_choice, one_of_kind
 from rci_agent.agent.stepwise.fitting import option_like
 from rci_agent.agent.stepwise.purposes import cross_of, remove
+from rci_agent.agent.stepwise.scopes import parts_within
 from rci_agent.agent.stepwise.seeking import seek
 from rci_agent.agent.stepwise.verbs.clicks import push
 from rci_agent.instructions.plans import Intent
-from rci_agent.models.stepwise.spelling import letters_of
+from rci_agent.models.stepwise.spelling import letters_of, words_not_in
 
 LEAST_LIKE = -4  # in log odds: the goal says that one of them is alike, so the likeliest is taken
 
 
 def choose(errand: Errand, intent: Intent) -> None:
     sought = Sought.by(intent, "choice")
-    if "like" in intent.flags:
-        return _choose_like(errand, sought.phrase)
     fits = candidates(errand, sought)
+    if "like" in intent.flags and errand.operator.is_exercise:  # elsewhere, a synonym must be a sure one
+        return _choose_like(errand, sought.phrase)
     if not intent.said("which") and all(letters_of(f.alias.text) != letters_of(sought.phrase) for f in fits):
         with suppress(Absent):
             return _choose_unseen(errand, sought, exactly=bool(fits))
@@ -72,8 +73,23 @@ def _choose_like(errand: Errand, word: str) -> None:
     switch(errand, box, True)
 
 
+def _means_rows(errand: Errand, sought: Sought) -> bool:
+    """ "All invoices" are the table's rows if the page is about invoices, and "all unpaid ones" are not."""
+    titles = " ".join(part.text for part in errand.page.parts if part.kind in ("heading", "tab"))
+    is_its_subject = not words_not_in(sought.phrase, f"{titles} {errand.page.title}")
+    return is_its_subject or errand.picker.serves(sought.phrase, "entry")
+
+
 def tick(errand: Errand, intent: Intent) -> None:
     sought = Sought.by(intent, "toggle")
+    is_all = errand.picker.serves(intent.said("which"), "all")
+    heads = [box for box in errand.within_reach("checkbox") if box.is_in_a_header]
+    if (
+        is_all
+        and len(heads := parts_within(errand, intent.scopes, heads)) == 1
+        and _means_rows(errand, sought)
+    ):
+        return switch(errand, heads[0], intent.verb != "untick")
     if intent.said("which") and errand.picker.serves(sought.phrase, "entry"):
         sought = replace(sought, phrase="checkbox")
     if not candidates(errand, sought):

@@ -7,16 +7,17 @@ from dataclasses import replace
 from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
 from rci_agent.agent.stepwise.amounts import count_in
 from rci_agent.agent.stepwise.counting import targets
-from rci_agent.agent.stepwise.entering import enter
+from rci_agent.agent.stepwise.editing import rename
+from rci_agent.agent.stepwise.entering import enter, switch
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, note_choice, one_of
 from rci_agent.agent.stepwise.fitting import fits_among
 from rci_agent.agent.stepwise.purposes import dismiss, form_button, main_button, next_page, remove, serving
-from rci_agent.agent.stepwise.scopes import is_closed, is_vague, places_of
+from rci_agent.agent.stepwise.scopes import is_closed, is_vague, parts_within, places_of
 from rci_agent.agent.stepwise.seeking import LAST_PATIENCE_S, PATIENCE_S, seek, unfold
-from rci_agent.agent.stepwise.verbs.values import rename
+from rci_agent.agent.stepwise.verbs.drags import transfer
 from rci_agent.instructions.plans import Intent
-from rci_agent.models.stepwise.spelling import words_not_in, words_of
+from rci_agent.models.stepwise.spelling import letters_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
 
@@ -38,11 +39,14 @@ def click(errand: Errand, intent: Intent) -> None:
     if is_named or not _click_unnamed(errand, intent):
         for _ in range(round(errand.number("times"))):
             for part in targets(errand, intent, sought):
+                if part.kind in VALUED and intent.said("to"):  # "assign it to Ann", by the list of assignees
+                    return enter(errand, part, intent.said("to"))
                 steps = errand.steps
                 push(errand, part, "click" if intent.verb == "focus" else intent.verb)
         _give_value(errand, intent.said("to") if intent.verb == "click" else "", steps)
     if "through" in intent.flags:
         _confirm(errand, steps)
+    return None
 
 
 def _as_worded(errand: Errand, intent: Intent) -> Intent:
@@ -67,10 +71,15 @@ def _click_unnamed(errand: Errand, intent: Intent) -> bool:
     try:
         if is_only_place and (serves(phrase, "remove") or serves(phrase, "close")):
             remove(errand, scopes[0], deletes=serves(phrase, "remove") and len(scopes) == 1)
-        elif (
-            not scopes and len(lists := [p for p in errand.within_reach("list") if phrase in p.options]) == 1
-        ):
-            enter(errand, lists[0], phrase)
+        elif len(lists := parts_within(errand, scopes, _offering(errand, intent.said("to") or phrase))) == 1:
+            enter(errand, lists[0], intent.said("to") or phrase)
+        elif scopes and serves(phrase, "finished") and (box := _done_box(errand, scopes)):
+            switch(errand, box, True)
+        elif scopes and intent.said("to") and (entries := candidates(errand, Sought(scopes[0], "choice"))):
+            if serves(phrase, "rename"):
+                rename(errand, scopes, intent.said("to"))
+            else:
+                transfer(errand, entries[0].part, intent.said("to"))
         elif intent.said("to") and serves(phrase, "rename"):
             rename(errand, scopes, intent.said("to"))
         elif all(is_vague(errand, scope) for scope in scopes) and (button := _stand_in(errand, phrase)):
@@ -81,6 +90,20 @@ def _click_unnamed(errand: Errand, intent: Intent) -> bool:
     except Absent:
         return False
     return True
+
+
+def _offering(errand: Errand, option: str) -> list[Part]:
+    return [p for p in errand.within_reach("list") if letters_of(option) in map(letters_of, p.options)]
+
+
+def _done_box(errand: Errand, scopes: tuple[str, ...]) -> Part | None:
+    """A task's own checkbox. In a table, one that has no such title only selects its row."""
+    boxes = parts_within(errand, scopes, errand.within_reach("checkbox"))
+    boxes += [fit.part for fit in candidates(errand, Sought(scopes[0], "toggle", scopes[1:]))] * (not boxes)
+    if len(boxes) != 1 or boxes[0].kind != "checkbox":
+        return None
+    titles = (errand.aliases.column_title(boxes[0]), *boxes[0].names)
+    return boxes[0] if not boxes[0].row or any(errand.picker.serves(t, "finished") for t in titles) else None
 
 
 def _stand_in(errand: Errand, phrase: str) -> Part | None:
@@ -181,6 +204,8 @@ def open_part(errand: Errand, intent: Intent) -> None:
     for part in targets(errand, intent, sought):
         errand.entered.append(sought.phrase)
         is_a_title = not part.is_control and any(outer.kind == "heading" for outer in part.lineage())
+        # So may the caption of a group in a menu be.
+        is_a_title |= not part.is_control and bool(errand.ahead) and _names_a_group(part)
         if is_a_title or (part.has("expanded") and part.kind != "tab"):
             errand.touched(part)
         elif part.kind == "treeitem" and is_closed(part):
@@ -188,6 +213,10 @@ def open_part(errand: Errand, intent: Intent) -> None:
             errand.touched(part)
         else:
             push(errand, part)
+
+
+def _names_a_group(words: Part) -> bool:
+    return any(box.kind == "group" and words.text in box.names for box in words.lineage())
 
 
 def _turn_to_page(errand: Errand, phrase: str) -> bool:

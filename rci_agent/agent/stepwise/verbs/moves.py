@@ -1,37 +1,18 @@
-"""The verbs that drag, press keys, wait, scroll, upload and go somewhere."""
+"""The verbs that press keys, wait, scroll, upload and go somewhere."""
 
 import re
 import time
 from dataclasses import replace
 
-from rci_agent.agent.stepwise.amounts import number_in, seconds_in
-from rci_agent.agent.stepwise.counting import targets
-from rci_agent.agent.stepwise.entering import enter
-from rci_agent.agent.stepwise.errand import Absent, Errand, Lost, target_of
+from rci_agent.agent.stepwise.amounts import seconds_in
+from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought
 from rci_agent.agent.stepwise.seeking import seek
 from rci_agent.agent.stepwise.verbs.clicks import click
 from rci_agent.errors import NO_KEY
 from rci_agent.instructions.plans import Intent
 
-LONGEST_WAIT_S, MOST_SCROLLS, DRAG_PIXELS = 120, 15, 40
-_WAYS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
-
-
-def drag(errand: Errand, intent: Intent) -> None:
-    part = targets(errand, intent, Sought.by(intent, "click"))[0]
-    goal = intent.said("to") or intent.said("before") or intent.said("after")
-    way = _WAYS.get(intent.said("by").lower())
-    if part.kind == "slider" and number_in(goal):
-        enter(errand, part, goal)
-    elif way:
-        errand.do("drag", part, by=(way[0] * DRAG_PIXELS, way[1] * DRAG_PIXELS))
-    elif not goal:
-        raise Lost("it is not clear where to drag it")
-    elif not errand.do(
-        "drag", part, onto=target_of(seek(errand, Sought(goal, "click"), explores=False))
-    ).changed:
-        raise Lost(f"{part} did not move")
+LONGEST_WAIT_S, MOST_SCROLLS = 120, 15
 
 
 def press(errand: Errand, intent: Intent) -> None:

@@ -15,6 +15,7 @@ from rci_agent.agent.stepwise.scopes import places_of
 from rci_agent.agent.stepwise.seeking import PATIENCE_S, seek, turn_to
 from rci_agent.agent.stepwise.verbs.values import TYPED, set_value
 from rci_agent.instructions.plans import Intent
+from rci_agent.models.stepwise.spelling import words_not_in
 from rci_agent.runtime.outline import Part
 
 
@@ -64,9 +65,17 @@ def _title(column: str) -> Sought:
     return Sought(column, "click", admits=lambda part: part.is_in_a_header and part.kind not in VALUED)
 
 
+def _as_titled(errand: Errand, column: str) -> str:
+    """A title is often shorter than what people call its column, as Due is for "due date"."""
+    titles = [cell.name or cell.text for row in errand.aliases.header_rows for cell in cells_of(row)]
+    within = [title for title in titles if title and not words_not_in(title, column)]
+    return within[0] if len(within) == 1 and not candidates(errand, _title(column)) else column
+
+
 def sort(errand: Errand, intent: Intent) -> None:
     """The column's title is clicked until its own values are in the order that was asked for."""
     column, direction = intent.arguments[0], intent.said("by")
+    column = _as_titled(errand, column)
     if not errand.await_that(lambda: candidates(errand, _title(column)), PATIENCE_S):
         return set_value(errand, Intent("set", ("sort by", f"{column} {direction}".strip())))
     wanted = -1 if errand.picker.serves(direction, "descending") else 1
@@ -104,8 +113,8 @@ def _value_of(errand: Errand, label: str, scopes: tuple[str, ...]) -> str:
     if scopes and not places_of(errand, scopes[0]):
         turn_to(errand, scopes)
     rows = [*{place.row for scope in scopes[:1] for place in places_of(errand, scope) if place.row}]
-    if len(rows) == 1 and candidates(errand, _title(label)):
-        at = column_of(seek(errand, _title(label))) or 0
+    if len(rows) == 1 and candidates(errand, title := _title(_as_titled(errand, label))):
+        at = column_of(seek(errand, title)) or 0
         return "".join(cell.text for cell in cells_of(rows[0])[at : at + 1])
     with suppress(Absent):
         return seek(

@@ -4,22 +4,25 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, cells_of, texts_in
+from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, texts_in
 from rci_agent.agent.stepwise.amounts import count_in, day_in, number_in
 from rci_agent.agent.stepwise.calendars import calendar_on, pick_day
+from rci_agent.agent.stepwise.composites import is_past, set_composite, set_end
 from rci_agent.agent.stepwise.counting import targets
+from rci_agent.agent.stepwise.editing import rename, set_cell
 from rci_agent.agent.stepwise.entering import MOST_NUDGES, enter, switch
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
-from rci_agent.agent.stepwise.finding import Sought, candidates, one_of, one_of_kind
+from rci_agent.agent.stepwise.finding import Sought, candidates, one_of_kind
 from rci_agent.agent.stepwise.fitting import SURE
 from rci_agent.agent.stepwise.purposes import cross_of, remove, steppers
 from rci_agent.agent.stepwise.scopes import is_closed, is_vague, places_of
 from rci_agent.agent.stepwise.seeking import PATIENCE_S, closed_scope, seek, seek_all, unfold
 from rci_agent.instructions.plans import Intent
-from rci_agent.models.stepwise.spelling import letters_of, stems_of, words_not_in, words_of
+from rci_agent.models.stepwise.spelling import stems_of, words_of
 from rci_agent.runtime.outline import Part
 
 TYPED = ("field", "combobox")
+_ONE_OF_SEVERAL = ("radio", "option", "tab")
 FEWEST_STARS, MOST_BETWEEN = 5, 8
 
 
@@ -31,10 +34,13 @@ def set_value(errand: Errand, intent: Intent) -> None:
     if not candidates(errand, label) and (opener := closed_scope(errand, label)):
         unfold(errand, opener)
     errand.await_that(lambda: candidates(errand, label) or places_of(errand, label.phrase), PATIENCE_S)
+    _make_way(errand, label, value)
     for way in (
+        set_composite,
         _set_field,
+        set_end,
         _set_in_group,
-        _set_cell,
+        set_cell,
         _set_stars,
         _set_counter,
         _set_in_menu,
@@ -54,9 +60,22 @@ def set_value(errand: Errand, intent: Intent) -> None:
         raise
     if candidates(errand, in_group) == found:
         return _set_in_group(errand, label, value)
+    with suppress(Absent):
+        return set_composite(errand, label, value)
     return _set_field(
         errand, replace(label, admits=[fit.part for fit in found].__contains__, scopes=()), value
     )
+
+
+def _make_way(errand: Errand, label: Sought, value: str) -> None:
+    """If the next step moves the other end of this range, and this one would pass it, that goes first."""
+    following = errand.following
+    if following.verb == "set" and is_past(following.arguments[1], value):
+        ours, theirs = (candidates(errand, each) for each in (label, Sought.by(following, "value")))
+        if len(ours) == len(theirs) == 1 and (other := theirs[0].part) is not ours[0].part:
+            is_an_end = other.kind == "slider" or day_in(other.value)
+            if is_an_end and is_past(value, other.value) and not is_past(ours[0].part.value, other.value):
+                enter(errand, other, following.arguments[1])
 
 
 def _set_field(errand: Errand, label: Sought, value: str) -> None:
@@ -79,39 +98,10 @@ def _set_beside(errand: Errand, label: Sought, value: str) -> None:
     raise Absent
 
 
-def _set_cell(errand: Errand, label: Sought, value: str) -> None:
-    """A grid's cell, which becomes a field only when it is edited."""
-    rows = (
-        {place.row for place in places_of(errand, label.scopes[0]) if place.row}
-        if len(label.scopes) == 1
-        else set()
-    )
-    cells = [cell for row in rows for cell in cells_of(row) if cell.tag == "gridcell" and cell.ref]
-    cells = [
-        cell for cell in cells if letters_of(errand.aliases.column_title(cell)) == letters_of(label.phrase)
-    ]
-    if len(cells) != 1 or len(cells[0].controls) > 1:
-        raise Absent
-    errand.do("fill", cells[0], text=value)
-    errand.do("press", key="enter")
-
-
 def _set_name(errand: Errand, label: Sought, value: str) -> None:
     if not errand.picker.serves(label.phrase, "rename"):
         raise Absent
     rename(errand, label.scopes, value)
-
-
-def rename(errand: Errand, scopes: tuple[str, ...], name: str) -> None:
-    """The page is the thing's own, and has its name in a field."""
-    held = " ".join(field.value for field in errand.within_reach("field"))
-    labels = " ".join(field.name for field in errand.within_reach("field"))
-    is_its_page = all(not words_not_in(scope, f"{held} {labels} {errand.page.title}") for scope in scopes)
-    if is_its_page and not any(place.row for scope in scopes for place in places_of(errand, scope)):
-        for phrase in (*(f"{scope} name" for scope in scopes[:1]), "name", "title"):
-            if fits := candidates(errand, Sought(phrase, "value")):
-                return enter(errand, one_of(errand, Sought(phrase, "value"), fits), name)
-    raise Absent
 
 
 def _set_in_group(errand: Errand, label: Sought, value: str) -> None:
@@ -187,7 +177,7 @@ def _set_by_value(errand: Errand, label: Sought, value: str) -> bool:
     if label.scopes or number_in(value) or any(errand.picker.serves(value, use) for use in ("on", "off")):
         return False
     lists = [p for p in errand.within_reach("list") if value.casefold() in map(str.casefold, p.options)]
-    radios = candidates(errand, Sought(value, "choice", admits=lambda part: part.kind in ("radio", "option")))
+    radios = candidates(errand, Sought(value, "choice", admits=lambda part: part.kind in _ONE_OF_SEVERAL))
     if len(parts := lists + [fit.part for fit in radios if fit.is_spelt_as(value)]) != 1:
         return False
     titles = [name for outer in parts[0].lineage() if outer.kind in ("list", "group") for name in outer.names]

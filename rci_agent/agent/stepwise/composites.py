@@ -1,0 +1,149 @@
+"""One value that several controls hold: a date or a time in parts, and a range with two ends."""
+
+from calendar import month_name
+from contextlib import suppress
+from dataclasses import replace
+
+from rci_agent.agent.stepwise.aliases import VALUED
+from rci_agent.agent.stepwise.amounts import day_in, ends_in, number_in, time_in, unit_in
+from rci_agent.agent.stepwise.calendars import calendar_on, pick_day, settle_picker
+from rci_agent.agent.stepwise.entering import enter
+from rci_agent.agent.stepwise.errand import Absent, Errand
+from rci_agent.agent.stepwise.finding import Sought, candidates
+from rci_agent.agent.stepwise.scopes import parts_within, places_of
+from rci_agent.agent.stepwise.seeking import PATIENCE_S
+from rci_agent.models.stepwise.picker import Use
+from rci_agent.runtime.outline import Part
+
+Slot = dict[str, Part]  # the controls of one value, by their units of time. A lone control has the unit "".
+ENDS: tuple[Use, Use] = ("low end", "high end")
+
+
+def set_composite(errand: Errand, label: Sought, value: str) -> None:
+    """Raises `Absent` unless the label leads to several controls that the value fills."""
+    if ends := ends_in(value):
+        with suppress(Absent):
+            return _set_range(errand, label, ends)
+    slots = _slots(errand, label) if day_in(value, year=2000) or time_in(value) else []
+    if time_in(value) and len(slots) == 1 and "" in slots[0] and slots[0][""].has("readonly"):
+        slots = _opened_by(errand, slots[0][""])
+    if len(slots) != 1 or "" in slots[0]:
+        raise Absent
+    return _fill(errand, slots[0], value)
+
+
+def _set_range(errand: Errand, label: Sought, ends: tuple[str, str]) -> None:
+    name, _, noun = label.phrase.rpartition(" ")
+    slots = _slots(errand, label)
+    if not slots and errand.picker.serves(noun, "area"):
+        slots = _slots(errand, replace(label, phrase=name))
+    if len(slots) == 2:
+        turns = list(zip(slots, ends, strict=True))
+        for slot, words in turns[:: -1 if "" in slots[1] and is_past(ends[0], slots[1][""].value) else 1]:
+            _fill(errand, slot, words)
+    elif len(slots) == 1 and "" in slots[0] and all(day_in(end, year=2000) for end in ends):
+        _pick_days(errand, slots[0][""], ends)
+    else:
+        raise Absent
+
+
+def is_past(value: str, other: str) -> bool:
+    """A range's low end cannot pass its high one, so that may have to make way first."""
+    days, numbers = (day_in(value), day_in(other)), (number_in(value), number_in(other))
+    if days[0] and days[1]:
+        return days[0] > days[1]
+    return all(numbers) and float(numbers[0]) > float(numbers[1])
+
+
+def _pick_days(errand: Errand, field: Part, ends: tuple[str, str]) -> None:
+    errand.do("click", field)
+    if not errand.await_that(lambda: calendar_on(errand), PATIENCE_S):
+        raise Absent
+    for end in ends:
+        pick_day(errand, end)
+    settle_picker(errand, field)
+
+
+def _opened_by(errand: Errand, field: Part) -> list[Slot]:
+    steps = errand.steps
+    errand.do("click", field)
+    return _in_slots([part for part in errand.since(steps) if part.kind in VALUED])
+
+
+def set_end(errand: Errand, label: Sought, value: str) -> None:
+    """For "the upper handle of Budget" and for "minimum price", where the page names only the pair."""
+    first, _, rest = label.phrase.partition(" ")
+    most, _, last = label.phrase.rpartition(" ")
+    for end, name in ((label.phrase, ""), (first, rest), (last, most)):
+        if len(meant := [at for at, use in enumerate(ENDS) if errand.picker.serves(end, use)]) != 1:
+            continue
+        is_unnamed = not name or errand.picker.serves(name, "area")
+        names = label.scopes if is_unnamed else (name, *label.scopes)
+        if names:
+            slots = _slots(errand, Sought(names[0], "value", names[1:]))
+        else:
+            slots = [{"": part} for part in errand.within_reach("slider")]
+        if len(slots) == 2:
+            return _fill(errand, slots[meant[0]], value)
+    raise Absent
+
+
+def _slots(errand: Errand, label: Sought) -> list[Slot]:
+    parts = [fit.part for fit in candidates(errand, label) if fit.part.kind in VALUED]
+    parts = [part for part in parts if unit_in(part.name)] or parts
+    if len(parts) == 1 and (unit_in(parts[0].name) or parts[0].kind == "slider"):
+        parts = next((some for box in parts[0].lineage() if len(some := _valued(box)) > 1), parts)
+    elif not parts and places_of(errand, label.phrase):
+        parts = parts_within(errand, (label.phrase, *label.scopes), errand.within_reach(*VALUED))
+    return _in_slots(parts)
+
+
+def _in_slots(parts: list[Part]) -> list[Slot]:
+    slots: list[Slot] = []
+    for part in parts:
+        unit = unit_in(part.name) or unit_in(part.hint)
+        if not unit or not slots or slots[-1].keys() & {unit, ""}:
+            slots.append({})
+        slots[-1][unit] = part
+    return slots if len({part.kind == "slider" for part in parts}) == 1 else []
+
+
+def _valued(box: Part) -> list[Part]:
+    return [part for part in box.controls if part.kind in VALUED]
+
+
+def _fill(errand: Errand, slot: Slot, value: str) -> None:
+    if "" in slot:
+        return enter(errand, errand.now(slot[""]), value)
+    pieces = _pieces(value, slot)
+    if len(pieces) < 2 or pieces.keys() - slot.keys():
+        raise Absent(f'"{value}" does not fit the boxes for {", ".join(slot)}')
+    for unit, words in pieces.items():
+        part = errand.now(slot[unit])
+        if unit != "half" or part.kind != "field":
+            enter(errand, part, words)
+        elif words not in (part.text, part.value):  # it takes no text, and has only two values
+            errand.do("click", part)
+            errand.do("press", key="arrowup")
+    return None
+
+
+def _pieces(value: str, slot: Slot) -> dict[str, str]:
+    """The day comes last, since a field may hold it to the length of the month that it then shows."""
+    if clock := time_in(value):
+        hour = int(clock[:2])
+        if "half" not in slot:
+            return {"hour": clock[:2], "minute": clock[3:]}
+        return {"hour": str(hour % 12 or 12), "minute": clock[3:], "half": "PM" if hour > 11 else "AM"}
+    year = None
+    with suppress(KeyError, ValueError):
+        year = int(slot["year"].value or slot["year"].text)
+    if not (day := day_in(value, day_first=next(iter(slot)) == "day", year=year)):
+        return {}
+    month = slot.get("month")
+    is_in_words = month and month.kind != "field" and not any(map(str.isdigit, "".join(month.options)))
+    return {
+        "year": str(day.year),
+        "month": month_name[day.month] if is_in_words else str(day.month),
+        "day": str(day.day),
+    }

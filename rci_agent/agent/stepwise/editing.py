@@ -1,0 +1,76 @@
+"""Words that become a field only once they are clicked, as a grid's cell or a title may."""
+
+from rci_agent.agent.stepwise.aliases import VALUED, cells_of
+from rci_agent.agent.stepwise.entering import enter
+from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
+from rci_agent.agent.stepwise.finding import Sought, candidates, one_of
+from rci_agent.agent.stepwise.scopes import places_of
+from rci_agent.agent.stepwise.seeking import LAST_PATIENCE_S, PATIENCE_S
+from rci_agent.models.stepwise.spelling import letters_of, words_not_in
+from rci_agent.runtime.outline import Part
+
+
+def set_cell(errand: Errand, label: Sought, value: str) -> None:
+    rows = {place.row for scope in label.scopes[:1] for place in places_of(errand, scope) if place.row}
+    cells = [
+        cell
+        for row in rows
+        for cell in cells_of(row)
+        if letters_of(errand.aliases.column_title(cell)) == letters_of(label.phrase)
+    ]
+    if len(cells) != 1:
+        raise Absent
+    # A button in the cell may do anything, unless it says that it edits.
+    ways = [p for p in cells[0].controls if p.kind == "item" or errand.serves(p, "edit")]
+    if len(ways) < len(cells[0].controls) or not ways:
+        raise Absent
+    edit_in_place(errand, ways[-1], value)
+
+
+def rename(errand: Errand, scopes: tuple[str, ...], name: str) -> None:
+    """With no control that says so. The page is the thing's own, and has its name in a field or its title."""
+    held = " ".join(field.value for field in errand.within_reach("field"))
+    labels = " ".join(field.name for field in errand.within_reach("field"))
+    places = [place for scope in scopes for place in places_of(errand, scope)]
+    is_its_page = all(not words_not_in(scope, f"{held} {labels} {errand.page.title}") for scope in scopes)
+    if is_its_page and not any(place.row for place in places):
+        for phrase in (*(f"{scope} name" for scope in scopes[:1]), "name", "title"):
+            if fits := candidates(errand, Sought(phrase, "value")):
+                return enter(errand, one_of(errand, Sought(phrase, "value"), fits), name)
+    titles = [p for p in errand.within_reach("item") if any(box.kind == "heading" for box in p.lineage())]
+    named = [part for part in places if part.kind == "item" and not part.has("covered")]
+    if len(editable := named if named or not is_its_page else titles) != 1:
+        raise Absent
+    return edit_in_place(errand, editable[0], name)
+
+
+def edit_in_place(errand: Errand, words: Part, value: str) -> None:
+    steps = errand.steps
+
+    def editors() -> list[Part]:
+        return [part for part in errand.since(steps) if part.kind in VALUED and not part.dialog]
+
+    for verb in ("click", "doubleclick"):
+        is_clicked = errand.page.again(words) and errand.attempt(verb, errand.now(words))
+        if is_clicked and errand.await_that(editors, PATIENCE_S):
+            break
+    if len(fields := editors()) != 1:
+        raise Lost(f"a click on {words} opens no one field")
+    enter(errand, field := fields[0], value)
+    if errand.following.verb == "press" or not errand.page.again(field):
+        return
+    if field.kind == "field":
+        errand.do("press", key="enter")
+    if not errand.await_that(lambda: not errand.page.again(field), PATIENCE_S):
+        beside = errand.now(field).row or errand.now(field).cluster
+        keeps = [p for p in beside.controls if errand.born(p) > steps and errand.serves(p, "finish")]
+        if keeps and errand.following.verb not in ("click", "submit"):
+            errand.do("click", keeps[0])
+        elif errand.following.verb in ("click", "submit"):
+            return
+    if not errand.await_that(lambda: _shows(errand, value), LAST_PATIENCE_S):
+        raise Lost(f'the page has not kept "{value}"')
+
+
+def _shows(errand: Errand, value: str) -> bool:
+    return any(not words_not_in(value, part.text) for part in errand.page.parts if part.kind == "text")
