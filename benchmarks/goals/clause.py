@@ -6,7 +6,7 @@ from random import Random
 
 from goals.recasting import recast
 from goals.vocabulary import LABELS, NEVER_QUOTED, SLOT, Filler, entries
-from goals.wordings import BRACKETS, TYPED, Wording
+from goals.wordings import BRACKETS, FOLDERS, Wording
 from rci_agent.instructions.plans import Intent
 
 # A span stands between a character of the private use area, which names it, and END.
@@ -59,7 +59,7 @@ class ClauseWriter:
         )
 
     def clause(self, wording: Wording) -> Clause:
-        if wording.source == TYPED:
+        if wording.source in FOLDERS:
             return self._whole(wording)
         filled = self.filler.fill(wording.text) if wording.has_slots else {}
         names: dict[str, str] = {}

@@ -12,7 +12,7 @@ from goals.clause import CLAUSE_END, FIXED, SPAN, Clause, ClauseWriter, in_ing
 from goals.labels import Extent, Label, labelled
 from goals.typist import typed
 from goals.vocabulary import entries
-from goals.wordings import TYPED, Wording, wordings
+from goals.wordings import FOLDERS, Wording, wordings
 from rci_agent.instructions.plans import Intent, written
 
 Split = Literal["training", "development", "all"]
@@ -25,14 +25,15 @@ SHARES = {
     "fields": 18, "clicks": 13, "boxes": 9, "moving": 8, "tables": 8, "concrete": 6, "questions": 3,
     "whole": 4, "everyday": 28, "miniwob": 2, "letters": 1,
 }  # fmt: skip
-# Some goals are drawn from one source alone. Training has four stretches, each with its own shares: short
+# Some goals are drawn from one source alone. Training has five stretches, each with its own shares: short
 # goals teach the most for their tokens, long ones come second, and what must not be done third. The last
-# stretch is mostly of goals that were written whole, which are the most like what people type.
+# two are mostly of goals that were written whole, which are the most like what people type.
 ALONE = (
     {"whole": 0.12, "everyday": 0.14, "miniwob": 0.15, "letters": 0.015},
     {"whole": 0.1, "everyday": 0.06, "errands": 0.16, "miniwob": 0.08, "joined": 0.11, "letters": 0.02},
     {"whole": 0.1, "errands": 0.2, "miniwob": 0.07, "joined": 0.13, "letters": 0.02, "cautions": 0.14},
-    {TYPED: 0.75, "whole": 0.02, "miniwob": 0.05, "joined": 0.06, "letters": 0.01, "cautions": 0.03},
+    {"typed": 0.75, "whole": 0.02, "miniwob": 0.05, "joined": 0.06, "letters": 0.01, "cautions": 0.03},
+    {"typed": 0.4, "lessons": 0.32, "miniwob": 0.05, "joined": 0.055, "letters": 0.01, "cautions": 0.025},
 )
 # A goal never forbids in general what one of its steps may do.
 FORBIDS = {
@@ -153,7 +154,7 @@ class GoalWriter:
         )
         wanted = 1 if alone in ("whole", "letters") else wanted
         wanted = self.random.choice([1, 1, 2]) if alone == "cautions" else wanted
-        wanted = self.random.choice([1] * 7 + [2]) if alone == TYPED else wanted
+        wanted = self.random.choice([1] * 7 + [2]) if alone in FOLDERS else wanted
         clauses: list[Clause] = []
         while len(clauses) < wanted and sum(len(clause.steps) for clause in clauses) < MOST_STEPS + 4 * bool(
             self.stretch

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from random import Random
 
-from goals.wordings import BRACKETS, TYPED, Wording, wordings
+from goals.wordings import BRACKETS, Wording, wordings
 
 SWAPPED, LOWERED = 0.45, 0.12  # the share of the parts, and of the goals
 _KEPT_VERBS = ("solve", "press", "goto", "read")
@@ -19,7 +19,7 @@ def recast(wording: Wording, random: Random) -> list[str]:
     parts = BRACKETS.findall(wording.text)
     for indexes, sort in _swappable(wording):
         if random.random() < SWAPPED:
-            for index, words in zip(indexes, random.choice(_by_sort()[sort]), strict=True):
+            for index, words in zip(indexes, random.choice(_by_sort(wording.source)[sort]), strict=True):
                 parts[index] = words
     return [part.lower() for part in parts] if random.random() < LOWERED else parts
 
@@ -47,10 +47,10 @@ def _look(part: re.Match[str]) -> tuple[bool, ...]:
 
 
 @cache
-def _by_sort() -> dict[Sort, list[tuple[str, ...]]]:
+def _by_sort(source: str) -> dict[Sort, list[tuple[str, ...]]]:
     found = defaultdict(set)
     for wording in wordings():
         parts = BRACKETS.findall(wording.text)
-        for indexes, sort in _swappable(wording) if wording.source == TYPED else ():
+        for indexes, sort in _swappable(wording) if wording.source == source else ():
             found[sort].add(tuple(parts[index] for index in indexes))
     return {sort: sorted(some) for sort, some in found.items()}

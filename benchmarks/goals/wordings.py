@@ -13,7 +13,7 @@ from rci_agent.instructions.plans import KINDS, TAKE_A_KIND, Intent, parse_inten
 BRACKETS = re.compile(r"\[([^\]]+)\]")
 STEPLESS = ("opening", "aside", "closing")  # where in a goal a clause that gives no step may stand
 USUAL = 3
-TYPED = "typed"  # the folder of whole goals, which is one source
+FOLDERS = ("typed", "lessons")  # of whole goals, each of which is one source
 _FORBIDS_SENDING = r"(?i)(n't|not|never|no need to|avoid|I'll) (submit|send|sav|click|press|hit)"
 _BEFORE_A_VERB = r"(?i)(^|[,.;:] |\b(and|then|please|you) )$"
 _KIND = "|".join(KINDS)
@@ -32,7 +32,7 @@ class Wording:
 
     @property
     def has_slots(self) -> bool:
-        return self.source not in ("concrete", "whole", TYPED) and bool(SLOT.search(self.text))
+        return self.source not in ("concrete", "whole", *FOLDERS) and bool(SLOT.search(self.text))
 
     @property
     def _blanked(self) -> str:
@@ -108,7 +108,7 @@ def _wording(text: str, plan: str, source: str, is_usual: bool) -> Wording:
         raise ValueError("The plan leaves out a bracketed part")
     if used - known - {"".join(slot) for slot in SLOT.findall(BRACKETS.sub("", text))}:
         raise ValueError("The plan names a part that the clause does not have")
-    if source != TYPED:  # whose plans have their own flags
+    if source not in FOLDERS:  # whose plans have their own flags
         steps = [_with_flag(_with_kind(step, text), text) for step in steps]
     return Wording(text, tuple(_with_kind(step, text) for step in steps), "", source, is_usual)
 
@@ -131,12 +131,12 @@ def read(path: Path, source: str = "") -> Iterator[Wording]:
 def wordings() -> tuple[Wording, ...]:
     folder = Path(__file__).parent / "clauses"
     clauses = [wording for path in sorted(folder.glob("*.txt")) for wording in read(path)]
-    goals = [wording for path in sorted(folder.glob(f"{TYPED}/*.txt")) for wording in read(path, TYPED)]
+    goals = [w for name in FOLDERS for path in sorted(folder.glob(f"{name}/*.txt")) for w in read(path, name)]
     return (*clauses, *goals)
 
 
 def unseen() -> Iterator[tuple[str, tuple[Intent, ...]]]:
     """Goals with their plans that no training draws on."""
-    for wording in read(Path(__file__).parent / "unseen.txt", TYPED):
+    for wording in read(Path(__file__).parent / "unseen.txt", FOLDERS[0]):
         parts = {str(number): part for number, part in enumerate(BRACKETS.findall(wording.text), 1)}
         yield BRACKETS.sub(r"\1", wording.text), tuple(s.with_spans(parts.__getitem__) for s in wording.steps)

@@ -11,6 +11,7 @@ from itertools import accumulate, islice, pairwise
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import safetensors.numpy
 import torch
 import torch.nn.functional as F
@@ -24,8 +25,11 @@ from rci_agent.models.stepwise.tokens import TRAITS, Extent, pieces_of
 from rci_agent.storage import replacing
 from rci_agent.tuning.muon import Muon
 
-STRETCHES = (2400, 800, 800, 4400)  # the steps for each mix in goals/generator.py
-ROUNDS = ((0, 4000, 1.0), (4000, sum(STRETCHES), 0.7))  # the rate rises to this peak and falls away in each
+STRETCHES = (2400, 800, 800, 1600, 3400)  # the steps for each mix in goals/generator.py
+# The share of the full rate at some steps, with straight lines between them.
+RATES = {0: 0, 40: 1, 832: 1, 4000: 0.01, 4001: 0.0175, 4040: 0.7, 4915: 0.7, 5600: 0.564, 5601: 0.3, 9000: 0}
+# In the last stretch the LoRA decays, since its noise hides what the base model knows of English.
+DECAY, DECAYS_AFTER = 0.5, sum(STRETCHES[:-1])
 RANK, INNER, COUNTERS = 32, 192, 24
 BATCH_TOKENS, LONGEST = 640, 200
 MUON_RATE, ADAM_RATE = 2.5e-3, 3e-3
@@ -156,12 +160,6 @@ def blank_weights(base: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
     return weights
 
 
-def rate_at(step: int) -> float:
-    start, end, peak = next(each for each in ROUNDS if step <= each[1])
-    done = step - start
-    return peak * min(done / 40, 1, 1.25 * (1 - done / (end - start)) + 0.01)
-
-
 def train(out: Path, split: Split, seed: int) -> None:
     torch.manual_seed(seed)
     base = {name: torch.from_numpy(each) for name, each in network.base_weights().items()}
@@ -183,13 +181,15 @@ def train(out: Path, split: Split, seed: int) -> None:
         loss = loss_of(model, batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
-        rate = rate_at(step)
+        rate = float(np.interp(step, list(RATES), list(RATES.values())))
         for group in adam.param_groups:
             group["lr"] = ADAM_RATE * rate * group["scale"]
         muon.step(MUON_RATE * rate)
         adam.step()
-        for each in weights.values():
+        for name, each in weights.items():
             each.grad = None
+            if step > DECAYS_AFTER and name.endswith((".a", ".b")):
+                each.data *= 1 - MUON_RATE * rate * DECAY
         losses.append(loss.item())
         if step % 100 == 0:
             print(
