@@ -22,7 +22,7 @@ def confine(port):
     command += ["--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp", "--tmpfs", "/home"]
     for folder in ("/usr", "/bin", "/lib", "/lib64", sys.base_prefix, sys.prefix, __file__):
         command += ["--ro-bind-try", folder, folder]
-    command += ["--bind", work, "/work", "--chdir", "/work", "--setenv", "HOME", "/home"]
+    command += ["--bind", work, "/notebooks", "--chdir", "/notebooks", "--setenv", "HOME", "/home"]
     command += [sys.executable, __file__, port, str(door.fileno())]
     return subprocess.call(command, stdin=subprocess.DEVNULL, pass_fds=[door.fileno()])
 
