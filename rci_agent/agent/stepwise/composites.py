@@ -95,6 +95,10 @@ def _slots(errand: Errand, label: Sought) -> list[Slot]:
         parts = next((some for box in parts[0].lineage() if len(some := _valued(box)) > 1), parts)
     elif not parts and places_of(errand, label.phrase):
         parts = parts_within(errand, (label.phrase, *label.scopes), errand.within_reach(*VALUED))
+        is_a_whole = all(
+            part.kind == "slider" or unit_in(part.name) or not part.has("labelled", "popup") for part in parts
+        )
+        parts *= is_a_whole or all(any(errand.serves(part, end) for end in ENDS) for part in parts)
     return _in_slots(parts)
 
 
@@ -105,6 +109,7 @@ def _in_slots(parts: list[Part]) -> list[Slot]:
         if not unit or not slots or slots[-1].keys() & {unit, ""}:
             slots.append({})
         slots[-1][unit] = part
+    slots = [slot if len(slot) > 1 else {"": next(iter(slot.values()))} for slot in slots]
     return slots if len({part.kind == "slider" for part in parts}) == 1 else []
 
 

@@ -1,5 +1,6 @@
 """A step's targets: one, unless it says which of several, how many, or all."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 from itertools import pairwise
@@ -11,8 +12,9 @@ from rci_agent.agent.stepwise.finding import Sought, note_choice
 from rci_agent.agent.stepwise.fitting import Fit, fits_among
 from rci_agent.agent.stepwise.purposes import next_page
 from rci_agent.agent.stepwise.scopes import places_of
-from rci_agent.agent.stepwise.seeking import MOST_PAGES, seek, seek_all
+from rci_agent.agent.stepwise.seeking import MOST_PAGES, closed_scope, seek, seek_all, unfold
 from rci_agent.instructions.plans import Intent
+from rci_agent.models.stepwise.picker import Alias
 from rci_agent.runtime.outline import Part
 
 
@@ -25,7 +27,10 @@ def targets(errand: Errand, intent: Intent, sought: Sought, *, explores: bool = 
         return [seek(errand, replace(sought, scopes=scopes), explores=explores)]
     if at is not None and errand.picker.serves(sought.phrase, "entry"):
         return [_entry_at(errand, at, sought.scopes)]
-    fits = seek_all(errand, sought, explores=explores)
+    if at is not None and errand.picker.serves(sought.phrase, "slide") and (dots := _dots(errand, sought)):
+        fits = [Fit(dot, 0, Alias(dot.name, "kind", dot.kind)) for dot in dots]
+    else:
+        fits = seek_all(errand, sought, explores=explores)
     if is_all and sought.need == "value":
         fits = _fields_like(errand, sought, is_a_pair=count_in(which) == 2)
     parts = [fit.part for fit in fits]
@@ -42,6 +47,18 @@ def _place(errand: Errand, which: str) -> int | None:
     if number := count_in(which):
         return number - 1
     return 0 if errand.picker.serves(which, "start") else -1 if errand.picker.serves(which, "end") else None
+
+
+def _dots(errand: Errand, sought: Sought) -> list[Part]:
+    """The one row of like controls with no words, which stand for a carousel's slides."""
+    if opener := closed_scope(errand, sought):
+        unfold(errand, opener)
+    alike = defaultdict(list)
+    for part in errand.within_reach("radio", "button", "tab", "item"):
+        if not part.row and not any(map(str.isalpha, part.text)):
+            alike[part.cluster, part.kind, re.sub(r"\d", "", part.name)].append(part)
+    rows = [parts for parts in alike.values() if len(parts) > 2]
+    return rows[0] if len(rows) == 1 else []
 
 
 def _fields_like(errand: Errand, sought: Sought, *, is_a_pair: bool) -> list[Fit]:

@@ -6,22 +6,27 @@ from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, one_of
 from rci_agent.agent.stepwise.scopes import places_of
 from rci_agent.agent.stepwise.seeking import LAST_PATIENCE_S, PATIENCE_S
-from rci_agent.models.stepwise.spelling import letters_of, words_not_in
+from rci_agent.models.stepwise.spelling import words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
 
 def set_cell(errand: Errand, label: Sought, value: str) -> None:
     rows = {place.row for scope in label.scopes[:1] for place in places_of(errand, scope) if place.row}
+    title = words_of(label.phrase)
     cells = [
         cell
         for row in rows
         for cell in cells_of(row)
-        if letters_of(errand.aliases.column_title(cell)) == letters_of(label.phrase)
+        if words_of(errand.aliases.column_title(cell))[: len(title)] == title
     ]
     if len(cells) != 1:
         raise Absent
     # A button in the cell may do anything, unless it says that it edits.
-    ways = [p for p in cells[0].controls if p.kind == "item" or errand.serves(p, "edit")]
+    ways = [
+        p
+        for p in cells[0].controls
+        if p.kind == "item" or errand.picker.serves(p.name.partition(" ")[0], "edit")
+    ]
     if len(ways) < len(cells[0].controls) or not ways:
         raise Absent
     edit_in_place(errand, ways[-1], value)
@@ -48,7 +53,7 @@ def edit_in_place(errand: Errand, words: Part, value: str) -> None:
     steps = errand.steps
 
     def editors() -> list[Part]:
-        return [part for part in errand.since(steps) if part.kind in VALUED and not part.dialog]
+        return [part for part in errand.since(steps) if part.kind in VALUED and (part.row or not part.dialog)]
 
     for verb in ("click", "doubleclick"):
         is_clicked = errand.page.again(words) and errand.attempt(verb, errand.now(words))
@@ -59,17 +64,25 @@ def edit_in_place(errand: Errand, words: Part, value: str) -> None:
     enter(errand, field := fields[0], value)
     if errand.following.verb == "press" or not errand.page.again(field):
         return
-    if field.kind == "field":
+    following = errand.following
+    beside = errand.now(field).row or errand.now(field).cluster
+    keeps = [p for p in beside.controls if errand.born(p) > steps and _keeps(errand, p)]
+    is_sent_next = following.verb == "submit" or (
+        following.verb == "click" and any(not words_not_in(following.arguments[0], p.name) for p in keeps)
+    )
+    if field.kind == "field" and not (keeps and is_sent_next):
         errand.do("press", key="enter")
     if not errand.await_that(lambda: not errand.page.again(field), PATIENCE_S):
-        beside = errand.now(field).row or errand.now(field).cluster
-        keeps = [p for p in beside.controls if errand.born(p) > steps and errand.serves(p, "finish")]
-        if keeps and errand.following.verb not in ("click", "submit"):
-            errand.do("click", keeps[0])
-        elif errand.following.verb in ("click", "submit"):
+        if is_sent_next:
             return
+        if keeps:
+            errand.do("click", keeps[0])
     if not errand.await_that(lambda: _shows(errand, value), LAST_PATIENCE_S):
         raise Lost(f'the page has not kept "{value}"')
+
+
+def _keeps(errand: Errand, button: Part) -> bool:
+    return errand.picker.serves(button.name.partition(" ")[0], "finish")
 
 
 def _shows(errand: Errand, value: str) -> bool:

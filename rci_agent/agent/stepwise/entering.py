@@ -8,8 +8,9 @@ from rci_agent.agent.stepwise.calendars import calendar_on, pick_day, settle_pic
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.fitting import best_of, fits_among, is_clear, option_like
 from rci_agent.agent.stepwise.purposes import form_button, neighbours, serving, steppers
+from rci_agent.agent.stepwise.seeking import MOST_OPENED, arrow_of, unfold
 from rci_agent.instructions.dates import written_as
-from rci_agent.models.stepwise.spelling import letters_of, words_not_in
+from rci_agent.models.stepwise.spelling import letters_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
 SUGGESTIONS_S, FADING_S, MOST_NUDGES = 1.0, 0.3, 60
@@ -48,6 +49,8 @@ def _is_only_pointed_at(errand: Errand, part: Part) -> bool:
 def enter(errand: Errand, part: Part, value: str, *, adds: bool = False) -> None:
     if part.has("disabled"):
         errand.await_that(lambda: not errand.now(part).has("disabled"), SUGGESTIONS_S)
+    if part.kind == "list" and not part.text and errand.serves(part, "remove"):  # only its cross is drawn
+        part = next((each for each in neighbours(part) if each.kind in ("field", "combobox")), part)
     if part.kind in TOGGLES:
         on, off = (errand.picker.serves(value, use) for use in ("on", "off"))
         if on == off:
@@ -201,7 +204,7 @@ def _choose_from(errand: Errand, part: Part, value: str) -> None:
         errand.do("click", errand.now(part))
     for words in path:
         errand.await_that(lambda: _option(errand, words, steps), SUGGESTIONS_S)  # noqa: B023
-        if not (option := _option(errand, words, steps)):
+        if not (option := _option(errand, words, steps) or _option_in_tree(errand, words, steps)):
             errand.attempt("press", key="escape")
             raise Lost(f'{part} has no option "{words}"')
         errand.do("click", option)
@@ -216,7 +219,10 @@ def _option(errand: Errand, value: str, steps: int, *, exactly: bool = False) ->
         for p in errand.aliases.suited("option")
         if (p in new or p.kind == "option") and not p.has("covered")
     ]
-    parts = [part for part in parts if part.kind == "option"] or [part for part in parts if not part.row]
+    options, others = ([part for part in parts if (part.kind == "option") == wanted] for wanted in (1, 0))
+    # An option that was there before may be a chip in some other field.
+    is_offered = any(part in new or not words_not_in(value, part.text) for part in options)
+    parts = options if is_offered or not others else [part for part in others if not part.row]
     if exactly:
         parts = [
             part
@@ -227,6 +233,18 @@ def _option(errand: Errand, value: str, steps: int, *, exactly: bool = False) ->
     is_one = len({letters_of(fit.alias.text) for fit in fits}) == 1
     texts = (part.text for part in parts if part.kind == "option")
     return fits[0].part if is_one and is_clear(value, fits[0], texts) else None
+
+
+def _option_in_tree(errand: Errand, value: str, steps: int) -> Part | None:
+    """A list may be a tree, whose branches are folded."""
+    for _ in range(MOST_OPENED):
+        folded = [part for part in errand.since(steps) if part.kind == "treeitem" and part.has("collapsed")]
+        if not folded or arrow_of(errand, folded[0]) is folded[0]:  # a click on the branch would choose it
+            break
+        unfold(errand, folded[0])
+        if option := _option(errand, value, steps):
+            return option
+    return None
 
 
 def _take_suggestion(errand: Errand, part: Part, value: str) -> bool:
@@ -277,7 +295,9 @@ def _add_text(errand: Errand, part: Part, value: str) -> None:
         return
     errand.do("fill", part, text=value)
     has_tags = (
-        serving(errand, neighbours(errand.now(part)), "remove", "close") or "enter" in part.hint.lower()
+        serving(errand, neighbours(errand.now(part)), "remove", "close")
+        or "enter" in words_of(f"{part.hint} {_shown_beside(errand.now(part))[:100]}")
+        or any(errand.picker.serves(name.partition(" ")[0], "add") for name in part.names[:2])
     )
     if _take_suggestion(errand, part, value) or part.tag != "input":
         return

@@ -9,7 +9,7 @@ from rci_agent.agent.stepwise.fitting import SURE, TIE, Fit, best_of, fits_among
 from rci_agent.agent.stepwise.scopes import are_alike, within
 from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.picker import Alias, Need
-from rci_agent.models.stepwise.spelling import letters_of, stems_of, words_of
+from rci_agent.models.stepwise.spelling import letters_of, stems_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
 _FILLERS = ("the", "a", "an", "my", "your", "this", "that")
@@ -100,6 +100,9 @@ def one_of(errand: Errand, sought: Sought, fits: list[Fit]) -> Part:
         parts = _next_to(last, parts)
     odds = {fit.part: fit.odds for fit in fits}
     parts = [part for part in parts if odds[part] > max(map(odds.__getitem__, parts)) - TIE]
+    if sought.need == "value":  # "name the database" is not about Admin user name
+        named = {fit.part for fit in fits if not words_not_in(fit.alias.text, errand.operator.goal)}
+        parts = [part for part in parts if part in named] or parts
     if len(parts) > 1 and _matters_which(errand, sought, [fit for fit in fits if fit.part in parts]):
         listed = ", ".join(map(str, parts[:4]))
         raise Lost(f'"{sought.phrase}" fits {len(parts)} things ({listed}), so none was touched: say which')

@@ -94,9 +94,7 @@ class Planning:
         for step in reading.steps:
             if step.intent.verb == "solve":
                 return f'"{step.intent.arguments[0]}" calls for judgement'
-            if unheeded := [
-                span for word, span in step.intent.modifiers if step.intent.verb not in HEEDING[word]
-            ]:
+            if unheeded := _unheeded(step.intent):
                 return f'it is not clear what to do with "{unheeded[0]}"'
             if step.sureness < LEAST_SURENESS.get(step.intent.verb, LEAST_OTHERWISE):
                 return f"it is not clear that the goal means `{step.intent}`"
@@ -149,5 +147,10 @@ def _evidence(goal: str, draft: GoalReading, named: list[Extent]) -> list[str]:
     return evidence
 
 
+def _unheeded(intent: Intent) -> list[str]:
+    return [span for word, span in intent.modifiers if word != "in" and intent.verb not in HEEDING[word]]
+
+
 def _sureness(reading: GoalReading) -> float:
-    return 0 if reading.unused else min((step.sureness for step in reading.steps), default=0)
+    is_whole = not reading.unused and not any(_unheeded(step.intent) for step in reading.steps)
+    return is_whole * min((step.sureness for step in reading.steps), default=0)

@@ -75,9 +75,9 @@ def is_vague(errand: Errand, scope: str) -> bool:
     """Whether a scope may be passed over, as "the top menu" and the van in "Bob's van" may. "Bob" may not."""
     is_here = _was_entered(errand, scope) or not words_not_in(scope, errand.page.title)
     is_a_belonging = scope.islower() and re.search(rf"['\u2019]s {re.escape(scope)}", errand.operator.goal)
-    return (
-        is_here or bool(is_a_belonging) or (errand.picker.serves(scope, "area") and not errand.is_data(scope))
-    )
+    is_here |= words_of(scope)[:1] == ("this",) and not errand.is_data(scope)
+    is_general = errand.picker.serves(scope, "area") or errand.picker.serves(scope, "more")
+    return is_here or bool(is_a_belonging) or (is_general and not errand.is_data(scope))
 
 
 def _counted(errand: Errand, scope: str, fits: list[Fit]) -> list[Fit]:

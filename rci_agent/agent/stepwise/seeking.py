@@ -1,5 +1,6 @@
 """Looks for a target that is not in view, in ways that only change what is shown."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from rci_agent.agent.stepwise.finding import Sought, candidates, note_choice, on
 from rci_agent.agent.stepwise.fitting import SURE, Fit
 from rci_agent.agent.stepwise.purposes import dismiss, first_page, next_page, serving
 from rci_agent.agent.stepwise.scopes import is_closed, is_vague, opener_of, places_of
+from rci_agent.agent.stepwise.wizards import go_on_to, is_a_step
 from rci_agent.models.stepwise.spelling import letters_of, words_not_in
 from rci_agent.runtime.outline import Part
 
@@ -62,13 +64,18 @@ def _way_to(errand: Errand, scope: str, places: list[Part]) -> Part | None:
     """The link or button that is all that the page has of the scope, as for "in Settings, tick A"."""
     owners = {next((part for part in place.lineage() if part.is_control), None) for place in places}
     way = owners.pop() if len(owners) == 1 else None
-    if not way or way.row or way.has("selected", "expanded") or is_vague(errand, scope):
+    if not way or way.row or way.has("selected", "expanded", "disabled") or is_vague(errand, scope):
         return None
     # A button or a popup's item called Archive may archive something. A wizard's steps are numbered.
-    is_a_step = way.kind == "button" and way.text[:1].isdigit()
-    only_leads = way.kind == "link" or is_a_step or (way.kind == "menuitem" and not errand.born(way))
+    is_numbered = way.kind == "button" and way.text[:1].isdigit()
+    only_leads = way.kind == "link" or is_numbered or (way.kind == "menuitem" and not errand.born(way))
+    is_a_tab = way.kind == "item" and re.search(rf"(?i){re.escape(scope)}\W+tab\b", errand.operator.goal)
     is_named = any(letters_of(place.name) == letters_of(scope) for place in places)
-    return way if is_named and only_leads and not errand.serves(way, "remove", "cancel") else None
+    if errand.serves(way, "settings") and not words_not_in(way.name, scope):
+        return way
+    return (
+        way if is_named and (only_leads or is_a_tab) and not errand.serves(way, "remove", "cancel") else None
+    )
 
 
 def unfold(errand: Errand, part: Part) -> None:
@@ -86,7 +93,7 @@ def unfold(errand: Errand, part: Part) -> None:
         and errand.await_that(is_open, HOVER_S)
     ):
         return
-    step = errand.attempt("click", _arrow_of(errand, part) if part.kind == "treeitem" else part)
+    step = errand.attempt("click", arrow_of(errand, part) if part.kind == "treeitem" else part)
     if (
         not step
         and part.kind in VALUED
@@ -100,7 +107,7 @@ def unfold(errand: Errand, part: Part) -> None:
     errand.await_that(lambda: errand.since(steps), PATIENCE_S)
 
 
-def _arrow_of(errand: Errand, node: Part) -> Part:
+def arrow_of(errand: Errand, node: Part) -> Part:
     """It is in the tree's item or just before it. Without one, the item itself must do."""
     before = [part for part in errand.page.parts[node.index - 1 : node.index] if part.parent is node.parent]
     near = (part for part in [*node.controls[1:2], *before] if part.kind in ("button", "item"))
@@ -163,6 +170,11 @@ class TargetSearch:
             unfold(errand, opener)
             yield
             if not closed_scope(errand, self._sought) and len(self._sought.scopes) < 2:
+                yield from self._inside(steps)
+        for scope in (scope for scope in self._sought.scopes if is_a_step(errand, scope)):
+            steps = errand.steps
+            for _ in go_on_to(errand, scope):
+                errand.entered.append(scope)
                 yield from self._inside(steps)
         if self._sought.scopes:
             yield from self.turn_pages()

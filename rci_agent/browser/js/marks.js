@@ -95,7 +95,12 @@ function isRuling(shape, rect) {
   return rulings.get(svg).flat > MOST_RULINGS;
 }
 
-const labelsOf = (element) => [...(element.ariaLabelledByElements?.length ? element.ariaLabelledByElements : plain(element).labels ?? [])];
+function labelsOf(element) {
+  const labels = [...(element.ariaLabelledByElements?.length ? element.ariaLabelledByElements : plain(element).labels ?? [])];
+  // A web component's toggle is labelled from outside, through its host.
+  const around = !labels.length && isToggle(element) && element.getRootNode().host?.closest("label");
+  return around ? [around] : labels;
+}
 
 export function labelOf(element) {
   const ownText = (label) =>

@@ -70,6 +70,12 @@ function noteRevealed(part, control) {
   control.reveals = [control.reveals, ...names].filter(Boolean).join(", ");
 }
 
+// What is left when the wrappers that hold nothing else are taken off.
+function innermostOf(node) {
+  const inner = [...childrenOf(node)].filter((child) => child instanceof Element);
+  return inner.length === 1 && (innermostOf(inner[0]) || inner[0]);
+}
+
 function cover(part) {
   if (typeof part === "string") return;
   part.covered ??= "shown";
@@ -186,7 +192,7 @@ export function treeOf(extent, { layer, fresh, live, skipped }) {
       unsaid += Number(style.opacity === "1");
       if (live && outer.control && style.opacity === "0") noteRevealed(element, outer.control);
       // An input may be hidden by a wrapper of its own.
-      const input = element.childElementCount === 1 && element.firstElementChild;
+      const input = innermostOf(node);
       const visibly = input && standIn(input);
       return void (visibly && !element.contains(visibly) && visit(input, outer, out));
     }

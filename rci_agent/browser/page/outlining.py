@@ -20,6 +20,7 @@ _BY_ROLE: dict[str, PartKind] = {
 _GROUPS = ("radiogroup", "listbox", "group", "menu", "tablist", "toolbar", "tree", "fieldset")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "legend", "heading")
 _FOLDED = re.compile(r"\b(expandable|collapsed|closed)\b")
+_DROPS = re.compile(r"dropdown|(arrow|caret) (drop )?down")
 _HANDLE = re.compile(r"slider[-_]+(handle|thumb)\b(?!-)")
 _TAKES_VALUES = ("field", "combobox", "list", "checkbox", "switch", "radio", "slider")
 
@@ -105,11 +106,18 @@ def _kind(node: Element) -> PartKind:
 
 
 def _drop_wrapper(part: Part) -> None:
-    """A library often listens for clicks around a field too or on an option's caption, or nests two lists."""
+    """A library often listens for clicks around a field or a dialog, or on an option's caption, or nests lists."""
     if part.kind in ("item", "list") and not part.has("row"):
         inner = [each for child in part.children for each in child.walk() if each.kind in _TAKES_VALUES]
-        if len(inner) == 1 and (part.kind == "item" or inner[0].kind in ("combobox", "list")):
+        if (inner and part.kind == "item") or (len(inner) == 1 and inner[0].kind in ("combobox", "list")):
             part.kind = "box"
+        elif part.text and any(
+            child.kind == "item" and _DROPS.fullmatch(child.name) for child in part.children
+        ):
+            part.states |= {"popup"}  # a list from before ARIA shows only by its arrow that it is one
+    elif part.kind == "dialog":
+        for each in part.walk():
+            each.kind = "box" if each.kind == "item" and each.text == part.text else each.kind
     elif part.kind in ("treeitem", "menuitem", "option", "tab"):
         for each in part.walk():
             each.kind = "box" if each.kind == "item" and each.text and each.text == part.name else each.kind

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from rci_agent.agent.stepwise.errand import Errand
-from rci_agent.agent.stepwise.verbs import choices, clicks, drags, moves, tables, values
+from rci_agent.agent.stepwise.pressing import submit
+from rci_agent.agent.stepwise.verbs import choices, clicks, drags, moves, openings, questions, tables, values
 from rci_agent.instructions.plans import Intent
 
 DOERS: dict[str, Callable[[Errand, Intent], None]] = {
@@ -15,13 +16,13 @@ DOERS: dict[str, Callable[[Errand, Intent], None]] = {
     **dict.fromkeys(["tick", "untick", "toggle"], choices.tick),
     "choose": choices.choose,
     **dict.fromkeys(["click", "doubleclick", "rightclick", "hover", "focus"], clicks.click),
-    "open": clicks.open_part,
-    "close": clicks.close,
-    "submit": clicks.submit,
+    "open": openings.open_part,
+    "close": openings.close,
+    "submit": submit,
     "search": tables.search,
     "filter": tables.filter_by,
     "sort": tables.sort,
-    "read": tables.read,
+    "read": questions.read,
     **dict.fromkeys(["goto", "back", "forward", "reload"], moves.navigate),
     "drag": drags.drag,
     "press": moves.press,
@@ -32,9 +33,8 @@ DOERS: dict[str, Callable[[Errand, Intent], None]] = {
 }
 _COUNTED = {"set", "add", "clear", "tick", "untick", "toggle", "choose", "open", "drag"}
 _POINTED = {"click", "doubleclick", "rightclick", "hover", "focus"}
-# The verbs that heed each addition. Any other would leave a part of the goal undone.
+# The verbs that heed each addition but `in`. Any other would leave a part of the goal undone.
 HEEDING = {
-    "in": DOERS.keys(),
     "which": _COUNTED | _POINTED,
     "count": _COUNTED | _POINTED,
     "to": {"click", "drag", "upload", "scroll", "complete", "raise", "lower"},

@@ -11,10 +11,10 @@ from rci_agent.agent.stepwise.entering import enter, is_on, switch
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, note_choice, one_of_kind
 from rci_agent.agent.stepwise.fitting import option_like
+from rci_agent.agent.stepwise.pressing import push
 from rci_agent.agent.stepwise.purposes import cross_of, remove
 from rci_agent.agent.stepwise.scopes import parts_within
 from rci_agent.agent.stepwise.seeking import seek
-from rci_agent.agent.stepwise.verbs.clicks import push
 from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.spelling import letters_of, words_not_in
 

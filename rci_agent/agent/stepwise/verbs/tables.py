@@ -1,4 +1,4 @@
-"""The verbs that search, filter, sort and read."""
+"""The verbs that search, filter and sort."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -12,7 +12,7 @@ from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, one_of_kind
 from rci_agent.agent.stepwise.fitting import option_like
 from rci_agent.agent.stepwise.scopes import places_of
-from rci_agent.agent.stepwise.seeking import PATIENCE_S, seek, turn_to
+from rci_agent.agent.stepwise.seeking import PATIENCE_S, seek
 from rci_agent.agent.stepwise.verbs.values import TYPED, set_value
 from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.spelling import words_not_in
@@ -61,30 +61,30 @@ def filter_by(errand: Errand, intent: Intent) -> None:
     return search(errand, intent)
 
 
-def _title(column: str) -> Sought:
+def title_of(column: str) -> Sought:
     return Sought(column, "click", admits=lambda part: part.is_in_a_header and part.kind not in VALUED)
 
 
-def _as_titled(errand: Errand, column: str) -> str:
+def as_titled(errand: Errand, column: str) -> str:
     """A title is often shorter than what people call its column, as Due is for "due date"."""
     titles = [cell.name or cell.text for row in errand.aliases.header_rows for cell in cells_of(row)]
     within = [title for title in titles if title and not words_not_in(title, column)]
-    return within[0] if len(within) == 1 and not candidates(errand, _title(column)) else column
+    return within[0] if len(within) == 1 and not candidates(errand, title_of(column)) else column
 
 
 def sort(errand: Errand, intent: Intent) -> None:
     """The column's title is clicked until its own values are in the order that was asked for."""
     column, direction = intent.arguments[0], intent.said("by")
-    column = _as_titled(errand, column)
-    if not errand.await_that(lambda: candidates(errand, _title(column)), PATIENCE_S):
+    column = as_titled(errand, column)
+    if not errand.await_that(lambda: candidates(errand, title_of(column)), PATIENCE_S):
         return set_value(errand, Intent("set", ("sort by", f"{column} {direction}".strip())))
     wanted = -1 if errand.picker.serves(direction, "descending") else 1
 
     def is_sorted() -> bool:
-        return _order_under(errand, seek(errand, _title(column))) == wanted
+        return _order_under(errand, seek(errand, title_of(column))) == wanted
 
     for _ in range(3):
-        is_changed = errand.do("click", seek(errand, _title(column))).changed
+        is_changed = errand.do("click", seek(errand, title_of(column))).changed
         if errand.await_that(is_sorted, PATIENCE_S) if direction else is_changed or is_sorted():
             return None
     raise Lost(f'a click on "{column}" does not sort it' + f' "{direction}"' * bool(direction))
@@ -102,29 +102,3 @@ def _order_under(errand: Errand, title: Part) -> int:
         keys = days if all(days) else list(map(float, numbers))
     rises = {(a < b) - (a > b) for a, b in pairwise(keys)} - {0}
     return int(rises.pop()) if len(rises) == 1 else 0
-
-
-def read(errand: Errand, intent: Intent) -> None:
-    errand.answers.append(_value_of(errand, intent.arguments[0], intent.scopes))
-
-
-def _value_of(errand: Errand, label: str, scopes: tuple[str, ...]) -> str:
-    """A cell under its column's title, a field's value, or the words that follow a label."""
-    if scopes and not places_of(errand, scopes[0]):
-        turn_to(errand, scopes)
-    rows = [*{place.row for scope in scopes[:1] for place in places_of(errand, scope) if place.row}]
-    if len(rows) == 1 and candidates(errand, title := _title(_as_titled(errand, label))):
-        at = column_of(seek(errand, title)) or 0
-        return "".join(cell.text for cell in cells_of(rows[0])[at : at + 1])
-    with suppress(Absent):
-        return seek(
-            errand, Sought(label, "value", scopes, admits=lambda p: bool(p.value)), explores=False
-        ).value
-    words = seek(errand, Sought(label, "click", scopes, admits=lambda p: p.kind == "text"), explores=False)
-    if value := words.text.partition(": ")[2]:
-        return value
-    line = next((box for box in words.lineage() if box.text != words.text), words)
-    following = [part for part in line.walk() if part.kind == "text" and part.index > words.index]
-    if not following or words.is_in_a_header:
-        raise Lost(f'"{label}" is on the page, but no one value stands beside it')
-    return following[0].text

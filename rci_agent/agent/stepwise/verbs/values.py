@@ -14,11 +14,12 @@ from rci_agent.agent.stepwise.entering import MOST_NUDGES, enter, switch
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, one_of_kind
 from rci_agent.agent.stepwise.fitting import SURE
+from rci_agent.agent.stepwise.pressing import give_value
 from rci_agent.agent.stepwise.purposes import cross_of, remove, steppers
 from rci_agent.agent.stepwise.scopes import is_closed, is_vague, places_of
 from rci_agent.agent.stepwise.seeking import PATIENCE_S, closed_scope, seek, seek_all, unfold
 from rci_agent.instructions.plans import Intent
-from rci_agent.models.stepwise.spelling import stems_of, words_of
+from rci_agent.models.stepwise.spelling import stems_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
 TYPED = ("field", "combobox")
@@ -30,7 +31,14 @@ def set_value(errand: Errand, intent: Intent) -> None:
     """A label may be that of a field, or of radios, stars or a menu. What is in view is tried first."""
     value = intent.arguments[1]
     is_a_state = errand.picker.serves(value, "on") != errand.picker.serves(value, "off")
-    label = replace(Sought.by(intent, "value"), admits=lambda part: is_a_state or part.kind not in TOGGLES)
+    phrase = intent.arguments[0]
+
+    def may_take_it(part: Part) -> bool:
+        """ "Add a task" is not for the field Search tasks."""
+        only_searches = part.type == "search" and intent.verb == "add" and words_not_in(part.name, phrase)
+        return (is_a_state or part.kind not in TOGGLES) and not only_searches
+
+    label = replace(Sought.by(intent, "value"), admits=may_take_it)
     if not candidates(errand, label) and (opener := closed_scope(errand, label)):
         unfold(errand, opener)
     errand.await_that(lambda: candidates(errand, label) or places_of(errand, label.phrase), PATIENCE_S)
@@ -43,9 +51,10 @@ def set_value(errand: Errand, intent: Intent) -> None:
         set_cell,
         _set_stars,
         _set_counter,
+        _set_name,
         _set_in_menu,
         _set_beside,
-        _set_name,
+        _add_new,
     ):
         with suppress(Absent):
             return way(errand, label, value)
@@ -88,14 +97,35 @@ def _set_field(errand: Errand, label: Sought, value: str) -> None:
 
 
 def _set_beside(errand: Errand, label: Sought, value: str) -> None:
-    """A list that does not say that it is one may still stand right after its label."""
+    """A control that does not say what it is may still stand right after its label."""
     for place in places_of(errand, label.phrase)[:1] if not label.scopes else ():
         following = errand.page.parts[place.end : place.end + MOST_BETWEEN]
         first = next((part for part in following if part.is_control or part.kind == "text"), None)
-        is_free = first and first.kind in ("item", "button") and not place.row and not first.has("covered")
-        if first and is_free and (first.kind == "item" or first.has("popup", "collapsed")):
+        if not first or place.row or first.has("covered"):
+            continue
+        scale = [part for part in first.walk() if part.kind == "text" and number_in(part.text) == part.text]
+        if len(scale) > 2 and (marks := [part for part in scale if part.text == number_in(value)]):
+            errand.do("click", marks[0])  # a slider's numbered notch
+            return errand.touched(first)
+        is_a_list = (first.kind == "item" and first.text) or (first.kind == "button" and is_closed(first))
+        if is_a_list or (first.kind == "field" and not first.has("labelled")):
             return enter(errand, first, value)
     raise Absent
+
+
+def _add_new(errand: Errand, label: Sought, value: str) -> None:
+    """ "Add a task" may begin with the button New task."""
+
+    def makes_one(part: Part) -> bool:
+        others = " ".join(words_not_in(part.name, label.phrase))
+        return part.is_control and part.kind not in VALUED and errand.picker.serves(others, "add")
+
+    if errand.intent.verb != "add":
+        raise Absent
+    button = seek(errand, replace(label, need="click", admits=makes_one), explores=False)
+    steps = errand.steps
+    errand.do("click", button)
+    give_value(errand, value, steps)
 
 
 def _set_name(errand: Errand, label: Sought, value: str) -> None:
