@@ -13,6 +13,7 @@ from rci_agent.agent.stepwise.finding import Sought, candidates
 from rci_agent.agent.stepwise.scopes import parts_within, places_of
 from rci_agent.agent.stepwise.seeking import PATIENCE_S
 from rci_agent.models.stepwise.picker import Use
+from rci_agent.models.stepwise.spelling import words_of
 from rci_agent.runtime.outline import Part
 
 Slot = dict[str, Part]  # the controls of one value, by their units of time. A lone control has the unit "".
@@ -91,15 +92,23 @@ def set_end(errand: Errand, label: Sought, value: str) -> None:
 def _slots(errand: Errand, label: Sought) -> list[Slot]:
     parts = [fit.part for fit in candidates(errand, label) if fit.part.kind in VALUED]
     parts = [part for part in parts if unit_in(part.name)] or parts
-    if len(parts) == 1 and (unit_in(parts[0].name) or parts[0].kind == "slider"):
+    if len(parts) == 1 and (
+        unit_in(parts[0].name) or parts[0].kind == "slider" or _is_an_end(errand, parts[0])
+    ):
         parts = next((some for box in parts[0].lineage() if len(some := _valued(box)) > 1), parts)
     elif not parts and places_of(errand, label.phrase):
         parts = parts_within(errand, (label.phrase, *label.scopes), errand.within_reach(*VALUED))
         is_a_whole = all(
             part.kind == "slider" or unit_in(part.name) or not part.has("labelled", "popup") for part in parts
         )
-        parts *= is_a_whole or all(any(errand.serves(part, end) for end in ENDS) for part in parts)
-    return _in_slots(parts)
+        parts *= is_a_whole or all(_is_an_end(errand, part) for part in parts)
+    return _in_slots([part for part in parts if part.kind == "slider"] or parts)
+
+
+def _is_an_end(errand: Errand, part: Part) -> bool:
+    return any(
+        errand.picker.serves(name, end) for name in (part.name, *words_of(part.name)[:1]) for end in ENDS
+    )
 
 
 def _in_slots(parts: list[Part]) -> list[Slot]:
@@ -110,7 +119,7 @@ def _in_slots(parts: list[Part]) -> list[Slot]:
             slots.append({})
         slots[-1][unit] = part
     slots = [slot if len(slot) > 1 else {"": next(iter(slot.values()))} for slot in slots]
-    return slots if len({part.kind == "slider" for part in parts}) == 1 else []
+    return slots
 
 
 def _valued(box: Part) -> list[Part]:

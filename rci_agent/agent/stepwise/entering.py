@@ -13,6 +13,7 @@ from rci_agent.instructions.dates import written_as
 from rci_agent.models.stepwise.spelling import letters_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
+DATED = ("date", "time", "datetime-local", "month")
 SUGGESTIONS_S, FADING_S, MOST_NUDGES = 1.0, 0.3, 60
 
 
@@ -62,7 +63,7 @@ def enter(errand: Errand, part: Part, value: str, *, adds: bool = False) -> None
         _slide_to(errand, part, value)
     elif part.kind == "slider" or part.type == "number" or part.tag == "spinbutton":
         _enter_number(errand, part, number_in(value) or value)
-    elif part.type in ("date", "time", "datetime-local", "month"):
+    elif part.type in DATED:
         errand.do("fill", part, text=_native(part, value))
     elif _is_a_date(value) and part.type != "textarea":
         _enter_date(errand, part, value)

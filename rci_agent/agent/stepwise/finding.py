@@ -12,7 +12,7 @@ from rci_agent.models.stepwise.picker import Alias, Need
 from rci_agent.models.stepwise.spelling import letters_of, stems_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
-_FILLERS = ("the", "a", "an", "my", "your", "this", "that")
+_FILLERS = ("the", "a", "an", "my", "your", "this", "that", "it")
 _KINDS = {
     "link": ("link", "item"),
     "item": ("menuitem", "treeitem", "option"),
@@ -28,6 +28,7 @@ class Sought:
     scopes: tuple[str, ...] = ()
     kind: str = ""  # as the goal calls it
     admits: Callable[[Part], bool] = lambda part: True
+    prefers: Callable[[Part], bool] = lambda part: True  # among equals
     otherwise: "Sought | None" = None  # a search for the target ends when this is found, too
 
     @classmethod
@@ -90,6 +91,7 @@ def one_of(errand: Errand, sought: Sought, fits: list[Fit]) -> Part:
     tests: list[Callable[[Part], object]] = [
         lambda part: not part.has("disabled"),
         lambda part: part.dialog,
+        sought.prefers,
         errand.is_fresh,
         lambda part: part.kind in TOGGLES and bool(part.row) and sought.need in ("choice", "toggle"),
         lambda part: part.key not in errand.used or sought.need not in ("value", "choice", "toggle"),

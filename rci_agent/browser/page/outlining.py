@@ -106,7 +106,7 @@ def _kind(node: Element) -> PartKind:
 
 
 def _drop_wrapper(part: Part) -> None:
-    """A library often listens for clicks around a field or a dialog, or on an option's caption, or nests lists."""
+    """A library may listen for clicks around a field or a dialog or on a caption, or nest two lists."""
     if part.kind in ("item", "list") and not part.has("row"):
         inner = [each for child in part.children for each in child.walk() if each.kind in _TAKES_VALUES]
         if (inner and part.kind == "item") or (len(inner) == 1 and inner[0].kind in ("combobox", "list")):

@@ -32,7 +32,8 @@ Use = Literal[
     "submit", "confirm", "cancel", "close", "remove", "more", "expand", "next page", "next month",
     "previous month", "next year", "previous year", "increase", "decrease", "search",
     "complaint", "finish", "rename", "on", "off", "descending", "ascending", "all", "area", "entry", "end",
-    "start", "name", "low end", "high end", "finished", "add", "edit", "settings", "slide", "move on", "move back",
+    "start", "name", "low end", "high end", "finished", "add", "edit", "settings", "slide",
+    "move on", "move back",
 ]  # fmt: skip
 NEEDS, SOURCES, USES = get_args(Need), get_args(AliasSource), get_args(Use)
 KINDS = (

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, texts_in
-from rci_agent.agent.stepwise.amounts import count_in, day_in, number_in
+from rci_agent.agent.stepwise.amounts import count_in, day_in, number_in, time_in
 from rci_agent.agent.stepwise.calendars import calendar_on, pick_day
 from rci_agent.agent.stepwise.composites import is_past, set_composite, set_end
 from rci_agent.agent.stepwise.counting import targets
 from rci_agent.agent.stepwise.editing import rename, set_cell
-from rci_agent.agent.stepwise.entering import MOST_NUDGES, enter, switch
+from rci_agent.agent.stepwise.entering import DATED, MOST_NUDGES, enter, switch
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, one_of_kind
 from rci_agent.agent.stepwise.fitting import SURE
@@ -38,7 +38,7 @@ def set_value(errand: Errand, intent: Intent) -> None:
         only_searches = part.type == "search" and intent.verb == "add" and words_not_in(part.name, phrase)
         return (is_a_state or part.kind not in TOGGLES) and not only_searches
 
-    label = replace(Sought.by(intent, "value"), admits=may_take_it)
+    label = replace(Sought.by(intent, "value"), admits=may_take_it, prefers=lambda part: _suits(value, part))
     if not candidates(errand, label) and (opener := closed_scope(errand, label)):
         unfold(errand, opener)
     errand.await_that(lambda: candidates(errand, label) or places_of(errand, label.phrase), PATIENCE_S)
@@ -76,6 +76,16 @@ def set_value(errand: Errand, intent: Intent) -> None:
     )
 
 
+def _suits(value: str, part: Part) -> bool:
+    """Of Pick-up city and Pick-up date, only one is for Leeds."""
+    if part.options:
+        return any(not words_not_in(value, option) for option in part.options)
+    if day_in(value, year=2000) or time_in(value):
+        return part.type in DATED or bool({"date", "time"} & {*words_of(part.name)})
+    is_dated = part.type in DATED or "date" in words_of(part.name)
+    return not is_dated and (bool(number_in(value)) or (part.kind != "slider" and part.type != "number"))
+
+
 def _make_way(errand: Errand, label: Sought, value: str) -> None:
     """If the next step moves the other end of this range, and this one would pass it, that goes first."""
     following = errand.following
@@ -98,7 +108,8 @@ def _set_field(errand: Errand, label: Sought, value: str) -> None:
 
 def _set_beside(errand: Errand, label: Sought, value: str) -> None:
     """A control that does not say what it is may still stand right after its label."""
-    for place in places_of(errand, label.phrase)[:1] if not label.scopes else ():
+    is_open = all(is_vague(errand, scope) for scope in label.scopes)
+    for place in places_of(errand, label.phrase)[:1] if is_open else ():
         following = errand.page.parts[place.end : place.end + MOST_BETWEEN]
         first = next((part for part in following if part.is_control or part.kind == "text"), None)
         if not first or place.row or first.has("covered"):
@@ -107,7 +118,9 @@ def _set_beside(errand: Errand, label: Sought, value: str) -> None:
         if len(scale) > 2 and (marks := [part for part in scale if part.text == number_in(value)]):
             errand.do("click", marks[0])  # a slider's numbered notch
             return errand.touched(first)
-        is_a_list = (first.kind == "item" and first.text) or (first.kind == "button" and is_closed(first))
+        is_a_list = (first.kind == "item" and (first.text or not number_in(value))) or (
+            first.kind == "button" and is_closed(first)
+        )
         if is_a_list or (first.kind == "field" and not first.has("labelled")):
             return enter(errand, first, value)
     raise Absent
@@ -232,9 +245,10 @@ def _free_field(errand: Errand, intent: Intent) -> Part:
     last = errand.last_here
     if last and last.kind in TYPED and errand.before.verb in ("click", "focus", "clear", "open", "press"):
         return last
-    if intent.scopes:
+    if intent.scopes and not any(map(errand.is_fresh, errand.within_reach(*TYPED))):
         with suppress(Absent):
-            return seek(errand, Sought(intent.scopes[0], "value", intent.scopes[1:]), explores=False)
+            named = Sought(intent.scopes[0], "value", intent.scopes[1:], admits=lambda p: p.kind in VALUED)
+            return seek(errand, named, explores=False)
         return seek(errand, Sought("text field", "value", intent.scopes))
 
     def free() -> list[Part]:
@@ -243,8 +257,8 @@ def _free_field(errand: Errand, intent: Intent) -> Part:
 
     if not errand.await_that(free, 1):
         raise Absent("no field is there to type in")
-    named = (Sought.by(later, "value") for later in errand.ahead if later.verb == "set")
-    claimed = {fit.part for sought in named for fit in candidates(errand, sought) if fit.odds > SURE}
+    wanted = (Sought.by(later, "value") for later in errand.ahead if later.verb == "set")
+    claimed = {fit.part for sought in wanted for fit in candidates(errand, sought) if fit.odds > SURE}
     fields = [field for field in free() if field not in claimed] or free()
     next_click = [Sought.by(step, "click") for step in errand.ahead[:1] if step.verb == "click"]
     pressed = [fit.part for sought in next_click for fit in candidates(errand, sought)]
