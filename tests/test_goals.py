@@ -16,7 +16,11 @@ from rci_agent.instructions.plans import PLAN_VERBS, Intent, parse_plan, written
 
 @pytest.fixture(scope="module")
 def training():
-    return [*islice(samples(1), 300), *islice(samples(1, stretch=2), 200)]
+    return [
+        *islice(samples(1), 300),
+        *islice(samples(1, stretch=2), 100),
+        *islice(samples(1, stretch=4), 200),
+    ]
 
 
 @pytest.fixture(scope="module")

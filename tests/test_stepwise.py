@@ -316,6 +316,96 @@ def test_a_form_is_sent_for_the_expected_text_unless_the_person_is_against_it(
     assert (result.status, desk.state) == (status, [noted, {"city": "Lima"}])
 
 
+# Values in several controls, and things that move or unfold
+
+PAIRS = """<a href=# onclick="note('audits')">Audits</a>
+<p><label>Home phone <input name=home></label> <label>Work phone <input name=work></label>
+<div><p>Budget</p><div><input type=range name=low value=10 oninput="value = Math.min(value, high.value)">
+<input type=range name=high id=high value=30></div></div>
+<fieldset><legend>Born</legend><input aria-label=Day name=day> <select aria-label=Month name=month><option>January<option>March</select>
+<input aria-label=Year name=year></fieldset>
+<fieldset><legend>Alarm</legend><input aria-label=Hour name=hour> <input aria-label=Minute name=minute>
+<select aria-label=AM/PM name=half><option>AM<option>PM</select></fieldset>
+<p><label>Pick-up date <input name=date></label> <label>Pick-up city <input name=city></label>
+<p><label><input type=checkbox name=pet> I am bringing a pet</label>"""
+LISTS = """<h1>Products</h1><p><input placeholder="New task" id=task> <button onclick="note(task.value)">Add</button>
+<table><tr><th><input type=checkbox name=all><th><th>Name<th>Price<th>State
+<tr><td><input type=checkbox name=lamp><td><button aria-expanded=false onclick="note('unfolded'); ariaExpanded = true">+</button>
+<td>Lamp<td><span onclick="edit(this)">12</span><td><select name=state><option>Packed<option>Shipped</select></table>
+<script>function edit(words) {
+  const field = document.createElement("input");
+  field.onkeydown = ({key}) => key == "Enter" && (note(words.textContent = field.value), field.replaceWith(words));
+  words.replaceWith(field);
+}</script>"""
+TRANSFER = """<div><div><h3>Available</h3><div role=listbox id=ours>
+<div role=option onclick="ariaSelected = true">Sales</div><div role=option onclick="ariaSelected = true">Reporting</div></div></div>
+<div><button onclick="note('all')">&gt;&gt;</button><button onclick="move()">&gt;</button><button>&lt;</button></div>
+<div><h3>Granted</h3><div role=listbox id=theirs></div></div></div>
+<script>const move = () => ours.querySelectorAll("[aria-selected]").forEach((each) => (theirs.append(each), note(each.textContent)))</script>"""
+SORTABLE = (
+    "<ul id=menu>"
+    + "".join(f"<li draggable=true>{name}</li>" for name in ("Soup", "Fish", "Cake"))
+    + """</ul><script>let held; menu.ondragstart = ({target}) => held = target; menu.ondragover = (event) => event.preventDefault();
+menu.ondrop = ({target}) => (held.compareDocumentPosition(target) & 2 ? target.before(held) : target.after(held), note(menu.textContent))</script>"""
+)
+WIZARD = """<ol><li>Details<li>Payment</ol><section id=one><label>Name <input name=name></label>
+<button onclick="one.hidden = true; two.hidden = false">Next</button></section><section id=two hidden><h2>Payment</h2>
+<label><input type=radio name=invoice> Invoice</label><button onclick="note('ordered')">Finish</button></section>"""
+
+
+@pytest.mark.parametrize(
+    ("page", "plan", "noted", "changed"),
+    cases(
+        (PAIRS, 'set "Budget" "50 to 80"', [], {"low": "50", "high": "80"}),
+        (PAIRS, 'set "upper handle" "45" in "Budget"', [], {"high": "45"}),
+        (PAIRS, 'set "Born" "9 March 1990"', [], {"day": "9", "month": "March", "year": "1990"}),
+        (PAIRS, 'set "Alarm" "21:45"', [], {"hour": "9", "minute": "45", "half": "PM"}),
+        (PAIRS, 'set "pick-up" "Leeds"\ntick "I\'m bringing a pet"', [], {"city": "Leeds", "pet": True}),
+        (LISTS, 'add "task" "Buy milk"', ["Buy milk"], {}),
+        (LISTS, 'set "price" "15" in "Lamp"', ["15"], {}),
+        (LISTS, 'click "shipped" in "Lamp"\nopen "Lamp"', ["unfolded"], {"state": "Shipped"}),
+        (LISTS, 'tick "products" which "all"', [], {"all": True}),
+        (TRANSFER, 'drag "Reporting" to "Granted"', ["Reporting"], {}),
+        (SORTABLE, 'drag "Cake" to "top"', ["CakeSoupFish"], {}),
+        (SORTABLE, 'drag "Soup" before "Cake"', ["FishSoupCake"], {}),
+        (TABLE, 'click "Edit for Bob Ray"', ["edit Bob Ray"], {}),
+    ),
+)
+def test_a_widget_of_several_parts_is_worked_as_one(desk, page, plan, noted, changed):
+    result = desk.pursue(page, plan=plan)
+    assert (result.status, desk.state) == ("claimed", [noted, changed]), result.reason
+
+
+def test_a_wizard_goes_on_only_to_a_step_that_the_goal_names(desk):
+    result = desk.pursue(WIZARD, "On the Payment step, choose Invoice", plan='choose "Invoice" in "Payment"')
+    assert (result.status, desk.state) == ("claimed", [[], {"invoice": True}])
+    result = desk.pursue(WIZARD, "Choose Invoice", plan='choose "Invoice"')
+    assert (result.status, result.spent.steps) == ("failed", 0)
+
+
+def test_a_task_is_marked_done_by_its_checkbox(desk):
+    result = desk.pursue(NEAR, plan='click "done" in "Buy milk"')
+    assert (result.status, desk.state) == ("claimed", [[], {"milk": True}])
+
+
+def test_a_question_is_not_confirmed_against_the_goal(desk):
+    result = desk.pursue(ASKING, plan='click "Delete" in "Report" through\nrefrain')
+    assert (result.status, desk.state) == ("failed", UNTOUCHED)
+
+
+def test_a_component_s_hidden_field_and_switch_go_by_their_labels(desk):
+    page = """<my-field></my-field><label>Child lock <my-switch></my-switch></label><label>Voice <my-switch></my-switch></label>
+    <button role=switch id=backups aria-checked=false onclick="note('backups'); ariaChecked = true"
+    style="position: absolute; clip: rect(0, 0, 0, 0)"></button><label for=backups>Backups</label><script>
+    const fill = (host, html) => host.attachShadow({mode: "open"}).innerHTML = html;
+    fill(document.querySelector("my-field"), `Title <div style="opacity: 0"><input aria-label=Title onchange="note(value)"></div>`);
+    document.querySelectorAll("my-switch").forEach((host, n) => fill(host, `<input type=checkbox onclick="note(${n})">`));
+    </script>"""
+    result = desk.pursue(page, plan='set "Title" "Home"\ntick "Backups"')
+    assert result.status == "claimed" and desk.session.act('tick "Voice"')
+    assert desk.state == [["Home", "backups", 1], {}]
+
+
 # Near misses, which must change nothing
 
 NEAR = """<p><label>Email <input name=email value=ann@example.org></label>
@@ -333,7 +423,12 @@ NEAR = """<p><label>Email <input name=email value=ann@example.org></label>
         (NEAR, 'set "Language" "C"'),
         (NEAR, 'click "Mark unpaid"'),
         (NEAR, 'click "Delete" in "Buy milk" through'),
-        (NEAR, 'click "Completed" in "Buy milk"'),
+        (PAIRS, 'set "phone" "555-0100"'),
+        (PAIRS, 'set "second phone" "555 0100"'),
+        (PAIRS, 'set "Born" "31 February 1990"'),
+        (PAIRS, 'click "request an audit"'),
+        (TABLE, 'click "done" in "Bob Ray"'),
+        (TABLE, 'tick "unpaid invoices" which "all"'),
         (TABLE, 'click "Delete" in "Bob Ray" in "Oslo" through'),
         (FORM, 'tick "Newsletter" to "Bob"'),
         (NEAR, 'click "Print" in "Mark paid"'),

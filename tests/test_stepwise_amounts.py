@@ -10,6 +10,7 @@ from rci_agent.agent.stepwise.amounts import (
     count_in,
     date_form,
     day_in,
+    ends_in,
     month_in,
     number_in,
     place_in,
@@ -31,6 +32,16 @@ def test_a_number_is_read_back_from_its_usual_forms():
         assert (number_in(f"€{decimal}"), number_in(f"-{decimal} °C")) == (decimal, f"-{decimal}")
         assert count_in(decimal) is None
         assert number_in(f"{whole} or {whole + 1}") == ""
+
+
+def test_a_range_is_read_back_as_its_two_ends():
+    for first, last in zip(DAYS[::2], DAYS[1::2], strict=True):
+        for form, joint in (("YYYY-MM-DD", " to "), ("D MMMM YYYY", " - "), ("MMMM D, YYYY", " until ")):
+            ends = ends_in(joint.join(written_as(day, form) for day in (first, last)))
+            assert tuple(map(day_in, ends)) == (first, last)
+    assert tuple(map(day_in, ends_in("14 to 20 May 2031"))) == (date(2031, 5, 14), date(2031, 5, 20))
+    assert tuple(map(number_in, ends_in("between $20 and $1,200"))) == ("20", "1200")
+    assert [ends_in(text) for text in ("2031-05-14", "Dover to Calais", "-5")] == [None] * 3
 
 
 def test_small_numbers_are_read_from_words():

@@ -41,7 +41,8 @@ def test_nearly_every_goal_can_be_taught(examples):
 
 def test_a_few_steps_lower_the_loss(base, batch, tmp_path, monkeypatch):
     monkeypatch.setattr(train_reader, "batches", lambda seed, split, stretch: iter([batch] * 6))
-    train_reader.train(tmp_path / "reader.safetensors", 6, "training", seed=0)
+    monkeypatch.setattr(train_reader, "STRETCHES", (6,))
+    train_reader.train(tmp_path / "reader.safetensors", "training", seed=0)
     saved = safetensors.numpy.load_file(tmp_path / "reader.safetensors")
     trained = {name: torch.from_numpy(each).float() for name, each in saved.items()}
     torch.manual_seed(0)  # for the weights that it started from

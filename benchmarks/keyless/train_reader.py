@@ -191,7 +191,7 @@ def train(out: Path, split: Split, seed: int) -> None:
             if step > DECAYS_AFTER and name.endswith((".a", ".b")):
                 each.data *= 1 - MUON_RATE * rate * DECAY
         losses.append(loss.item())
-        if step % 100 == 0:
+        if step % 100 == 0 or step == sum(STRETCHES):
             print(
                 f"step {step}: loss {sum(losses) / len(losses):.4f}, {time.monotonic() - started:.0f} s",
                 flush=True,

@@ -8,6 +8,7 @@ from rci_agent.models.stepwise.spelling import stems_of, words_not_in
 from rci_agent.runtime.outline import CONTROL_KINDS, Outline, Part
 
 VALUED = ("field", "combobox", "list", "slider")
+TYPED = ("field", "combobox")
 TOGGLES = ("checkbox", "switch", "radio")
 PRESSED = ("button", "link", "item", "tab", "menuitem", "treeitem", "option", "shape")
 SUITED: dict[Need, tuple[str, ...]] = {

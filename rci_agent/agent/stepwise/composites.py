@@ -8,7 +8,7 @@ from rci_agent.agent.stepwise.aliases import VALUED
 from rci_agent.agent.stepwise.amounts import day_in, ends_in, number_in, time_in, unit_in
 from rci_agent.agent.stepwise.calendars import calendar_on, pick_day, settle_picker
 from rci_agent.agent.stepwise.entering import enter
-from rci_agent.agent.stepwise.errand import Absent, Errand
+from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates
 from rci_agent.agent.stepwise.scopes import parts_within, places_of
 from rci_agent.agent.stepwise.seeking import PATIENCE_S
@@ -25,9 +25,11 @@ def set_composite(errand: Errand, label: Sought, value: str) -> None:
     if ends := ends_in(value):
         with suppress(Absent):
             return _set_range(errand, label, ends)
-    slots = _slots(errand, label) if day_in(value, year=2000) or time_in(value) else []
-    if time_in(value) and len(slots) == 1 and "" in slots[0] and slots[0][""].has("readonly"):
-        slots = _opened_by(errand, slots[0][""])
+    is_for_a_part = any(map(unit_in, words_of(label.phrase))) and not (day_in(value) or time_in(value))
+    slots = _slots(errand, label) if any(map(str.isdigit, value)) and not is_for_a_part else []
+    lone = slots[0].get("") if len(slots) == 1 else None
+    if time_in(value) and lone and lone.has("readonly") and candidates(errand, label):
+        slots = _opened_by(errand, lone)
     if len(slots) != 1 or "" in slots[0]:
         raise Absent
     return _fill(errand, slots[0], value)
@@ -38,11 +40,16 @@ def _set_range(errand: Errand, label: Sought, ends: tuple[str, str]) -> None:
     slots = _slots(errand, label)
     if not slots and errand.picker.serves(noun, "area"):
         slots = _slots(errand, replace(label, phrase=name))
-    if len(slots) == 2:
+    if _is_a_range(errand, slots):
         turns = list(zip(slots, ends, strict=True))
         for slot, words in turns[:: -1 if "" in slots[1] and is_past(ends[0], slots[1][""].value) else 1]:
             _fill(errand, slot, words)
-    elif len(slots) == 1 and "" in slots[0] and all(day_in(end, year=2000) for end in ends):
+    elif (
+        len(slots) == 1
+        and "" in slots[0]
+        and candidates(errand, label)
+        and all(day_in(end, year=2000) for end in ends)
+    ):
         _pick_days(errand, slots[0][""], ends)
     else:
         raise Absent
@@ -76,6 +83,8 @@ def set_end(errand: Errand, label: Sought, value: str) -> None:
     first, _, rest = label.phrase.partition(" ")
     most, _, last = label.phrase.rpartition(" ")
     for end, name in ((label.phrase, ""), (first, rest), (last, most)):
+        if name and errand.picker.serves(name, "rename"):  # a first name is no end
+            continue
         if len(meant := [at for at, use in enumerate(ENDS) if errand.picker.serves(end, use)]) != 1:
             continue
         is_unnamed = not name or errand.picker.serves(name, "area")
@@ -84,9 +93,15 @@ def set_end(errand: Errand, label: Sought, value: str) -> None:
             slots = _slots(errand, Sought(names[0], "value", names[1:]))
         else:
             slots = [{"": part} for part in errand.within_reach("slider")]
-        if len(slots) == 2:
+        if _is_a_range(errand, slots):
             return _fill(errand, slots[meant[0]], value)
     raise Absent
+
+
+def _is_a_range(errand: Errand, slots: list[Slot]) -> bool:
+    """Home phone and Work phone are no range, whatever the dash in 555-0100."""
+    lone = [slot[""] for slot in slots if "" in slot]
+    return len(slots) == 2 and all(part.kind == "slider" or _is_an_end(errand, part) for part in lone)
 
 
 def _slots(errand: Errand, label: Sought) -> list[Slot]:
@@ -98,17 +113,12 @@ def _slots(errand: Errand, label: Sought) -> list[Slot]:
         parts = next((some for box in parts[0].lineage() if len(some := _valued(box)) > 1), parts)
     elif not parts and places_of(errand, label.phrase):
         parts = parts_within(errand, (label.phrase, *label.scopes), errand.within_reach(*VALUED))
-        is_a_whole = all(
-            part.kind == "slider" or unit_in(part.name) or not part.has("labelled", "popup") for part in parts
-        )
-        parts *= is_a_whole or all(_is_an_end(errand, part) for part in parts)
     return _in_slots([part for part in parts if part.kind == "slider"] or parts)
 
 
 def _is_an_end(errand: Errand, part: Part) -> bool:
-    return any(
-        errand.picker.serves(name, end) for name in (part.name, *words_of(part.name)[:1]) for end in ENDS
-    )
+    words = words_of(part.name)
+    return any(errand.picker.serves(word, end) for word in (*words[:1], *words[-1:]) for end in ENDS)
 
 
 def _in_slots(parts: list[Part]) -> list[Slot]:
@@ -118,8 +128,7 @@ def _in_slots(parts: list[Part]) -> list[Slot]:
         if not unit or not slots or slots[-1].keys() & {unit, ""}:
             slots.append({})
         slots[-1][unit] = part
-    slots = [slot if len(slot) > 1 else {"": next(iter(slot.values()))} for slot in slots]
-    return slots
+    return [slot if len(slot) > 1 else {"": next(iter(slot.values()))} for slot in slots]
 
 
 def _valued(box: Part) -> list[Part]:
@@ -131,7 +140,7 @@ def _fill(errand: Errand, slot: Slot, value: str) -> None:
         return enter(errand, errand.now(slot[""]), value)
     pieces = _pieces(value, slot)
     if len(pieces) < 2 or pieces.keys() - slot.keys():
-        raise Absent(f'"{value}" does not fit the boxes for {", ".join(slot)}')
+        raise Lost(f'"{value}" does not fit the boxes for {", ".join(slot)}')
     for unit, words in pieces.items():
         part = errand.now(slot[unit])
         if unit != "half" or part.kind != "field":

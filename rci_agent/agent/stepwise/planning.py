@@ -29,7 +29,8 @@ class Planning:
         second = self._read_beside_page()
         evidence = _evidence(self._goal, draft, self._named)
         # Evidence may be chance, as when the page has a Select button and the goal says "select".
-        reading = second if _sureness(second) > _sureness(draft) * (0.5 if evidence else 1) else draft
+        is_mended = len(_evidence(self._goal, second, self._named)) < len(evidence)
+        reading = second if _sureness(second) > _sureness(draft) * (0.5 if is_mended else 1) else draft
         self._note_critique(evidence, reading, is_changed=reading.plan != draft.plan)
         if doubt := self._doubt(reading):
             raise Lost(f"{doubt}: {LARGER_MODEL}")

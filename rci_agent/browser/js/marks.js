@@ -105,7 +105,7 @@ function labelsOf(element) {
 export function labelOf(element) {
   const ownText = (label) =>
     label.ariaLabel || [...plain(label).childNodes]
-      .filter((node) => !node.matches?.("select, textarea, [role=listbox]") && (node.checkVisibility?.() !== false || !label.checkVisibility()))
+      .filter((node) => !(node instanceof Comment) && !node.matches?.("select, textarea, [role=listbox]") && (node.checkVisibility?.() !== false || !label.checkVisibility()))
       .map((node) => (node.querySelector?.("[role=listbox]") ? ownText(node) : (node.alt ?? node.innerText ?? node.data ?? "")))
       .join("");
   const words = squeeze(labelsOf(element).map(ownText).join(" "));

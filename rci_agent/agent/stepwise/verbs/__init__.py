@@ -4,14 +4,24 @@ from collections.abc import Callable
 
 from rci_agent.agent.stepwise.errand import Errand
 from rci_agent.agent.stepwise.pressing import submit
-from rci_agent.agent.stepwise.verbs import choices, clicks, drags, moves, openings, questions, tables, values
+from rci_agent.agent.stepwise.verbs import (
+    choices,
+    clicks,
+    drags,
+    moves,
+    openings,
+    questions,
+    tables,
+    values,
+    writing,
+)
 from rci_agent.instructions.plans import Intent
 
 DOERS: dict[str, Callable[[Errand, Intent], None]] = {
     **dict.fromkeys(["set", "add"], values.set_value),
     **dict.fromkeys(["raise", "lower"], values.change_number),
-    "type": values.type_value,
-    "complete": values.complete,
+    "type": writing.type_value,
+    "complete": writing.complete,
     "clear": values.clear,
     **dict.fromkeys(["tick", "untick", "toggle"], choices.tick),
     "choose": choices.choose,

@@ -1,11 +1,12 @@
 """The verb that reads a value."""
 
+import re
 from contextlib import suppress
 
 from rci_agent.agent.stepwise.aliases import cells_of, column_of
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates
-from rci_agent.agent.stepwise.scopes import places_of
+from rci_agent.agent.stepwise.scopes import parts_within, places_of
 from rci_agent.agent.stepwise.seeking import seek, turn_to
 from rci_agent.agent.stepwise.verbs.tables import as_titled, title_of
 from rci_agent.instructions.plans import Intent
@@ -30,6 +31,10 @@ def _value_of(errand: Errand, label: str, scopes: tuple[str, ...]) -> str:
     with suppress(Absent):
         field = Sought(label, "value", scopes, admits=lambda part: bool(part.value))
         return seek(errand, field, explores=False).value
+    texts = [part for part in errand.page.parts if part.kind == "text" and not part.has("covered")]
+    counts = [part for part in texts if re.search(rf"(?i)\d {re.escape(label)}\b", part.text)]
+    if len(counts := parts_within(errand, scopes, counts)) == 1:  # as in "Showing 12 results"
+        return counts[0].text
     text = Sought(label, "click", scopes, admits=lambda part: part.kind == "text")
     return _beside(label, seek(errand, text, explores=False))
 
@@ -37,7 +42,7 @@ def _value_of(errand: Errand, label: str, scopes: tuple[str, ...]) -> str:
 def _beside(label: str, words: Part) -> str:
     if value := words.text.partition(": ")[2]:
         return value
-    if any(word[0].isdigit() for word in words_not_in(words.text, label)):  # as in "12 results"
+    if any(word[0].isdigit() for word in words_not_in(words.text, label)):  # as in "Total 12"
         return words.text
     line = next((box for box in words.lineage() if box.text != words.text), words)
     following = [part for part in line.walk() if part.kind == "text" and part.index > words.index]

@@ -1,30 +1,28 @@
 """The verbs that give a field a value."""
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 
-from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, texts_in
-from rci_agent.agent.stepwise.amounts import count_in, day_in, number_in, time_in
+from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
+from rci_agent.agent.stepwise.amounts import day_in, number_in, time_in
 from rci_agent.agent.stepwise.calendars import calendar_on, pick_day
 from rci_agent.agent.stepwise.composites import is_past, set_composite, set_end
 from rci_agent.agent.stepwise.counting import targets
 from rci_agent.agent.stepwise.editing import rename, set_cell
 from rci_agent.agent.stepwise.entering import DATED, MOST_NUDGES, enter, switch
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
-from rci_agent.agent.stepwise.finding import Sought, candidates, one_of_kind
-from rci_agent.agent.stepwise.fitting import SURE
+from rci_agent.agent.stepwise.finding import Sought, candidates
 from rci_agent.agent.stepwise.pressing import give_value
-from rci_agent.agent.stepwise.purposes import cross_of, remove, steppers
+from rci_agent.agent.stepwise.purposes import cross_of, remove
 from rci_agent.agent.stepwise.scopes import is_closed, is_vague, places_of
 from rci_agent.agent.stepwise.seeking import PATIENCE_S, closed_scope, seek, seek_all, unfold
+from rci_agent.agent.stepwise.tallies import set_counter, set_stars
 from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.spelling import stems_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
-TYPED = ("field", "combobox")
 _ONE_OF_SEVERAL = ("radio", "option", "tab")
-FEWEST_STARS, MOST_BETWEEN = 5, 8
+MOST_BETWEEN = 8
 
 
 def set_value(errand: Errand, intent: Intent) -> None:
@@ -43,27 +41,14 @@ def set_value(errand: Errand, intent: Intent) -> None:
         unfold(errand, opener)
     errand.await_that(lambda: candidates(errand, label) or places_of(errand, label.phrase), PATIENCE_S)
     _make_way(errand, label, value)
-    for way in (
-        set_composite,
-        _set_field,
-        set_end,
-        _set_in_group,
-        set_cell,
-        _set_stars,
-        _set_counter,
-        _set_name,
-        _set_in_menu,
-        _set_beside,
-        _add_new,
-    ):
-        with suppress(Absent):
-            return way(errand, label, value)
-    if day_in(value, year=2000) and calendar_on(errand):
-        return pick_day(errand, value)
+    with suppress(Absent):
+        return _set_in_view(errand, label, value)
     in_group = Sought(value, "choice", (label.phrase, *label.scopes))
     try:
         found = seek_all(errand, replace(label, otherwise=in_group))
     except Absent:
+        with suppress(Absent):  # the search may have brought its record or its tab
+            return _set_in_view(errand, label, value)
         if _set_by_value(errand, label, value):
             return None
         raise
@@ -71,9 +56,18 @@ def set_value(errand: Errand, intent: Intent) -> None:
         return _set_in_group(errand, label, value)
     with suppress(Absent):
         return set_composite(errand, label, value)
-    return _set_field(
-        errand, replace(label, admits=[fit.part for fit in found].__contains__, scopes=()), value
-    )
+    parts = [fit.part for fit in found]
+    return _set_field(errand, replace(label, admits=parts.__contains__, scopes=()), value)
+
+
+def _set_in_view(errand: Errand, label: Sought, value: str) -> None:
+    plain = (set_composite, _set_field, set_end, set_stars, _set_in_group, set_cell, set_counter)
+    for way in (*plain, _set_name, _set_in_menu, _set_beside, _add_new):
+        with suppress(Absent):
+            return way(errand, label, value)
+    if not (day_in(value, year=2000) and calendar_on(errand)):
+        raise Absent
+    return pick_day(errand, value)
 
 
 def _suits(value: str, part: Part) -> bool:
@@ -157,47 +151,6 @@ def _set_in_group(errand: Errand, label: Sought, value: str) -> None:
     raise Absent
 
 
-def _set_stars(errand: Errand, label: Sought, value: str) -> None:
-    """A row of like controls with no words, after the label or in the record."""
-    stars = count_in(value)
-    marks = [p for p in errand.within_reach("radio", "button", "item") if not any(map(str.isalnum, p.text))]
-    is_open = all(is_vague(errand, scope) for scope in label.scopes)
-    records = [place for scope in label.scopes[:1] for place in places_of(errand, scope) if place.row]
-    for place in (
-        (records if label.scopes and not is_open else places_of(errand, label.phrase)) if stars else ()
-    ):
-        for box in place.lineage():
-            near = [mark for mark in marks if box.holds(mark) and mark.index > place.index]
-            for kind in ("button", "radio", "item"):
-                row = [mark for mark in near if mark.kind == kind]
-                sorts = {re.sub(r"\d|s\b", "", mark.name) for mark in row}  # a row of icons has many names
-                if stars and len(row) >= max(FEWEST_STARS, stars) and len(sorts) < 3:
-                    named = [mark for mark in row if str(stars) in words_of(mark.name)[:2]]
-                    errand.do("click", (named or row[stars - 1 :])[0])
-                    return
-            if box.has("row"):
-                break
-    raise Absent
-
-
-def _set_counter(errand: Errand, label: Sought, value: str) -> None:
-    """A number that is only text, between a minus and a plus."""
-    words = candidates(errand, Sought(label.phrase, "place", label.scopes)) if number_in(value) else []
-    for fit in words:
-        box = fit.part.cluster
-        figures = [p for p in box.walk() if p.kind == "text" and number_in(p.text) == p.text]
-        for figure in figures if len(figures) == 1 else ():
-            if buttons := steppers(errand, figure):
-                holder = buttons[0].shared_with(buttons[1])
-                gap = round(float(number_in(value)) - float(figure.text))
-                for _ in range(min(abs(gap), MOST_NUDGES)):
-                    errand.do("click", errand.now(buttons[gap < 0]))
-                if number_in(value) not in texts_in(errand.now(holder)):
-                    raise Lost(f'its buttons did not bring "{label.phrase}" to {value}')
-                return
-    raise Absent
-
-
 def _set_in_menu(errand: Errand, label: Sought, value: str) -> None:
     """The label is that of a button which opens a menu, a section or a calendar."""
     is_a_date = bool(day_in(value, year=2000))
@@ -231,66 +184,6 @@ def _set_by_value(errand: Errand, label: Sought, value: str) -> bool:
     else:
         switch(errand, parts[0], True)
     return True
-
-
-def type_value(errand: Errand, intent: Intent) -> None:
-    if errand.page.root.type == "prompt":
-        errand.do("dialog accept", text=intent.arguments[0])
-    else:
-        enter(errand, _free_field(errand, intent), intent.arguments[0])
-
-
-def _free_field(errand: Errand, intent: Intent) -> Part:
-    """For a value whose field is not named: the one just reached, or the next that no other step wants."""
-    last = errand.last_here
-    if last and last.kind in TYPED and errand.before.verb in ("click", "focus", "clear", "open", "press"):
-        return last
-    if intent.scopes and not any(map(errand.is_fresh, errand.within_reach(*TYPED))):
-        with suppress(Absent):
-            named = Sought(intent.scopes[0], "value", intent.scopes[1:], admits=lambda p: p.kind in VALUED)
-            return seek(errand, named, explores=False)
-        return seek(errand, Sought("text field", "value", intent.scopes))
-
-    def free() -> list[Part]:
-        fields = [field for field in errand.within_reach(*TYPED) if not field.has("disabled", "readonly")]
-        return [field for field in fields if field.key not in errand.used]
-
-    if not errand.await_that(free, 1):
-        raise Absent("no field is there to type in")
-    wanted = (Sought.by(later, "value") for later in errand.ahead if later.verb == "set")
-    claimed = {fit.part for sought in wanted for fit in candidates(errand, sought) if fit.odds > SURE}
-    fields = [field for field in free() if field not in claimed] or free()
-    next_click = [Sought.by(step, "click") for step in errand.ahead[:1] if step.verb == "click"]
-    pressed = [fit.part for sought in next_click for fit in candidates(errand, sought)]
-    for test in (
-        errand.is_fresh,
-        lambda field: not field.value and not field.has("filled"),
-        lambda field: any(_are_together(field, button) for button in pressed),
-        lambda field: field.has("focused"),
-        lambda field: field.type in ("", "text", "textarea", "email"),
-    ):
-        fields = list(filter(test, fields)) or fields
-    return one_of_kind(errand, fields)
-
-
-def _are_together(field: Part, button: Part) -> bool:
-    """Whether the button is the first one after the field, in the smallest box that has any."""
-    box = next((box for box in field.lineage() if any(p.kind == "button" for p in box.controls)), field)
-    return button is next((p for p in box.controls if p.kind == "button" and p.index > field.index), None)
-
-
-def complete(errand: Errand, intent: Intent) -> None:
-    start, end, steps = intent.arguments[0].casefold(), intent.said("to").casefold(), errand.steps
-    errand.do("fill", field := _free_field(errand, intent), text=intent.arguments[0])
-
-    def suggestions() -> list[Part]:
-        offered = {part: part.text.casefold() for part in errand.since(steps) if part.is_control}
-        return [part for part, text in offered.items() if text.startswith(start) and text.endswith(end)]
-
-    if not (offered := errand.await_that(suggestions, 3)):
-        raise Lost(f'nothing that is suggested starts with "{start}"')
-    errand.do("click", offered[0])
-    errand.touched(field)
 
 
 def clear(errand: Errand, intent: Intent) -> None:

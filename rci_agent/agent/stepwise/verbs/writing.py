@@ -1,0 +1,72 @@
+"""The verbs that type without naming a field."""
+
+from contextlib import suppress
+
+from rci_agent.agent.stepwise.aliases import TYPED, VALUED
+from rci_agent.agent.stepwise.entering import enter
+from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
+from rci_agent.agent.stepwise.finding import Sought, candidates, one_of_kind
+from rci_agent.agent.stepwise.fitting import SURE
+from rci_agent.agent.stepwise.seeking import seek
+from rci_agent.instructions.plans import Intent
+from rci_agent.runtime.outline import Part
+
+
+def type_value(errand: Errand, intent: Intent) -> None:
+    if errand.page.root.type == "prompt":
+        errand.do("dialog accept", text=intent.arguments[0])
+    else:
+        enter(errand, _free_field(errand, intent), intent.arguments[0])
+
+
+def _free_field(errand: Errand, intent: Intent) -> Part:
+    """For a value whose field is not named: the one just reached, or the next that no other step wants."""
+    last = errand.last_here
+    if last and last.kind in TYPED and errand.before.verb in ("click", "focus", "clear", "open", "press"):
+        return last
+    if intent.scopes and not any(map(errand.is_fresh, errand.within_reach(*TYPED))):
+        with suppress(Absent):
+            named = Sought(intent.scopes[0], "value", intent.scopes[1:], admits=lambda p: p.kind in VALUED)
+            return seek(errand, named, explores=False)
+        return seek(errand, Sought("text field", "value", intent.scopes))
+
+    def free() -> list[Part]:
+        fields = [field for field in errand.within_reach(*TYPED) if not field.has("disabled", "readonly")]
+        return [field for field in fields if field.key not in errand.used]
+
+    if not errand.await_that(free, 1):
+        raise Absent("no field is there to type in")
+    wanted = (Sought.by(later, "value") for later in errand.ahead if later.verb == "set")
+    claimed = {fit.part for sought in wanted for fit in candidates(errand, sought) if fit.odds > SURE}
+    fields = [field for field in free() if field not in claimed] or free()
+    next_click = [Sought.by(step, "click") for step in errand.ahead[:1] if step.verb == "click"]
+    pressed = [fit.part for sought in next_click for fit in candidates(errand, sought)]
+    for test in (
+        errand.is_fresh,
+        lambda field: not field.value and not field.has("filled"),
+        lambda field: any(_are_together(field, button) for button in pressed),
+        lambda field: field.has("focused"),
+        lambda field: field.type in ("", "text", "textarea", "email"),
+    ):
+        fields = list(filter(test, fields)) or fields
+    return one_of_kind(errand, fields)
+
+
+def _are_together(field: Part, button: Part) -> bool:
+    """Whether the button is the first one after the field, in the smallest box that has any."""
+    box = next((box for box in field.lineage() if any(p.kind == "button" for p in box.controls)), field)
+    return button is next((p for p in box.controls if p.kind == "button" and p.index > field.index), None)
+
+
+def complete(errand: Errand, intent: Intent) -> None:
+    start, end, steps = intent.arguments[0].casefold(), intent.said("to").casefold(), errand.steps
+    errand.do("fill", field := _free_field(errand, intent), text=intent.arguments[0])
+
+    def suggestions() -> list[Part]:
+        offered = {part: part.text.casefold() for part in errand.since(steps) if part.is_control}
+        return [part for part, text in offered.items() if text.startswith(start) and text.endswith(end)]
+
+    if not (offered := errand.await_that(suggestions, 3)):
+        raise Lost(f'nothing that is suggested starts with "{start}"')
+    errand.do("click", offered[0])
+    errand.touched(field)
