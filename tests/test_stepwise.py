@@ -348,6 +348,10 @@ SORTABLE = (
     + """</ul><script>let held; menu.ondragstart = ({target}) => held = target; menu.ondragover = (event) => event.preventDefault();
 menu.ondrop = ({target}) => (held.compareDocumentPosition(target) & 2 ? target.before(held) : target.after(held), note(menu.textContent))</script>"""
 )
+CHIPS = "".join(
+    f"<span>{name}<button aria-label='Close {name}' onclick=\"note('{name}')\"></button></span>"
+    for name in ("legacy", "nightly", "production")
+)
 WIZARD = """<ol><li>Details<li>Payment</ol><section id=one><label>Name <input name=name></label>
 <button onclick="one.hidden = true; two.hidden = false">Next</button></section><section id=two hidden><h2>Payment</h2>
 <label><input type=radio name=invoice> Invoice</label><button onclick="note('ordered')">Finish</button></section>"""
@@ -368,6 +372,8 @@ WIZARD = """<ol><li>Details<li>Payment</ol><section id=one><label>Name <input na
         (TRANSFER, 'drag "Reporting" to "Granted"', ["Reporting"], {}),
         (SORTABLE, 'drag "Cake" to "top"', ["CakeSoupFish"], {}),
         (SORTABLE, 'drag "Soup" before "Cake"', ["FishSoupCake"], {}),
+        (CHIPS, 'untick "nightly"', ["nightly"], {}),
+        (CHIPS, 'click "Remove" in "legacy" through', ["legacy"], {}),
         (TABLE, 'click "Edit for Bob Ray"', ["edit Bob Ray"], {}),
     ),
 )
@@ -427,6 +433,7 @@ NEAR = """<p><label>Email <input name=email value=ann@example.org></label>
         (PAIRS, 'set "second phone" "555 0100"'),
         (PAIRS, 'set "Born" "31 February 1990"'),
         (PAIRS, 'click "request an audit"'),
+        (PAIRS, 'set "Audits" "This year"'),
         (TABLE, 'click "done" in "Bob Ray"'),
         (TABLE, 'tick "unpaid invoices" which "all"'),
         (TABLE, 'click "Delete" in "Bob Ray" in "Oslo" through'),

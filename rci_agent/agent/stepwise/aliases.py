@@ -107,7 +107,12 @@ class Aliases:
         if takes_a_label:
             yield self.column_title(part), "hint"
         if part.kind in TOGGLES and (row := part.row) and part is _first_toggle(row):
-            yield from ((text, "hint") for text in texts_in(row)[:LONGEST_ROW])
+            first = next(
+                (each.text for each in row.walk() if each.kind == "text" and each.text[0].isalnum()), ""
+            )
+            yield from (
+                (text, "hint") for text in [first, *texts_in(row)][:LONGEST_ROW]
+            )  # it may be a button's
             yield " ".join(texts_in(row)), "record"
 
     def _beside(self, part: Part) -> list[str]:

@@ -2,7 +2,7 @@
 
 from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, cells_of
 from rci_agent.agent.stepwise.errand import Absent, Errand
-from rci_agent.agent.stepwise.scopes import places_of
+from rci_agent.agent.stepwise.scopes import are_alike, places_of
 from rci_agent.models.stepwise.picker import Use
 from rci_agent.models.stepwise.spelling import words_not_in, words_of
 from rci_agent.runtime.outline import Part
@@ -127,14 +127,19 @@ def cross_of(errand: Errand, words: Part, *, deletes: bool = False) -> Part | No
 
     Only a step that `deletes` may press a table's button, or one that says in words what it does.
     """
-    box = next((box for box in words.lineage() if _others_in(box, words)), None)
-    others = _others_in(box, words) if box else []
+    box = next((box for box in words.lineage() if _others_in(box, words)), words)
+    own = box.child_with(words)
+    others = [part for part in _others_in(box, words) if not are_alike(own, box.child_with(part))]
     if len(others) > MOST_BESIDE_A_CROSS or len({part.name for part in others}) < len(others):
         return None
-    is_a_chip = box and len(others) == 1 and box.tag != "li" and not box.row
-    crosses = serving(errand, others, "close", "remove", "cancel") + [
-        p for p in others if is_a_chip and not p.names and p.kind not in TOGGLES
-    ]
+    is_a_chip = len(others) == 1 and box.tag != "li" and not box.row
+
+    def closes_it(part: Part) -> bool:
+        """Its name may go on to say what, as in "Close Draft"."""
+        verb = " ".join(words_not_in(part.name, words.text))
+        return errand.picker.serves(verb, "close") if part.names else is_a_chip and part.kind not in TOGGLES
+
+    crosses = serving(errand, others, "close", "remove", "cancel") + list(filter(closes_it, others))
     harmless = [
         p for p in crosses if not _is_in_a_table(p) and (len(p.text) < 2 or not errand.serves(p, "remove"))
     ]

@@ -92,7 +92,8 @@ def tick(errand: Errand, intent: Intent) -> None:
         return switch(errand, heads[0], intent.verb != "untick")
     if intent.said("which") and errand.picker.serves(sought.phrase, "entry"):
         sought = replace(sought, phrase="checkbox")
-    if not candidates(errand, sought):
+    fits = candidates(errand, sought)
+    if not any(fit.part.kind in TOGGLES or fit.is_spelt_as(sought.phrase) for fit in fits):
         with suppress(Absent):
             if intent.verb == "untick":
                 return remove(errand, sought.phrase)

@@ -11,7 +11,7 @@ from rci_agent.agent.stepwise.finding import Sought, candidates, one_of
 from rci_agent.agent.stepwise.pressing import push
 from rci_agent.agent.stepwise.purposes import dismiss, next_page, remove, serving
 from rci_agent.agent.stepwise.scopes import is_closed, parts_within, places_of
-from rci_agent.agent.stepwise.seeking import LAST_PATIENCE_S, unfold
+from rci_agent.agent.stepwise.seeking import LAST_PATIENCE_S, closed_scope, unfold
 from rci_agent.agent.stepwise.wizards import go_on_to, is_a_step, is_at
 from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.spelling import letters_of, words_not_in, words_of
@@ -24,6 +24,8 @@ def open_part(errand: Errand, intent: Intent) -> None:
         sought = replace(sought, phrase="more actions")
     if not candidates(errand, sought) and _turn_to_page(errand, sought.phrase):
         return None
+    if sought.scopes and not candidates(errand, sought) and (opener := closed_scope(errand, sought)):
+        unfold(errand, opener)
     if arrow := _arrow_in_row(errand, sought):
         return errand.touched(arrow) if arrow.has("expanded") else push(errand, arrow)
     if is_a_step(errand, sought.phrase) and not _can_be_clicked(errand, sought):

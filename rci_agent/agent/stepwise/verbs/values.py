@@ -142,10 +142,14 @@ def _set_name(errand: Errand, label: Sought, value: str) -> None:
 
 
 def _set_in_group(errand: Errand, label: Sought, value: str) -> None:
-    for name, place in ((value, label.phrase), (label.phrase, value)):  # the reader may have them swapped
-        sought = Sought(
-            name, "choice", (place, *label.scopes), admits=lambda p: p.kind != "item" or not p.row
+    ways = [
+        Sought(value, "choice", (label.phrase, *label.scopes), admits=lambda p: p.kind != "item" or not p.row)
+    ]
+    if places_of(errand, value):  # the reader may have the two swapped
+        ways.append(
+            Sought(label.phrase, "choice", (value, *label.scopes), admits=lambda p: p.kind in TOGGLES)
         )
+    for sought in ways:
         if candidates(errand, sought):
             return switch(errand, seek(errand, sought), True)
     raise Absent
