@@ -33,7 +33,7 @@ $(RCI_APPS)/.installed: envs/apps/requirements.txt | python
 	$(RCI_APPS)/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@
 
-# Rebuilds the shipped reader and picker from nothing, in about 75 minutes on one core. It resumes after a kill.
+# Rebuilds the shipped reader and picker from nothing, in about 155 minutes on one core. It resumes after a kill.
 # The picker learns on the practice pages, which need npm and the applications.
 BUILD ?= build
 ADAPTER ?= rci_agent/models/adapter

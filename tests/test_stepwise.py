@@ -412,6 +412,59 @@ def test_a_component_s_hidden_field_and_switch_go_by_their_labels(desk):
     assert desk.state == [["Home", "backups", 1], {}]
 
 
+# Deletions, and pages that answer with another page
+
+RECORD = (
+    """<title>Change customer</title><nav><a href=#>Suppliers</a></nav><h1>Karl Voss</h1><form>
+<p><label>Notes <input name=notes value=Late></label></p><div>"""
+    + "<a href=#>Help</a> " * 9
+    + """</div>
+<div><button type=button onclick="note('deleted')">Delete</button></div></form>"""
+)
+NAMESAKES = (
+    "<table><tr><th>Name<th>City" + "<tr><td><a href=# onclick=note('opened')>Tom Reed</a><td>York" * 2
+)
+
+
+@pytest.mark.parametrize(
+    ("page", "plan", "goal", "status", "state"),
+    cases(
+        (RECORD, 'click "Delete" in "Karl Voss" through', "Delete Karl Voss", "claimed", [["deleted"], {}]),
+        (RECORD, 'click "Delete" in "notes" through', "Delete the notes", "claimed", [[], {"notes": ""}]),
+        (RECORD, 'click "Delete" in "Suppliers" through', "Delete Suppliers", "failed", UNTOUCHED),
+        (NAMESAKES, 'click "Delete" in "Tom Reed" through', "Delete Tom Reed", "failed", UNTOUCHED),
+        (RECORD, 'set "Notes" "Paid"', "Set Notes to Paid if it is overdue", "failed", UNTOUCHED),
+        (RECORD, 'clear "Notes"', "Clear Notes, if you don't mind", "claimed", [[], {"notes": ""}]),
+    ),
+)
+def test_only_what_the_goal_plainly_names_is_changed(desk, page, plan, goal, status, state):
+    assert (desk.pursue(page, goal, plan=plan).status, desk.state) == (status, state)
+
+
+@pytest.mark.parametrize(
+    ("answer", "status", "noted"),
+    [
+        ("<p><button onclick=note('deleted')>Delete</button> <a href=/>Cancel</a>", "claimed", ["deleted"]),
+        ("<h1>Cannot delete customer</h1>", "failed", []),
+        ("<p style='color: red'>Error: the priority was not supplied", "failed", []),
+    ],
+    ids=["asks again", "refuses in a heading", "refuses in red"],
+)
+def test_the_page_that_answers_a_deletion_is_heeded(desk, answer, status, noted):
+    desk.site["/answer"] = answer + WATCH
+    result = desk.pursue(
+        "<ul><li>Emma <a href=/answer>Delete</a></ul>", plan='click "Delete" in "Emma" through'
+    )
+    assert (result.status, desk.state) == (status, [noted, {}])
+
+
+def test_a_tick_that_paging_has_dropped_is_not_done(desk):
+    row = "<table><tr><th><th>Item<tr><td><input type=checkbox name={0}><td>{0}</table>".format
+    desk.site["/2"] = row("Rug") + WATCH
+    result = desk.pursue(row("Chair") + "<a href=/2>Next page</a>", plan='tick "Chair"\ntick "Rug"')
+    assert (result.status, desk.state) == ("failed", UNTOUCHED)
+
+
 # Near misses, which must change nothing
 
 NEAR = """<p><label>Email <input name=email value=ann@example.org></label>

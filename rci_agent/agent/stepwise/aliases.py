@@ -125,6 +125,8 @@ class Aliases:
             box = outer
         is_toggle = part.kind in TOGGLES
         near = [text for text in own_texts(box) if not part.holds(text)]
+        if not is_toggle:  # a breadcrumb is no field's label
+            near = [text for text in near if all(outer.kind != "link" for outer in text.lineage())]
         near = [text for text in near if part.kind != "slider" or not text.text[0].isdigit()]  # its scale
         near.sort(key=lambda text: (-text.shared_with(part).index, abs(text.index - part.index)))
         before = [text.text for text in near if text.index < part.index][: MOST_HINTS - 1]

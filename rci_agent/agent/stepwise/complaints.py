@@ -1,24 +1,44 @@
-"""Notices a form that the page has refused by itself, with no request to tell of it."""
+"""Notices that the page has refused a step, where no failed request tells of it."""
 
 from rci_agent.agent.stepwise.errand import Errand
-from rci_agent.runtime.outline import Outline
+from rci_agent.runtime.outline import Outline, Part
 
 MOST_NEW_TEXTS = 8  # with more, the page has moved on, and its words are not about the form
 
 
 def complaint_after(errand: Errand, before: Outline, steps: int) -> str:
-    """What the page has objected since so many steps, if the last of them pressed a button."""
-    button = errand.last
-    if not button or button.kind != "button" or errand.steps == steps:
+    """What the page has objected since so many steps, if they pressed a button or led to another page."""
+    button, is_reloaded = errand.last, errand.page.root.key != before.root.key
+    if (
+        not button
+        or errand.steps == steps
+        or not (button.kind == "button" or _has_acted(errand, is_reloaded))
+    ):
         return ""
-    texts = [part for part in errand.since(steps) if part.kind == "text"]
-    is_left_over = errand.page.again(button) and len(texts) <= MOST_NEW_TEXTS
+    old = {part.text for part in before.parts if part.kind == "text"} if is_reloaded else set()
+    texts = [part for part in errand.since(steps) if part.kind == "text" and part.text not in old]
+    is_still_there = errand.page.again(button) or any(
+        part.name == button.name for part in errand.within_reach("button") if is_reloaded
+    )
     was_sending = errand.serves(button, "submit", "confirm", "finish", "next page")
+    is_left_over = is_still_there and was_sending and len(texts) <= MOST_NEW_TEXTS
     for text in texts:
-        is_pointed = (is_left_over and was_sending) or any(outer.kind == "alert" for outer in text.lineage())
+        is_pointed = is_left_over or (_stands_out(text, is_reloaded) and not text.row)
         if is_pointed and " " in text.text and errand.picker.serves(text.text, "complaint"):
             return f'the page says "{text.text}"'
+    if is_reloaded and errand.picker.serves(title := errand.page.title.rpartition(": ")[2], "complaint"):
+        return f'the page says "{title}"'
     for field in errand.within_reach() if errand.page.again(button) else ():
-        if field.has("invalid") and (old := before.again(field)) and (was_sending or not old.has("invalid")):
+        if field.has("invalid") and (was := before.again(field)) and (was_sending or not was.has("invalid")):
             return f"the page marks {field} as invalid"
     return ""
+
+
+def _has_acted(errand: Errand, is_reloaded: bool) -> bool:
+    """A page that was only opened may be about errors."""
+    return is_reloaded and ("through" in errand.intent.flags or errand.intent.verb in ("search", "press"))
+
+
+def _stands_out(text: Part, is_reloaded: bool) -> bool:
+    kinds = ("alert", "heading") if is_reloaded else ("alert",)
+    return any(box.kind in kinds or (box.has("red") and is_reloaded) for box in text.lineage())

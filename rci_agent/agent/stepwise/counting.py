@@ -20,7 +20,7 @@ from rci_agent.runtime.outline import Part
 
 def targets(errand: Errand, intent: Intent, sought: Sought, *, explores: bool = True) -> list[Part]:
     which, count = intent.said("which"), count_in(intent.said("count"))
-    is_all = errand.picker.serves(which, "all")
+    is_all = any(errand.picker.serves(words, "all") for words in (which, which.partition(" ")[0]))
     at = None if is_all else _place(errand, which)
     if at is None and not is_all and not count:  # `which` may describe it, as in "the red one"
         scopes = (which, *sought.scopes) if which else sought.scopes

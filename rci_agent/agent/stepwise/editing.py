@@ -39,6 +39,9 @@ def rename(errand: Errand, scopes: tuple[str, ...], name: str) -> None:
     places = [place for scope in scopes for place in places_of(errand, scope)]
     is_its_page = all(not words_not_in(scope, f"{held} {labels} {errand.page.title}") for scope in scopes)
     if is_its_page and not any(place.row for place in places):
+        olds = [field for field in errand.within_reach("field") if field.value and field.value in scopes]
+        if len(olds) == 1:
+            return enter(errand, olds[0], name)
         for phrase in (*(f"{scope} name" for scope in scopes[:1]), "name", "title"):
             if fits := candidates(errand, Sought(phrase, "value")):
                 return enter(errand, one_of(errand, Sought(phrase, "value"), fits), name)
@@ -61,7 +64,11 @@ def edit_in_place(errand: Errand, words: Part, value: str) -> None:
             break
     if len(fields := editors()) != 1:
         raise Lost(f"a click on {words} opens no one field")
-    enter(errand, field := fields[0], value)
+    try:
+        enter(errand, field := fields[0], value)
+    except Lost:
+        errand.attempt("press", key="escape")  # so that half a value is not kept
+        raise
     if errand.following.verb == "press" or not errand.page.again(field):
         return
     following = errand.following

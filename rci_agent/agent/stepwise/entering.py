@@ -232,6 +232,8 @@ def _option(errand: Errand, value: str, steps: int, *, exactly: bool = False) ->
         ]
     fits = best_of(fits_among(errand, value, "option", parts), value)
     is_one = len({letters_of(fit.alias.text) for fit in fits}) == 1
+    if is_one and sum(fit.part in new and fit.part.kind == "option" for fit in fits) > 1:
+        raise Lost(f'several options are "{value}", so none was chosen')
     texts = (part.text for part in parts if part.kind == "option")
     return fits[0].part if is_one and is_clear(value, fits[0], texts) else None
 

@@ -65,6 +65,11 @@ def _is_meant(errand: Errand, sought: Sought, fit: Fit) -> bool:
         return True
     if fit.part.kind == "text":
         return fit.is_spelt_as(sought.phrase)
+    if "through" in errand.intent.flags and fit.part.kind in ("field", *TOGGLES):
+        # A task called "Delete old photos" is no Delete button.
+        return len(words_not_in(fit.alias.text, sought.phrase)) < 2 and fit.explains(sought.phrase)
+    if fit.part.kind == "field" and len(words_not_in(fit.alias.text, sought.phrase)) > 2:
+        return False
     return (
         fit.part.kind not in ("field", *TOGGLES)
         or fit.explains(sought.phrase)

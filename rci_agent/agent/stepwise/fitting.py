@@ -1,16 +1,17 @@
 """Asks the picker which parts a phrase fits."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from rci_agent.agent.stepwise.aliases import PRESSED
+from rci_agent.agent.stepwise.aliases import PRESSED, column_of
 from rci_agent.agent.stepwise.amounts import number_in
 from rci_agent.agent.stepwise.errand import Errand, once_a_page
 from rci_agent.models.stepwise.picker import Alias, Need
 from rci_agent.models.stepwise.spelling import are_opposed, letters_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
-TIE, SURE = 0.7, 1.5  # in the picker's log odds
+TIE, SURE, SURE_SYNONYM = 0.7, 1.5, 4  # in the picker's log odds
 MOST_UNMET = 3  # words
 
 
@@ -39,12 +40,24 @@ def _fits_among(errand: Errand, phrase: str, need: Need, parts: tuple[Part, ...]
     if figures := [Fit(p, SURE, a) for p, some in aliases.items() for a in some if _describes(phrase, p, a)]:
         return figures
     odds = errand.picker.scores(phrase, need, [alias for some in aliases.values() for alias in some])
+    _level_namesakes(phrase, aliases, odds)
     fits = []
     for part, some in aliases.items():
         likely = [Fit(part, odds[alias], alias) for alias in some if odds.get(alias, 0) > 0]
         likely = [fit for fit in likely if _may_be(errand, phrase, need, fit)]
         fits += sorted(best_of(likely, phrase), key=lambda fit: -fit.odds)[:1]
     return fits
+
+
+def _level_namesakes(phrase: str, aliases: dict[Part, list[Alias]], odds: dict[Alias, float]) -> None:
+    """ "Ann" is no more Ann Lee than Ann Wu, whichever of them the picker likes better."""
+    alike = defaultdict(list)
+    for part, some in aliases.items():
+        for alias in some if part.row and part.kind != "button" else ():
+            if not words_not_in(phrase, alias.text) and letters_of(phrase) != letters_of(alias.text):
+                alike[part.kind, alias.source, column_of(part)].append(alias)
+    for namesakes in alike.values():
+        odds |= dict.fromkeys(namesakes, max(odds.get(alias, 0) for alias in namesakes))
 
 
 def _may_be(errand: Errand, phrase: str, need: Need, fit: Fit) -> bool:
@@ -64,6 +77,8 @@ def _may_be(errand: Errand, phrase: str, need: Need, fit: Fit) -> bool:
         lacks_its_verb = fit.part.kind == "link" and words_of(phrase)[0] in unmet and not number_in(phrase)
         if lacks_its_verb or len(unmet) > MOST_UNMET:
             return False
+    if need == "option" and len(unmet) == len(words_of(phrase)):  # a blocker need not be urgent
+        return fit.odds > SURE_SYNONYM
     return fit.odds > SURE or need not in ("click", "place")
 
 

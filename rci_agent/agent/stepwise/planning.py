@@ -1,18 +1,21 @@
 """The draft, its critique and the person's review. The critique sets the page's names against the draft."""
 
 import re
+from dataclasses import replace
 
 from rci_agent.agent.stepwise.errand import Errand, Lost, note_call
+from rci_agent.agent.stepwise.removals import is_a_removal
 from rci_agent.agent.stepwise.verbs import HEEDING
 from rci_agent.instructions.plans import Intent, parse_plan, written
-from rci_agent.models.stepwise.reader import GoalReader, GoalReading
+from rci_agent.models.stepwise.reader import GoalReader, GoalReading, ReadStep
 from rci_agent.models.stepwise.spelling import words_of
-from rci_agent.models.stepwise.tokens import Extent
+from rci_agent.models.stepwise.tokens import Extent, quotations
 from rci_agent.runtime.outline import Outline
 
 LONGEST_NAME = 12  # words
 # A click is hard to take back, while opening only shows something.
 LEAST_SURENESS, LEAST_OTHERWISE = {"click": 0.1, "submit": 0.1, "open": 0}, 0.02
+_CONDITION = re.compile(r"(?i)\b(if|unless|provided that|as long as)\b[^,.;()\n]*")
 LARGER_MODEL = "the built-in model follows only explicit instructions, so name a larger one with --model"
 
 
@@ -34,7 +37,7 @@ class Planning:
         self._note_critique(evidence, reading, is_changed=reading.plan != draft.plan)
         if doubt := self._doubt(reading):
             raise Lost(f"{doubt}: {LARGER_MODEL}")
-        self._adopt(reading.plan)
+        self._adopt(tuple(self._with_its_object(step, reading) for step in reading.steps))
 
     def agree(self) -> None:
         """The person may edit the steps, or write new ones in plain words."""
@@ -99,11 +102,34 @@ class Planning:
                 return f'it is not clear what to do with "{unheeded[0]}"'
             if step.sureness < LEAST_SURENESS.get(step.intent.verb, LEAST_OTHERWISE):
                 return f"it is not clear that the goal means `{step.intent}`"
+        if condition := self._condition(reading, text or self._goal):
+            return f'"{condition}" calls for judgement'
         if reading.unused:
             return f'it is not clear what to do with "{(text or self._goal)[slice(*reading.unused[0])]}"'
         return (
             "" if any(step.verb != "refrain" for step in reading.plan) else "the goal names no step to take"
         )
+
+    def _condition(self, reading: GoalReading, text: str) -> str:
+        """One that the plan has left out, unless it is such as "if it is not already"."""
+        kept = [*quotations(text), *(extent for step in reading.steps for extent in step.extents)]
+        is_heeded = any("maybe" in step.intent.flags for step in reading.steps)
+        for found in () if is_heeded else _CONDITION.finditer(text):
+            is_a_value = any(start <= found.start() < end for start, end in kept)
+            if not is_a_value and not self._errand.picker.serves(found[0], "proviso"):
+                return found[0].strip()
+        return ""
+
+    def _with_its_object(self, step: ReadStep, reading: GoalReading) -> Intent:
+        """ "Delete the email" must not become a bare Delete."""
+        if step.intent.scopes or not step.extents or not is_a_removal(self._errand, step.intent):
+            return step.intent
+        used = [extent for each in reading.steps for extent in each.extents]
+        for start, end in self._named:
+            is_next = len(self._goal[step.extents[0][1] : start].split()) < 2 and start > step.extents[0][1]
+            if is_next and not any(a < end and start < b for a, b in used):
+                return replace(step.intent, modifiers=(("in", self._goal[start:end]), *step.intent.modifiers))
+        return step.intent
 
     def _steps_of(self, line: str) -> tuple[Intent, ...]:
         try:

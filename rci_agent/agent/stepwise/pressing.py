@@ -6,6 +6,7 @@ from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, note_choice
 from rci_agent.agent.stepwise.fitting import fits_among
 from rci_agent.agent.stepwise.purposes import form_button, main_button, serving
+from rci_agent.agent.stepwise.removals import asking_page
 from rci_agent.agent.stepwise.scopes import is_closed, places_of
 from rci_agent.agent.stepwise.seeking import LAST_PATIENCE_S, PATIENCE_S, seek, unfold
 from rci_agent.instructions.plans import Intent
@@ -46,6 +47,7 @@ def stand_in(errand: Errand, phrase: str) -> Part | None:
             serves(phrase, "submit")
             or serves(phrase, "confirm")
             or errand.serves(button, "submit", "confirm")
+            or serves(button.name.partition(" ")[0], "submit")
         )
         return button if is_general else None
     return None
@@ -55,6 +57,8 @@ def _on_top(errand: Errand) -> list[Part]:
     """The controls of a dialog. One with no such role still covers the page, and has a Cancel."""
     if errand.dialog:
         return errand.dialog.controls
+    if errand.last and (again := asking_page(errand, errand.last)):
+        return [*again, *serving(errand, again[0].cluster.controls, "cancel")]
     new = [part for part in errand.within_reach() if errand.born(part)]
     is_a_layer = errand.last_here and errand.now(errand.last_here).has("covered")
     return new if is_a_layer and serving(errand, new, "cancel") else []

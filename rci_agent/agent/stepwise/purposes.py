@@ -102,12 +102,15 @@ def _is_for_something_else(errand: Errand, button: Part, finishing: list[Part]) 
 def form_button(errand: Errand, field: Part) -> Part | None:
     """What sends the form that this is in."""
     for box in field.lineage():
-        buttons = [
-            p for p in box.controls if p.kind in ("button", "item") and not p.row and not p.has("covered")
-        ]
+        buttons = [p for p in box.controls if p.kind in ("button", "item") and not p.has("covered")]
+        # A table may lay a form out, but a button that every row has belongs to its row.
+        buttons = [p for p in buttons if not p.row or sum(each.name == p.name for each in buttons) == 1]
         if box.kind == "dialog":
             return main_button(errand, box.controls)
-        if sending := [part for part in buttons if _finishes(errand, part)]:
+        sending = [part for part in buttons if _finishes(errand, part)]
+        if box.tag == "form":  # no button beyond it can send it, unless it has none of its own
+            sending = sending or [p for p in buttons if p.type == "submit" and not errand.serves(p, "remove")]
+        if sending:
             return main_button(errand, [part for part in sending if part.index > field.index] or sending)
     return None
 

@@ -2,7 +2,7 @@
 
 import re
 
-from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, own_texts
+from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, column_of, own_texts
 from rci_agent.agent.stepwise.amounts import place_in
 from rci_agent.agent.stepwise.errand import Errand, once_a_page
 from rci_agent.agent.stepwise.fitting import TIE, Fit, fits_among
@@ -21,12 +21,20 @@ def places_of(errand: Errand, scope: str) -> list[Part]:
         if fits := fits_among(errand, scope, "place", parts):
             top = max(fit.odds for fit in fits)
             exact = [fit.part for fit in fits if letters_of(fit.alias.text) == letters_of(scope)]
-            return exact or [fit.part for fit in fits if fit.odds > top - 2 * TIE]
+            return _leftmost(exact) or [fit.part for fit in fits if fit.odds > top - 2 * TIE]
     # "Cork office claim" may be a row that says only Cork office.
     name, _, noun = scope.rpartition(" ")
     if not (name[:1].isupper() and noun.isalpha() and noun.islower()):
         return []
     return [part for part in places_of(errand, name) if part.row or (part.parent and part.parent.controls)]
+
+
+def _leftmost(places: list[Part]) -> list[Part]:
+    """A row is called by its first column, and others may mention that name, as under Manager."""
+    columns = {place: column for place in places if (column := column_of(place)) is not None}
+    tables = {place.row.parent for place in columns if place.row}
+    first = min(columns.values(), default=0)
+    return [place for place in places if len(tables) > 1 or columns.get(place, first) == first]
 
 
 def within(errand: Errand, scope: str, fits: list[Fit]) -> list[Fit]:

@@ -181,6 +181,7 @@ class TargetSearch:
         if not self._record():
             yield from self._explore_all()
         if place := self._record():
+            self._require_one_record()
             yield from self._in_record(place)
         elif self._sought.need in ("toggle", "choice") and not self._sought.scopes:
             yield from self.turn_pages()
@@ -198,23 +199,32 @@ class TargetSearch:
                 errand.attempt("click", now)
 
     def _record(self) -> Part | None:
-        """The place that the step names. If it names several, a row must have them all."""
+        return next(iter(self._records()), None)
+
+    def _require_one_record(self) -> None:
+        if len(rows := {place.row for place in self._records() if place.row}) > 1:
+            raise Lost(f'"{self._sought.scopes[0]}" fits {len(rows)} rows, so none was touched: say which')
+
+    def _records(self) -> list[Part]:
+        """The places that the step names. If it names several, a row must have them all."""
         first, *others = [places_of(self._errand, scope) for scope in self._sought.scopes] or [[]]
         rows = [{place.row for place in places} for places in others]
-        return next(
-            (p for p in first if not p.row or all(p.row in each or None in each for each in rows)), None
-        )
+        return [p for p in first if not p.row or all(p.row in each or None in each for each in rows)]
 
     def turn_pages(self) -> Iterator[None]:
         """On to a table's last page, and then on from its first."""
         errand = self._errand
-        first = first_page(errand)
+        first, edited = first_page(errand), errand.last_here
+        is_pending = edited and edited.row and edited.kind in (*VALUED, *TOGGLES)
+        document = errand.page.root.key
         for _ in range(MOST_PAGES):
             turner = next_page(errand)
             if not turner and first:
                 turner, first = first_page(errand), None
             if self._record() or not turner or not errand.attempt("click", turner).changed:
                 break
+            if is_pending and errand.page.root.key != document:
+                raise Lost(f"it is on another page of the table, and turning there has undone {edited}")
             yield
 
     def _inside(self, steps: int) -> Iterator[None]:

@@ -2,7 +2,7 @@
 
 import re
 
-from rci_agent.browser.page.colours import colour_name
+from rci_agent.browser.page.colours import colour_name, hue_word, tint_word
 from rci_agent.browser.page.elements import Element
 from rci_agent.browser.page.marks import STATES
 from rci_agent.browser.page.names import own_names
@@ -30,6 +30,12 @@ def outline_of(snapshot: Snapshot) -> Outline:
         kind, key = _kind(node), f"{snapshot.document}{node.frame}{node.id}"
         options = node.elements if node["act"] == "list" else []
         states: set[str] = {state for state in _STATES if state in node.marks}
+        if not node["ref"] and "red" in (
+            hue_word(node["ink"]),
+            hue_word(node["paint"]),
+            tint_word(node["paint"]),
+        ):
+            states.add("red")
         if node["label"]:
             states.add("labelled")
         if kind == "item" and not node.text and not node["expanded"] and _FOLDED.search(node["classes"]):

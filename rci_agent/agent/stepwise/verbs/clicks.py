@@ -11,6 +11,7 @@ from rci_agent.agent.stepwise.errand import Absent, Errand
 from rci_agent.agent.stepwise.finding import Sought, candidates, note_choice
 from rci_agent.agent.stepwise.pressing import confirm, give_value, push, stand_in
 from rci_agent.agent.stepwise.purposes import remove
+from rci_agent.agent.stepwise.removals import field_meant, is_a_removal, require_its_own
 from rci_agent.agent.stepwise.scopes import is_vague, parts_within, places_of
 from rci_agent.agent.stepwise.verbs.drags import transfer
 from rci_agent.instructions.plans import Intent
@@ -19,20 +20,39 @@ from rci_agent.runtime.outline import Part
 
 
 def click(errand: Errand, intent: Intent) -> None:
-    intent = _as_worded(errand, intent)
-    sought, steps = Sought.by(intent, "click"), errand.steps
+    intent, steps = _as_worded(errand, intent), errand.steps
+    sought = Sought.by(intent, "click")
+    if intent.modifiers and errand.picker.serves(sought.phrase, "finished"):  # the link Done only filters
+        sought = replace(sought, admits=lambda part: part.kind != "link" or bool(part.row))
+    if is_a_removal(errand, intent) and (field := field_meant(errand, intent)):
+        errand.do("fill", field, text="")
+        return
     is_named = intent.verb != "click" or any(fit.part.is_control for fit in candidates(errand, sought))
     if is_named or not _click_unnamed(errand, intent):
-        for _ in range(round(errand.number("times"))):
-            for part in targets(errand, intent, sought):
-                if part.kind in VALUED and intent.said("to"):  # "assign it to Ann", by the list of assignees
-                    return enter(errand, part, intent.said("to"))
-                steps = errand.steps
-                push(errand, part, "click" if intent.verb == "focus" else intent.verb)
-        give_value(errand, intent.said("to") if intent.verb == "click" else "", steps)
+        try:
+            steps = _click_named(errand, intent, sought)
+        except Absent:  # the search may have opened the record's own page, or put the mouse on it
+            was_searched, steps = errand.steps > steps, errand.steps
+            if not (was_searched and intent.scopes and _click_unnamed(errand, intent)):
+                raise
     if "through" in intent.flags:
         confirm(errand, steps)
-    return None
+
+
+def _click_named(errand: Errand, intent: Intent, sought: Sought) -> int:
+    """Returns how many steps had been taken before the last click."""
+    first = steps = errand.steps
+    for _ in range(round(errand.number("times"))):
+        for part in targets(errand, intent, sought):
+            if part.kind in VALUED and intent.said("to"):  # "assign it to Ann", by the list of assignees
+                enter(errand, part, intent.said("to"))
+                return errand.steps
+            if is_a_removal(errand, intent) and intent.scopes and not errand.operator.is_exercise:
+                require_its_own(errand, errand.now(part), intent.scopes[0], first)
+            steps = errand.steps
+            push(errand, part, "click" if intent.verb == "focus" else intent.verb)
+    give_value(errand, intent.said("to") if intent.verb == "click" else "", steps)
+    return steps
 
 
 def _as_worded(errand: Errand, intent: Intent) -> Intent:
@@ -54,13 +74,14 @@ def _click_unnamed(errand: Errand, intent: Intent) -> bool:
     is_only_place = (
         scopes and not names_a_record and all(places_of(errand, s) or is_vague(errand, s) for s in scopes)
     )
+    is_a_state = serves(phrase, "finished") or serves(phrase, "unfinished")
     try:
         if is_only_place and (serves(phrase, "remove") or serves(phrase, "close")):
             remove(errand, scopes[0], deletes=serves(phrase, "remove") and len(scopes) == 1)
         elif len(lists := parts_within(errand, scopes, _offering(errand, intent.said("to") or phrase))) == 1:
             enter(errand, lists[0], intent.said("to") or phrase)
-        elif scopes and serves(phrase, "finished") and (box := _done_box(errand, scopes)):
-            switch(errand, box, True)
+        elif scopes and is_a_state and (box := _done_box(errand, scopes)):
+            switch(errand, box, not serves(phrase, "unfinished"))
         elif scopes and intent.said("to") and (entries := candidates(errand, Sought(scopes[0], "choice"))):
             if serves(phrase, "rename"):
                 rename(errand, scopes, intent.said("to"))

@@ -12,7 +12,7 @@ from rci_agent.agent.stepwise.editing import rename, set_cell
 from rci_agent.agent.stepwise.entering import DATED, MOST_NUDGES, enter, switch
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates
-from rci_agent.agent.stepwise.pressing import give_value
+from rci_agent.agent.stepwise.pressing import give_value, push
 from rci_agent.agent.stepwise.purposes import cross_of, remove
 from rci_agent.agent.stepwise.scopes import is_closed, is_vague, places_of
 from rci_agent.agent.stepwise.seeking import PATIENCE_S, closed_scope, seek, seek_all, unfold
@@ -143,7 +143,9 @@ def _set_name(errand: Errand, label: Sought, value: str) -> None:
 
 def _set_in_group(errand: Errand, label: Sought, value: str) -> None:
     ways = [
-        Sought(value, "choice", (label.phrase, *label.scopes), admits=lambda p: p.kind != "item" or not p.row)
+        Sought(
+            value, "choice", (label.phrase, *label.scopes), admits=lambda p: p.kind == "radio" or not p.row
+        )
     ]
     if places_of(errand, value):  # the reader may have the two swapped
         ways.append(
@@ -205,6 +207,10 @@ def clear(errand: Errand, intent: Intent) -> None:
         if not errand.await_that(lambda: not errand.page.again(button), PATIENCE_S):
             raise Lost(f"{button} was pressed, and is still there")
         return None
+    if not any(fit.explains(sought.phrase) or fit.part.value for fit in candidates(errand, sought)):
+        button = replace(sought, phrase=f"clear {sought.phrase}", need="click")  # such as Clear completed
+        if any(fit.part.kind == "button" for fit in candidates(errand, button)):
+            return push(errand, seek(errand, button))
     for part in targets(errand, intent, sought):
         if part.kind in TOGGLES and not part.has("labelled"):
             raise Lost(f'it is not clear whether to untick "{sought.phrase}" or to delete it')
