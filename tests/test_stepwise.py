@@ -352,6 +352,24 @@ CHIPS = "".join(
     f"<span>{name}<button aria-label='Close {name}' onclick=\"note('{name}')\"></button></span>"
     for name in ("legacy", "nightly", "production")
 )
+FILES = (
+    "<ul>"
+    + "".join(
+        f"""<li onclick="className = 'selected'" ondblclick="note('opened {name}')"
+        oncontextmenu="held = '{name}'; menu.hidden = false; return false">{name}</li>"""
+        for name in ("notes.txt", "plan.txt")
+    )
+    + """</ul><div role=menu id=menu hidden><div role=menuitem onclick="note('duplicated ' + held)">Duplicate</div></div>"""
+)
+BULK = (
+    """<button onclick="note('all')">Delete table</button><button id=bulk disabled onclick="note('deleted')">Delete</button>
+    <table><tr><th><th>Item"""
+    + "".join(
+        f"<tr><td><input type=checkbox name={n} onclick='bulk.disabled = false'><td>{n}"
+        for n in ("Chair", "Rug")
+    )
+    + "</table>"
+)
 WIZARD = """<ol><li>Details<li>Payment</ol><section id=one><label>Name <input name=name></label>
 <button onclick="one.hidden = true; two.hidden = false">Next</button></section><section id=two hidden><h2>Payment</h2>
 <label><input type=radio name=invoice> Invoice</label><button onclick="note('ordered')">Finish</button></section>"""
@@ -372,6 +390,9 @@ WIZARD = """<ol><li>Details<li>Payment</ol><section id=one><label>Name <input na
         (TRANSFER, 'drag "Reporting" to "Granted"', ["Reporting"], {}),
         (SORTABLE, 'drag "Cake" to "top"', ["CakeSoupFish"], {}),
         (SORTABLE, 'drag "Soup" before "Cake"', ["FishSoupCake"], {}),
+        (FILES, 'open "plan.txt"', ["opened plan.txt"], {}),
+        (FILES, 'click "Duplicate" in "notes.txt" through', ["duplicated notes.txt"], {}),
+        (BULK, 'click "Delete" in "Rug" through', ["deleted"], {"Rug": True}),
         (CHIPS, 'untick "nightly"', ["nightly"], {}),
         (CHIPS, 'click "Remove" in "legacy" through', ["legacy"], {}),
         (TABLE, 'click "Edit for Bob Ray"', ["edit Bob Ray"], {}),

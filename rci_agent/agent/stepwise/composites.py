@@ -8,10 +8,9 @@ from rci_agent.agent.stepwise.aliases import VALUED
 from rci_agent.agent.stepwise.amounts import day_in, ends_in, number_in, time_in, unit_in
 from rci_agent.agent.stepwise.calendars import calendar_on, pick_day, settle_picker
 from rci_agent.agent.stepwise.entering import enter
-from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
+from rci_agent.agent.stepwise.errand import PATIENCE_S, Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates
 from rci_agent.agent.stepwise.scopes import parts_within, places_of
-from rci_agent.agent.stepwise.seeking import PATIENCE_S
 from rci_agent.models.stepwise.picker import Use
 from rci_agent.models.stepwise.spelling import words_of
 from rci_agent.runtime.outline import Part

@@ -12,7 +12,8 @@ from rci_agent.agent.stepwise.finding import Sought, note_choice
 from rci_agent.agent.stepwise.fitting import Fit, fits_among
 from rci_agent.agent.stepwise.purposes import next_page
 from rci_agent.agent.stepwise.scopes import places_of
-from rci_agent.agent.stepwise.seeking import MOST_PAGES, closed_scope, seek, seek_all, unfold
+from rci_agent.agent.stepwise.seeking import MOST_PAGES, seek, seek_all
+from rci_agent.agent.stepwise.unfolding import closed_scope, unfold
 from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.picker import Alias
 from rci_agent.runtime.outline import Part

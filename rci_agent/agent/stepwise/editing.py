@@ -2,10 +2,9 @@
 
 from rci_agent.agent.stepwise.aliases import VALUED, cells_of
 from rci_agent.agent.stepwise.entering import enter
-from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
+from rci_agent.agent.stepwise.errand import LAST_PATIENCE_S, PATIENCE_S, Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, one_of
 from rci_agent.agent.stepwise.scopes import places_of
-from rci_agent.agent.stepwise.seeking import LAST_PATIENCE_S, PATIENCE_S
 from rci_agent.models.stepwise.spelling import words_not_in, words_of
 from rci_agent.runtime.outline import Part
 

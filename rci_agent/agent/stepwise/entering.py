@@ -8,7 +8,8 @@ from rci_agent.agent.stepwise.calendars import calendar_on, pick_day, settle_pic
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.fitting import best_of, fits_among, is_clear, option_like
 from rci_agent.agent.stepwise.purposes import form_button, neighbours, serving, steppers
-from rci_agent.agent.stepwise.seeking import MOST_OPENED, arrow_of, unfold
+from rci_agent.agent.stepwise.seeking import MOST_OPENED
+from rci_agent.agent.stepwise.unfolding import arrow_of, unfold
 from rci_agent.instructions.dates import written_as
 from rci_agent.models.stepwise.spelling import letters_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part

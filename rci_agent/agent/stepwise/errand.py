@@ -16,6 +16,7 @@ from rci_agent.models.stepwise.tokens import quotations
 from rci_agent.runtime.operator import Operator, Step
 from rci_agent.runtime.outline import Outline, Part
 
+PATIENCE_S, LAST_PATIENCE_S = 0.4, 1.5  # for a page to answer, and before giving up
 LOOK_AGAIN_S, SLIDING_S, EXERCISE_S = 0.1, 0.4, 1.0
 Seen = TypeVar("Seen")
 Asked = ParamSpec("Asked")

@@ -2,13 +2,14 @@
 
 from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
 from rci_agent.agent.stepwise.entering import enter
-from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
+from rci_agent.agent.stepwise.errand import LAST_PATIENCE_S, PATIENCE_S, Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, note_choice
 from rci_agent.agent.stepwise.fitting import fits_among
 from rci_agent.agent.stepwise.purposes import form_button, main_button, serving
 from rci_agent.agent.stepwise.removals import asking_page
 from rci_agent.agent.stepwise.scopes import is_closed, places_of
-from rci_agent.agent.stepwise.seeking import LAST_PATIENCE_S, PATIENCE_S, seek, unfold
+from rci_agent.agent.stepwise.seeking import seek
+from rci_agent.agent.stepwise.unfolding import unfold
 from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.spelling import words_not_in
 from rci_agent.runtime.outline import Part
@@ -74,7 +75,11 @@ def give_value(errand: Errand, value: str, steps: int) -> None:
         if errand.may_send and all(
             step.verb not in ("submit", "click", "press", "set") for step in errand.ahead[:1]
         ):
-            submit(errand, errand.intent)
+            is_inline = all(part.kind != "button" for part in new) and not errand.dialog
+            if is_inline and errand.last_here and errand.last_here.kind == "field":
+                errand.do("press", key="enter")
+            else:
+                submit(errand, errand.intent)
     elif any(part.kind in ("menuitem", "option") for part in new):
         errand.do("click", seek(errand, Sought(value, "choice")))
     elif value and not value.islower() and errand.last and not _is_its_end(errand, errand.last, value):

@@ -1,20 +1,19 @@
 """Looks for a target that is not in view, in ways that only change what is shown."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
-from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
+from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, column_of
+from rci_agent.agent.stepwise.errand import LAST_PATIENCE_S, PATIENCE_S, Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, note_choice, one_of
 from rci_agent.agent.stepwise.fitting import SURE, Fit
 from rci_agent.agent.stepwise.purposes import dismiss, first_page, next_page, serving
-from rci_agent.agent.stepwise.scopes import is_closed, is_vague, opener_of, places_of
+from rci_agent.agent.stepwise.scopes import is_vague, places_of
+from rci_agent.agent.stepwise.unfolding import closed_scope, unfold
 from rci_agent.agent.stepwise.wizards import go_on_to, is_a_step
-from rci_agent.models.stepwise.spelling import letters_of, words_not_in
+from rci_agent.models.stepwise.spelling import words_not_in
 from rci_agent.runtime.outline import Part
 
-PATIENCE_S, HOVER_S, LAST_PATIENCE_S = 0.4, 0.9, 1.5
 MOST_OPENED, MOST_PAGES = 10, 8
 
 
@@ -43,77 +42,6 @@ def turn_to(errand: Errand, scopes: tuple[str, ...]) -> None:
         pass
 
 
-def closed_scope(errand: Errand, sought: Sought) -> Part | None:
-    """The tab, section, menu or list that the step names as its place, if that has yet to be opened."""
-    for scope in reversed(sought.scopes):
-        places = [place for place in places_of(errand, scope) if not place.has("covered")]
-        if closed := [opener_of(place) for place in places if is_closed(place)]:
-            return closed[0]
-        if way := _way_to(errand, scope, places):
-            return way
-        if sought.need in ("choice", "open", "click"):
-            for fit in candidates(errand, Sought(scope, "value")):
-                if fit.part.kind in ("list", "combobox") and not (
-                    fit.part.options or fit.part.has("expanded")
-                ):
-                    return fit.part
-    return None
-
-
-def _way_to(errand: Errand, scope: str, places: list[Part]) -> Part | None:
-    """The link or button that is all that the page has of the scope, as for "in Settings, tick A"."""
-    owners = {next((part for part in place.lineage() if part.is_control), None) for place in places}
-    way = owners.pop() if len(owners) == 1 else None
-    if not way or way.row or way.has("selected", "expanded", "disabled") or is_vague(errand, scope):
-        return None
-    # A button or a popup's item called Archive may archive something. A wizard's steps are numbered.
-    is_numbered = way.kind == "button" and way.text[:1].isdigit()
-    only_leads = way.kind == "link" or is_numbered or (way.kind == "menuitem" and not errand.born(way))
-    is_a_tab = way.kind == "item" and re.search(rf"(?i){re.escape(scope)}\W+tab\b", errand.operator.goal)
-    is_named = any(letters_of(place.name) == letters_of(scope) for place in places)
-    if errand.serves(way, "settings") and not words_not_in(way.name, scope):
-        return way
-    return (
-        way if is_named and (only_leads or is_a_tab) and not errand.serves(way, "remove", "cancel") else None
-    )
-
-
-def unfold(errand: Errand, part: Part) -> None:
-    """A menu may open under the mouse. A tree's item may have an arrow, and be selected by other clicks."""
-    steps = errand.steps
-
-    def is_open() -> bool:
-        return any(new.is_control for new in errand.since(steps))
-
-    errand.entered += [alias.text for alias in errand.aliases.of(part, "", "open") if alias.source != "kind"]
-    if (
-        part.kind == "menuitem"
-        and part.has("collapsed", "popup")
-        and errand.attempt("hover", part)
-        and errand.await_that(is_open, HOVER_S)
-    ):
-        return
-    step = errand.attempt("click", arrow_of(errand, part) if part.kind == "treeitem" else part)
-    if (
-        not step
-        and part.kind in VALUED
-        and (box := next((p for p in part.lineage() if p.ref and p is not part), None))
-    ):
-        step = errand.attempt("click", box)  # a list's field may lie under the words that it shows
-    if not step:
-        raise Lost(step.report)
-    if part.kind in ("treeitem", "menuitem") and errand.now(part).has("collapsed"):
-        errand.attempt("press", key="arrowright")
-    errand.await_that(lambda: errand.since(steps), PATIENCE_S)
-
-
-def arrow_of(errand: Errand, node: Part) -> Part:
-    """It is in the tree's item or just before it. Without one, the item itself must do."""
-    before = [part for part in errand.page.parts[node.index - 1 : node.index] if part.parent is node.parent]
-    near = (part for part in [*node.controls[1:2], *before] if part.kind in ("button", "item"))
-    return next((part for part in near if not any(map(str.isalnum, part.text))), node)
-
-
 class TargetSearch:
     """Each of its ways yields after it has opened, closed or turned something, for another look."""
 
@@ -135,7 +63,8 @@ class TargetSearch:
         def is_sure(fit: Fit) -> bool:
             if words_not_in(phrase, fit.alias.text):
                 return fit.odds >= 2 * SURE
-            return fit.odds >= SURE and not (is_exact and len(words_not_in(fit.alias.text, phrase)) > 2)
+            is_loose = len(words_not_in(fit.alias.text, phrase)) > 2 or fit.alias.source == "hint"
+            return fit.odds >= SURE and not (is_exact and is_loose and fit.alias.text != phrase)
 
         return [f for f in self._here() if f.part.is_control and is_sure(f) and not self._is_misspelt(f)]
 
@@ -250,7 +179,7 @@ class TargetSearch:
             yield
 
     def _in_record(self, place: Part) -> Iterator[None]:
-        """Its menu, what it shows under the mouse, or its own page."""
+        """Its menus, what it shows under the mouse, what selecting it offers, or its own page."""
         errand = self._errand
         record = place.row or place.cluster
         menus = [
@@ -264,6 +193,9 @@ class TargetSearch:
                 self._shut(menu, steps)
         if errand.attempt("hover", next((part for part in record.walk() if part.has("reveals")), place)):
             yield
+        if self._sought.need == "click":
+            yield from self._in_context_menu(place)
+            yield from self._once_selected(record)
         owner = next(
             (part for part in place.lineage() if part.kind in ("link", "item") and not part.has("cell")), None
         )
@@ -271,6 +203,33 @@ class TargetSearch:
             steps = errand.steps
             if errand.attempt("click", errand.now(owner)):
                 yield from self._inside(steps)
+
+    def _in_context_menu(self, place: Part) -> Iterator[None]:
+        """On a link or on plain text, the browser would show its own."""
+        errand, steps = self._errand, self._errand.steps
+        owner = next((part for part in place.lineage() if part.is_control), None)
+        if owner and owner.kind in ("item", "treeitem", "option", "tab"):
+            errand.attempt("rightclick", errand.now(owner))
+            if any(part.kind == "menuitem" for part in errand.since(steps)):
+                yield from self._inside(steps)
+                errand.attempt("press", key="escape")
+
+    def _once_selected(self, record: Part) -> Iterator[None]:
+        """A toolbar's button is for this row if ticking the row, and no other, brings or enables it."""
+        errand, sought = self._errand, self._sought
+        boxes = [box for box in errand.within_reach("checkbox") if box.row and column_of(box) == 0]
+        own = [box for box in boxes if box.row is errand.now(record)]
+        title = errand.aliases.column_title(own[0]) if own else ""
+        if not own or title or any(box.has("checked") for box in boxes):
+            return
+        usable = {p.key for p in errand.within_reach() if not p.has("disabled") and "selected" not in p.name}
+        errand.do("click", own[0])
+        self._sought = replace(
+            sought, scopes=(), admits=lambda p: p.kind == "button" and not p.row and p.key not in usable
+        )
+        yield
+        self._sought = sought
+        errand.do("click", errand.now(own[0]))
 
     def _explore(self, since: int | None, *, folds_only: bool = False) -> Iterator[None]:
         """Depth first, so that what a tab holds is opened before the next tab hides it."""

@@ -6,10 +6,10 @@ from rci_agent.agent.stepwise.aliases import TOGGLES
 from rci_agent.agent.stepwise.amounts import count_in, number_in, place_in
 from rci_agent.agent.stepwise.counting import targets
 from rci_agent.agent.stepwise.entering import enter, switch
-from rci_agent.agent.stepwise.errand import Absent, Errand, Lost, target_of
+from rci_agent.agent.stepwise.errand import PATIENCE_S, Absent, Errand, Lost, target_of
 from rci_agent.agent.stepwise.finding import Sought, candidates
 from rci_agent.agent.stepwise.scopes import places_of
-from rci_agent.agent.stepwise.seeking import PATIENCE_S, seek
+from rci_agent.agent.stepwise.seeking import seek
 from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.picker import Use
 from rci_agent.runtime.outline import Part

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from rci_agent.agent.stepwise.amounts import count_in
 from rci_agent.agent.stepwise.counting import targets
-from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
+from rci_agent.agent.stepwise.errand import LAST_PATIENCE_S, PATIENCE_S, Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, one_of
 from rci_agent.agent.stepwise.pressing import push
 from rci_agent.agent.stepwise.purposes import dismiss, next_page, remove, serving
 from rci_agent.agent.stepwise.scopes import is_closed, parts_within, places_of
-from rci_agent.agent.stepwise.seeking import LAST_PATIENCE_S, closed_scope, unfold
+from rci_agent.agent.stepwise.unfolding import closed_scope, unfold
 from rci_agent.agent.stepwise.wizards import go_on_to, is_a_step, is_at
 from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.spelling import letters_of, words_not_in, words_of
@@ -41,8 +41,18 @@ def open_part(errand: Errand, intent: Intent) -> None:
             unfold(errand, part)
             errand.touched(part)
         else:
-            push(errand, part)
+            _enter(errand, part)
     return None
+
+
+def _enter(errand: Errand, part: Part) -> None:
+    """In a list of files, one click only selects."""
+    steps = errand.steps
+    push(errand, part)
+    is_listed = part.kind == "item" and any(box.tag == "li" or box.has("row") for box in part.lineage())
+    is_selected = any(box.has("selected") for box in errand.now(part).lineage())
+    if is_listed and is_selected and not errand.await_that(lambda: len(errand.since(steps)) > 1, PATIENCE_S):
+        errand.do("doubleclick", errand.now(part))
 
 
 def _arrow_in_row(errand: Errand, sought: Sought) -> Part | None:

@@ -8,11 +8,11 @@ from typing import Any
 from rci_agent.agent.stepwise.aliases import TYPED, VALUED, cells_of, column_of
 from rci_agent.agent.stepwise.amounts import day_in, number_in
 from rci_agent.agent.stepwise.entering import enter, switch
-from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
+from rci_agent.agent.stepwise.errand import PATIENCE_S, Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, one_of_kind
 from rci_agent.agent.stepwise.fitting import option_like
 from rci_agent.agent.stepwise.scopes import places_of
-from rci_agent.agent.stepwise.seeking import PATIENCE_S, seek
+from rci_agent.agent.stepwise.seeking import seek
 from rci_agent.agent.stepwise.verbs.values import set_value
 from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.spelling import words_not_in

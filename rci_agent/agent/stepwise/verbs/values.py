@@ -10,13 +10,14 @@ from rci_agent.agent.stepwise.composites import is_past, set_composite, set_end
 from rci_agent.agent.stepwise.counting import targets
 from rci_agent.agent.stepwise.editing import rename, set_cell
 from rci_agent.agent.stepwise.entering import DATED, MOST_NUDGES, enter, switch
-from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
+from rci_agent.agent.stepwise.errand import PATIENCE_S, Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates
 from rci_agent.agent.stepwise.pressing import give_value, push
 from rci_agent.agent.stepwise.purposes import cross_of, remove
 from rci_agent.agent.stepwise.scopes import is_closed, is_vague, places_of
-from rci_agent.agent.stepwise.seeking import PATIENCE_S, closed_scope, seek, seek_all, unfold
+from rci_agent.agent.stepwise.seeking import seek, seek_all
 from rci_agent.agent.stepwise.tallies import set_counter, set_stars
+from rci_agent.agent.stepwise.unfolding import closed_scope, unfold
 from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.spelling import stems_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
