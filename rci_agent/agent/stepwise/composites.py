@@ -39,17 +39,13 @@ def _set_range(errand: Errand, label: Sought, ends: tuple[str, str]) -> None:
     slots = _slots(errand, label)
     if not slots and errand.picker.serves(noun, "area"):
         slots = _slots(errand, replace(label, phrase=name))
+    lone = slots[0].get("") if len(slots) == 1 and candidates(errand, label) else None
     if _is_a_range(errand, slots):
         turns = list(zip(slots, ends, strict=True))
         for slot, words in turns[:: -1 if "" in slots[1] and is_past(ends[0], slots[1][""].value) else 1]:
             _fill(errand, slot, words)
-    elif (
-        len(slots) == 1
-        and "" in slots[0]
-        and candidates(errand, label)
-        and all(day_in(end, year=2000) for end in ends)
-    ):
-        _pick_days(errand, slots[0][""], ends)
+    elif lone and all(day_in(end, year=2000) for end in ends):
+        _pick_days(errand, lone, ends)
     else:
         raise Absent
 
@@ -100,7 +96,11 @@ def set_end(errand: Errand, label: Sought, value: str) -> None:
 def _is_a_range(errand: Errand, slots: list[Slot]) -> bool:
     """Home phone and Work phone are no range, whatever the dash in 555-0100."""
     lone = [slot[""] for slot in slots if "" in slot]
-    return len(slots) == 2 and all(part.kind == "slider" or _is_an_end(errand, part) for part in lone)
+    if len(slots) != 2 or all(_is_an_end(errand, part) for part in lone):
+        return len(slots) == 2
+    between = errand.page.parts[lone[0].end : lone[-1].index]
+    is_one_track = not any(part.kind == "text" and part.text[0].isalpha() for part in between)
+    return is_one_track and [part.kind for part in lone] == ["slider", "slider"]
 
 
 def _slots(errand: Errand, label: Sought) -> list[Slot]:

@@ -58,31 +58,32 @@ def edit_in_place(errand: Errand, words: Part, value: str) -> None:
         return [part for part in errand.since(steps) if part.kind in VALUED and (part.row or not part.dialog)]
 
     for verb in ("click", "doubleclick"):
-        is_clicked = errand.page.again(words) and errand.attempt(verb, errand.now(words))
-        if is_clicked and errand.await_that(editors, PATIENCE_S):
-            break
-    if len(fields := editors()) != 1:
-        raise Lost(f"a click on {words} opens no one field")
+        if errand.page.again(words) and not any(part.is_control for part in errand.since(steps)):
+            errand.attempt(verb, errand.now(words))
+            errand.await_that(editors, PATIENCE_S)
+    errand.touched(words)
+    if len(fields := editors()) != 1:  # it may have opened the record's own form instead
+        raise Absent(f"a click on {words} opens no one field")
     try:
-        enter(errand, field := fields[0], value)
+        enter(errand, fields[0], value)
     except Lost:
         errand.attempt("press", key="escape")  # so that half a value is not kept
         raise
-    if errand.following.verb == "press" or not errand.page.again(field):
+    if errand.following.verb != "press" and (field := errand.page.again(fields[0])):
+        _commit(errand, field, value, steps)
+
+
+def _commit(errand: Errand, field: Part, value: str, steps: int) -> None:
+    """By Enter or by the editor's own button, unless the plan goes on to press that."""
+    following, beside = errand.following, field.row or field.cluster
+    keeps = [part for part in beside.controls if errand.born(part) > steps and _keeps(errand, part)]
+    names = following.arguments[:1] if following.verb == "click" else ()
+    if any(following.verb == "submit" or (names and not words_not_in(names[0], p.name)) for p in keeps):
         return
-    following = errand.following
-    beside = errand.now(field).row or errand.now(field).cluster
-    keeps = [p for p in beside.controls if errand.born(p) > steps and _keeps(errand, p)]
-    is_sent_next = following.verb == "submit" or (
-        following.verb == "click" and any(not words_not_in(following.arguments[0], p.name) for p in keeps)
-    )
-    if field.kind == "field" and not (keeps and is_sent_next):
+    if field.kind == "field":
         errand.do("press", key="enter")
-    if not errand.await_that(lambda: not errand.page.again(field), PATIENCE_S):
-        if is_sent_next:
-            return
-        if keeps:
-            errand.do("click", keeps[0])
+    if keeps and not errand.await_that(lambda: not errand.page.again(field), PATIENCE_S):
+        errand.do("click", keeps[0])
     if not errand.await_that(lambda: _shows(errand, value), LAST_PATIENCE_S):
         raise Lost(f'the page has not kept "{value}"')
 
