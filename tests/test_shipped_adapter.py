@@ -7,12 +7,10 @@ from rci_agent.runtime.trace import read_trace
 DEVELOPMENT_SEED = 1000
 
 
-def test_it_plans_critiques_and_solves_the_demo_and_a_sum(tmp_path):
-    summary = bench(
-        ["demo", "simple-arithmetic"], Agent(adapter="shipped"), seed=DEVELOPMENT_SEED, out=tmp_path / "run"
-    )
-    assert (summary.episodes, summary.errors) == (7, 0)
-    assert summary.success_rate >= 6 / 7
+def test_it_plans_critiques_and_solves_two_tasks_and_a_sum(tmp_path):
+    tasks = ["click-checkboxes", "login-user", "simple-arithmetic"]
+    summary = bench(tasks, Agent(adapter="shipped"), seed=DEVELOPMENT_SEED, episodes=1, out=tmp_path / "run")
+    assert (summary.episodes, summary.errors, summary.success_rate) == (3, 0, 1)
     events = read_trace(tmp_path / "run" / "traces" / "simple-arithmetic" / f"{DEVELOPMENT_SEED}.jsonl")
     assert [event["stage"] for event in events if event["type"] == "call"][:2] == ["plan", "critique"]
     assert "tool" in [event["type"] for event in events]

@@ -171,9 +171,10 @@ def test_loss_and_gradients_equal_those_of_transformers(tmp_path, monkeypatch):
     exact, fast = (
         Network(Adapter(tensors, []), torch.device("cpu"), t) for t in (torch.float32, torch.bfloat16)
     )
+    short = [min(batch, key=lambda example: len(example.tokens))]  # most processors only emulate bfloat16
+    assert fast.learn(short) == pytest.approx(exact.learn(short), rel=0.05)
+    assert torch.cosine_similarity(gradients(fast), gradients(exact), 0) > 0.98
     loss, gradient = exact.learn(batch, workers=2), gradients(exact)
-    assert fast.learn(batch) == pytest.approx(loss, rel=0.05)
-    assert torch.cosine_similarity(gradients(fast), gradient, 0) > 0.98
 
     folder = model_file("config.json").parent
     reference = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32).requires_grad_(

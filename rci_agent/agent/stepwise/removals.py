@@ -1,7 +1,7 @@
 """A deletion is hard to take back, so its button must plainly be for the thing that the goal names."""
 
 from rci_agent.agent.stepwise.aliases import VALUED
-from rci_agent.agent.stepwise.errand import Errand, Lost
+from rci_agent.agent.stepwise.errand import PATIENCE_S, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates
 from rci_agent.agent.stepwise.purposes import serving
 from rci_agent.agent.stepwise.scopes import places_of
@@ -47,6 +47,17 @@ def require_its_own(errand: Errand, button: Part, name: str, steps: int) -> None
     is_this = words_of(name)[0] == "this"
     if not (in_record or is_near or has_popped_up or is_its_subject or is_chosen or is_this):
         raise Lost(f'it is not clear that {button} is for "{name}", so it was not pressed')
+
+
+def press_tag(errand: Errand, name: str, scopes: tuple[str, ...]) -> bool:
+    """A tag in the named group may be its own cross. False if the group has no such button."""
+    tag = Sought(name, "click", scopes, admits=lambda part: part.kind == "button" and not part.row)
+    if len(buttons := [fit.part for fit in candidates(errand, tag) if fit.is_spelt_as(name)]) != 1:
+        return False
+    errand.do("click", buttons[0])
+    if not errand.await_that(lambda: not errand.page.again(buttons[0]), PATIENCE_S):
+        raise Lost(f"{buttons[0]} was pressed, and is still there")
+    return True
 
 
 def asking_page(errand: Errand, pressed: Part) -> list[Part]:

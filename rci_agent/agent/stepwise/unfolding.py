@@ -38,12 +38,14 @@ def _way_to(errand: Errand, scope: str, places: list[Part]) -> Part | None:
     # A button or a popup's item called Archive may archive something. A wizard's steps are numbered.
     is_numbered = way.kind == "button" and way.text[:1].isdigit()
     only_leads = way.kind == "link" or is_numbered or (way.kind == "menuitem" and not errand.born(way))
-    is_a_tab = way.kind == "item" and re.search(rf"(?i){re.escape(scope)}\W+tab\b", errand.operator.goal)
+    is_called_so = re.search(rf"(?i){re.escape(scope)}\W+(tab|menu)\b", errand.operator.goal)
     is_named = any(letters_of(place.name) == letters_of(scope) for place in places)
     if errand.serves(way, "settings") and not words_not_in(way.name, scope):
         return way
     return (
-        way if is_named and (only_leads or is_a_tab) and not errand.serves(way, "remove", "cancel") else None
+        way
+        if is_named and (only_leads or is_called_so) and not errand.serves(way, "remove", "cancel")
+        else None
     )
 
 

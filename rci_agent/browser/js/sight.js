@@ -120,7 +120,7 @@ export function standIn(input) {
   const labelOf = () => [...input.labels].find((each) => each.checkVisibility({ opacityProperty: true, visibilityProperty: true }));
   if (input.localName === "button") return input.hasAttribute("aria-checked") && !isApparent(input) ? labelOf() : undefined;
   // A web component may keep its empty field, or a slider's two, transparent over what it draws.
-  const host = input.matches?.("input:not([type=checkbox], [type=radio], [type=hidden], [tabindex='-1']), textarea") && input.getRootNode().host;
+  const host = input.matches?.("input:not([type=checkbox], [type=radio], [type=hidden], [role=combobox], [tabindex='-1']), textarea") && input.getRootNode().host;
   if (host && input.offsetWidth > SMALLEST_FIELD_PX && input.checkVisibility({ visibilityProperty: true }) && !input.checkVisibility({ opacityProperty: true }) && isApparent(host)) return host;
   if (input.localName !== "input" || !(isToggle(input) || input.type === "range" || input.role === "combobox")) return undefined;
   const label = isToggle(input) && labelOf();

@@ -11,7 +11,7 @@ from rci_agent.agent.stepwise.errand import Absent, Errand
 from rci_agent.agent.stepwise.finding import Sought, candidates, note_choice
 from rci_agent.agent.stepwise.pressing import confirm, give_value, push, stand_in
 from rci_agent.agent.stepwise.purposes import remove
-from rci_agent.agent.stepwise.removals import field_meant, is_a_removal, require_its_own
+from rci_agent.agent.stepwise.removals import field_meant, is_a_removal, press_tag, require_its_own
 from rci_agent.agent.stepwise.scopes import is_vague, parts_within, places_of
 from rci_agent.agent.stepwise.verbs.drags import transfer
 from rci_agent.instructions.plans import Intent
@@ -77,7 +77,7 @@ def _click_unnamed(errand: Errand, intent: Intent) -> bool:
     is_a_state = serves(phrase, "finished") or serves(phrase, "unfinished")
     try:
         if is_only_place and (serves(phrase, "remove") or serves(phrase, "close")):
-            remove(errand, scopes[0], deletes=serves(phrase, "remove") and len(scopes) == 1)
+            _take_away(errand, scopes, deletes=serves(phrase, "remove"))
         elif len(lists := parts_within(errand, scopes, _offering(errand, intent.said("to") or phrase))) == 1:
             enter(errand, lists[0], intent.said("to") or phrase)
         elif scopes and is_a_state and (box := _done_box(errand, scopes)):
@@ -97,6 +97,14 @@ def _click_unnamed(errand: Errand, intent: Intent) -> bool:
     except Absent:
         return False
     return True
+
+
+def _take_away(errand: Errand, scopes: tuple[str, ...], *, deletes: bool) -> None:
+    try:
+        remove(errand, scopes[0], deletes=deletes and len(scopes) == 1)
+    except Absent:
+        if len(scopes) < 2 or not press_tag(errand, scopes[0], scopes[1:]):
+            raise
 
 
 def _offering(errand: Errand, option: str) -> list[Part]:

@@ -14,7 +14,7 @@ from rci_agent.agent.stepwise.scopes import is_closed, parts_within, places_of
 from rci_agent.agent.stepwise.unfolding import closed_scope, unfold
 from rci_agent.agent.stepwise.wizards import go_on_to, is_a_step, is_at
 from rci_agent.instructions.plans import Intent
-from rci_agent.models.stepwise.spelling import letters_of, words_not_in, words_of
+from rci_agent.models.stepwise.spelling import letters_of, words_of
 from rci_agent.runtime.outline import Part
 
 
@@ -68,11 +68,7 @@ def _arrow_in_row(errand: Errand, sought: Sought) -> Part | None:
 
 
 def _can_be_clicked(errand: Errand, sought: Sought) -> bool:
-    named = (
-        fit.part
-        for fit in candidates(errand, sought)
-        if not words_not_in(fit.part.text, errand.operator.goal)
-    )
+    named = (fit.part for fit in candidates(errand, sought) if fit.is_spelt_as(sought.phrase))
     return any(part.is_control and not part.has("disabled") for part in named)
 
 

@@ -41,7 +41,7 @@ def _search_field(errand: Errand, scopes: tuple[str, ...]) -> Part:
         names = (alias.text for alias in errand.aliases.of(part, "", "value") if alias.source != "kind")
         return part.type == "search" or any(errand.picker.serves(name, "search") for name in names)
 
-    fields = errand.within_reach(*TYPED)
+    fields = [part for part in errand.within_reach(*TYPED) if not part.has("readonly", "disabled")]
     found = list(filter(is_for_searching, fields)) or fields * (len(fields) == 1)
     is_plain = len(found) == 1 and not any(
         place.row for scope in scopes for place in places_of(errand, scope)

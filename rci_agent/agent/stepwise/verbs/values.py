@@ -14,6 +14,7 @@ from rci_agent.agent.stepwise.errand import PATIENCE_S, Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates
 from rci_agent.agent.stepwise.pressing import give_value, push
 from rci_agent.agent.stepwise.purposes import cross_of, remove
+from rci_agent.agent.stepwise.removals import press_tag
 from rci_agent.agent.stepwise.scopes import is_closed, is_vague, places_of
 from rci_agent.agent.stepwise.seeking import seek, seek_all
 from rci_agent.agent.stepwise.tallies import set_counter, set_stars
@@ -198,15 +199,7 @@ def clear(errand: Errand, intent: Intent) -> None:
     if all(fit.alias.source != "name" for fit in candidates(errand, sought)):
         with suppress(Absent):
             return remove(errand, sought.phrase)
-    tag = replace(sought, need="click", admits=lambda part: part.kind == "button" and not part.row)
-    if (
-        sought.scopes
-        and not candidates(errand, sought)
-        and any(f.is_spelt_as(tag.phrase) for f in candidates(errand, tag))
-    ):
-        errand.do("click", button := seek(errand, tag))  # a tag may be its own cross
-        if not errand.await_that(lambda: not errand.page.again(button), PATIENCE_S):
-            raise Lost(f"{button} was pressed, and is still there")
+    if sought.scopes and not candidates(errand, sought) and press_tag(errand, sought.phrase, sought.scopes):
         return None
     if not any(fit.explains(sought.phrase) or fit.part.value for fit in candidates(errand, sought)):
         button = replace(sought, phrase=f"clear {sought.phrase}", need="click")  # such as Clear completed
