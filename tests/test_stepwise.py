@@ -440,7 +440,7 @@ RECORD = (
 <p><label>Notes <input name=notes value=Late></label></p><div>"""
     + "<a href=#>Help</a> " * 9
     + """</div>
-<div><button type=button onclick="note('deleted')">Delete</button></div></form>"""
+<ul><li><button type=button onclick="note('deleted')">Delete</button></ul></form>"""
 )
 NAMESAKES = (
     "<table><tr><th>Name<th>City" + "<tr><td><a href=# onclick=note('opened')>Tom Reed</a><td>York" * 2

@@ -29,6 +29,8 @@ def set_composite(errand: Errand, label: Sought, value: str) -> None:
     lone = slots[0].get("") if len(slots) == 1 else None
     if time_in(value) and lone and lone.has("readonly") and candidates(errand, label):
         slots = _opened_by(errand, lone)
+    elif any(f.is_spelt_as(label.phrase) and f.alias.source == "name" for f in candidates(errand, label)):
+        raise Absent  # one control has the name to itself
     if len(slots) != 1 or "" in slots[0]:
         raise Absent
     return _fill(errand, slots[0], value)
@@ -75,6 +77,8 @@ def _opened_by(errand: Errand, field: Part) -> list[Slot]:
 
 def set_end(errand: Errand, label: Sought, value: str) -> None:
     """For "the upper handle of Budget" and for "minimum price", where the page names only the pair."""
+    if any(fit.explains(label.phrase) and fit.alias.source != "kind" for fit in candidates(errand, label)):
+        raise Absent
     first, _, rest = label.phrase.partition(" ")
     most, _, last = label.phrase.rpartition(" ")
     for end, name in ((label.phrase, ""), (first, rest), (last, most)):

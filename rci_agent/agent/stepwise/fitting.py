@@ -77,7 +77,7 @@ def _may_be(errand: Errand, phrase: str, need: Need, fit: Fit) -> bool:
         lacks_its_verb = fit.part.kind == "link" and words_of(phrase)[0] in unmet and not number_in(phrase)
         if lacks_its_verb or len(unmet) > MOST_UNMET:
             return False
-    if need == "option" and len(unmet) == len(words_of(phrase)):  # a blocker need not be urgent
+    if need in ("option", "choice") and len(unmet) == len(words_of(phrase)):  # a blocker need not be urgent
         return fit.odds > SURE_SYNONYM
     return fit.odds > SURE or need not in ("click", "place")
 

@@ -74,6 +74,8 @@ def _done_by_a_script(errand: Errand, steps: list[Intent]) -> int:
                 raise Lost(f"the script has already done `{step}`, but not all that comes before it")
             done = number
             pressed.remove(match)
+    if done == len(steps) and "through" in steps[-1].flags and not errand.operator.history[-1]["ok"]:
+        raise Lost(f"the script stopped in the middle of `{steps[-1]}`")
     return done
 
 

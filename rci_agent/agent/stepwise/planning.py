@@ -16,6 +16,7 @@ LONGEST_NAME = 12  # words
 # A click is hard to take back, while opening only shows something.
 LEAST_SURENESS, LEAST_OTHERWISE = {"click": 0.1, "submit": 0.1, "open": 0}, 0.02
 _CONDITION = re.compile(r"(?i)\b(if|unless|provided that|as long as)\b[^,.;()\n]*")
+SURE_DRAFT = 0.15  # above this, only evidence changes it
 LARGER_MODEL = "the built-in model follows only explicit instructions, so name a larger one with --model"
 
 
@@ -33,7 +34,8 @@ class Planning:
         evidence = _evidence(self._goal, draft, self._named)
         # Evidence may be chance, as when the page has a Select button and the goal says "select".
         is_mended = len(_evidence(self._goal, second, self._named)) < len(evidence)
-        reading = second if _sureness(second) > _sureness(draft) * (0.5 if is_mended else 1) else draft
+        is_better = _sureness(second) > _sureness(draft) * (0.5 if is_mended else 1)
+        reading = second if is_better and (is_mended or _sureness(draft) < SURE_DRAFT) else draft
         self._note_critique(evidence, reading, is_changed=reading.plan != draft.plan)
         if doubt := self._doubt(reading):
             raise Lost(f"{doubt}: {LARGER_MODEL}")

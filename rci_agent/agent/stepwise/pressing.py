@@ -5,7 +5,7 @@ from rci_agent.agent.stepwise.entering import enter
 from rci_agent.agent.stepwise.errand import LAST_PATIENCE_S, PATIENCE_S, Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, note_choice
 from rci_agent.agent.stepwise.fitting import fits_among
-from rci_agent.agent.stepwise.purposes import form_button, main_button, serving
+from rci_agent.agent.stepwise.purposes import form_button, main_button, neighbours, serving
 from rci_agent.agent.stepwise.removals import asking_page
 from rci_agent.agent.stepwise.scopes import is_closed, places_of
 from rci_agent.agent.stepwise.seeking import seek
@@ -51,7 +51,9 @@ def stand_in(errand: Errand, phrase: str) -> Part | None:
             or serves(button.name.partition(" ")[0], "submit")
         )
         return button if is_general else None
-    return None
+    icons = [p for p in neighbours(last) if p is not last] if last and last.type == "textarea" else []
+    is_a_chat = len(icons) == 1 and icons[0].kind == "button" and not icons[0].names
+    return icons[0] if is_a_chat and serves(phrase, "finish") else None
 
 
 def _on_top(errand: Errand) -> list[Part]:

@@ -1,6 +1,7 @@
 """A deletion is hard to take back, so its button must plainly be for the thing that the goal names."""
 
 from rci_agent.agent.stepwise.aliases import VALUED
+from rci_agent.agent.stepwise.amounts import place_in
 from rci_agent.agent.stepwise.errand import PATIENCE_S, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates
 from rci_agent.agent.stepwise.purposes import serving
@@ -36,7 +37,10 @@ def _is_labelled_so(field: Part, name: str) -> bool:
 def require_its_own(errand: Errand, button: Part, name: str, steps: int) -> None:
     """It lies with the thing, or has come from it since so many steps, or the page is about that thing."""
     places = places_of(errand, name)
-    in_record = any(box.has("row") or box.tag in ("li", "article") for box in button.lineage())
+    records = [box for box in button.lineage() if box.has("row") or box.tag in ("li", "article")]
+    in_record = any(box.holds(place) for box in records for place in places) or (
+        records and place_in(name) is not None
+    )
     is_near = any(len(place.shared_with(button).controls) <= MOST_IN_A_CARD for place in places)
     has_popped_up = errand.born(button) and (button.kind == "menuitem" or errand.born(button) > steps)
     titles = [errand.page.title, *(part.text for part in errand.page.parts if part.kind == "heading")]

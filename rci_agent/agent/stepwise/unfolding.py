@@ -42,11 +42,8 @@ def _way_to(errand: Errand, scope: str, places: list[Part]) -> Part | None:
     is_named = any(letters_of(place.name) == letters_of(scope) for place in places)
     if errand.serves(way, "settings") and not words_not_in(way.name, scope):
         return way
-    return (
-        way
-        if is_named and (only_leads or is_called_so) and not errand.serves(way, "remove", "cancel")
-        else None
-    )
+    may_act = errand.serves(way, "remove", "cancel")
+    return way if is_named and (only_leads or is_called_so) and not may_act else None
 
 
 def unfold(errand: Errand, part: Part) -> None:
@@ -73,6 +70,9 @@ def unfold(errand: Errand, part: Part) -> None:
         step = errand.attempt("click", box)  # a list's field may lie under the words that it shows
     if not step:
         raise Lost(step.report)
+    boxes = [each for each in part.controls[:3] if each.kind == "checkbox" and part.kind == "treeitem"]
+    if any(errand.now(box).has("checked") != box.has("checked") for box in boxes):
+        errand.do("click", errand.now(boxes[0]))  # the click has ticked it too
     if part.kind in ("treeitem", "menuitem") and errand.now(part).has("collapsed"):
         errand.attempt("press", key="arrowright")
     errand.await_that(lambda: errand.since(steps), PATIENCE_S)

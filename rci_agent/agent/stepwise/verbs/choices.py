@@ -77,7 +77,12 @@ def _means_rows(errand: Errand, sought: Sought) -> bool:
     """ "All invoices" are the table's rows if the page is about invoices, and "all unpaid ones" are not."""
     titles = " ".join(part.text for part in errand.page.parts if part.kind in ("heading", "tab"))
     is_its_subject = not words_not_in(sought.phrase, f"{titles} {errand.page.title}")
-    return is_its_subject or errand.picker.serves(sought.phrase, "entry")
+    return is_its_subject or _is_any_entry(errand, sought.phrase)
+
+
+def _is_any_entry(errand: Errand, phrase: str) -> bool:
+    serves = errand.picker.serves
+    return all(serves(word, "entry") or serves(word, "area") for word in phrase.split())
 
 
 def tick(errand: Errand, intent: Intent) -> None:
@@ -90,7 +95,7 @@ def tick(errand: Errand, intent: Intent) -> None:
         and _means_rows(errand, sought)
     ):
         return switch(errand, heads[0], intent.verb != "untick")
-    if intent.said("which") and errand.picker.serves(sought.phrase, "entry"):
+    if intent.said("which") and _is_any_entry(errand, sought.phrase):
         sought = replace(sought, phrase="checkbox")
     fits = candidates(errand, sought)
     if not any(fit.part.kind in TOGGLES or fit.is_spelt_as(sought.phrase) for fit in fits):

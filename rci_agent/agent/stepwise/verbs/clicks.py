@@ -27,7 +27,10 @@ def click(errand: Errand, intent: Intent) -> None:
     if is_a_removal(errand, intent) and (field := field_meant(errand, intent)):
         errand.do("fill", field, text="")
         return
-    is_named = intent.verb != "click" or any(fit.part.is_control for fit in candidates(errand, sought))
+    fits = [fit for fit in candidates(errand, sought) if fit.part.is_control]
+    if _offering(errand, sought.phrase):  # an option with these very words beats a likeness
+        fits = [fit for fit in fits if fit.is_spelt_as(sought.phrase)]
+    is_named = intent.verb != "click" or fits
     if is_named or not _click_unnamed(errand, intent):
         try:
             steps = _click_named(errand, intent, sought)

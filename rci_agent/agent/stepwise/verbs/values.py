@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED
+from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, texts_in
 from rci_agent.agent.stepwise.amounts import day_in, number_in, time_in
 from rci_agent.agent.stepwise.calendars import calendar_on, pick_day
 from rci_agent.agent.stepwise.composites import is_past, set_composite, set_end
@@ -24,7 +24,7 @@ from rci_agent.models.stepwise.spelling import stems_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
 _ONE_OF_SEVERAL = ("radio", "option", "tab")
-MOST_BETWEEN = 8
+MOST_BETWEEN, MOST_CAPTIONS = 8, 4
 
 
 def set_value(errand: Errand, intent: Intent) -> None:
@@ -63,7 +63,7 @@ def set_value(errand: Errand, intent: Intent) -> None:
 
 
 def _set_in_view(errand: Errand, label: Sought, value: str) -> None:
-    plain = (set_composite, _set_field, set_end, set_stars, _set_in_group, set_cell, set_counter)
+    plain = (set_composite, set_end, _set_field, set_stars, _set_in_group, set_cell, set_counter)
     for way in (*plain, _set_name, _set_in_menu, _set_beside, _add_new):
         with suppress(Absent):
             return way(errand, label, value)
@@ -144,11 +144,10 @@ def _set_name(errand: Errand, label: Sought, value: str) -> None:
 
 
 def _set_in_group(errand: Errand, label: Sought, value: str) -> None:
-    ways = [
-        Sought(
-            value, "choice", (label.phrase, *label.scopes), admits=lambda p: p.kind == "radio" or not p.row
-        )
-    ]
+    def is_one_choice(part: Part) -> bool:
+        return part.kind == "radio" or (not part.row and len(texts_in(part)) <= MOST_CAPTIONS)
+
+    ways = [Sought(value, "choice", (label.phrase, *label.scopes), admits=is_one_choice)]
     if places_of(errand, value):  # the reader may have the two swapped
         ways.append(
             Sought(label.phrase, "choice", (value, *label.scopes), admits=lambda p: p.kind in TOGGLES)
@@ -201,10 +200,13 @@ def clear(errand: Errand, intent: Intent) -> None:
             return remove(errand, sought.phrase)
     if sought.scopes and not candidates(errand, sought) and press_tag(errand, sought.phrase, sought.scopes):
         return None
-    if not any(fit.explains(sought.phrase) or fit.part.value for fit in candidates(errand, sought)):
+    fits = candidates(errand, sought)
+    if all(words_not_in(sought.phrase, fit.alias.text) and not fit.part.value for fit in fits):
         button = replace(sought, phrase=f"clear {sought.phrase}", need="click")  # such as Clear completed
         if any(fit.part.kind == "button" for fit in candidates(errand, button)):
             return push(errand, seek(errand, button))
+        if fits and all(fit.part.kind == "field" and fit.alias.source != "kind" for fit in fits):
+            raise Absent(f'no field that holds anything is plainly "{sought.phrase}"')
     for part in targets(errand, intent, sought):
         if part.kind in TOGGLES and not part.has("labelled"):
             raise Lost(f'it is not clear whether to untick "{sought.phrase}" or to delete it')
