@@ -486,6 +486,41 @@ def test_a_tick_that_paging_has_dropped_is_not_done(desk):
     assert (result.status, desk.state) == ("failed", UNTOUCHED)
 
 
+# The value that is already there
+
+WRITTEN = """<p><label>Notes <textarea name=notes>Ring twice, then wait at the gate. Ring again.</textarea></label>
+<p><label>Title <input name=title value="Fix urgent leak"></label> <label>City <input name=city value=Lyon></label>
+<p><label>Email <input name=email type=email value=ann@old.org></label>
+<fieldset><legend>Extras</legend><label><input type=checkbox name=cot> Cot</label>
+<label><input type=checkbox name=parking checked> Parking</label></fieldset>
+<div><span>SQL <button aria-label=Remove onclick="note('-SQL'); parentNode.remove()">x</button></span>
+<input aria-label=Skills name=skills></div>"""
+
+
+@pytest.mark.parametrize(
+    ("goal", "status", "state"),
+    [
+        ('Change "twice" to "once" in the notes', "claimed", [[], {"notes": "Ring once, then wait at the gate. Ring again."}]),
+        ("Replace old.org with new.org in Email", "claimed", [[], {"email": "ann@new.org"}]),
+        ('Strip "Fix" from the title', "claimed", [[], {"title": "urgent leak"}]),
+        ('Type "now" at the end of Title', "claimed", [[], {"title": "Fix urgent leak now"}]),
+        ("Remove urgent from the title", "claimed", [[], {"title": "Fix leak"}]),
+        ('Add "WIP:" to the start of the title', "claimed", [[], {"title": "WIP: Fix urgent leak"}]),
+        ('At the top of the page, set Title to "Top of the title"', "claimed", [[], {"title": "Top of the title"}]),
+        ("Replace the text in Notes with Call first", "claimed", [[], {"notes": "Call first"}]),
+        ("Change the city from Lyon to Rome", "claimed", [[], {"city": "Rome"}]),
+        ("Tick Cot instead of Parking", "claimed", [[], {"cot": True, "parking": False}]),
+        ("In Skills replace SQL with Go", "claimed", [["-SQL"], {"skills": "Go"}]),
+        ("Tick only Cot", "failed", [[], {"cot": True}]),
+        ("Change the city from Paris to Rome", "failed", UNTOUCHED),
+        ('Replace "Ring" with "Knock" in the notes', "failed", UNTOUCHED),
+        ('Replace "thrice" with "once" in the notes', "failed", UNTOUCHED),
+    ],
+)  # fmt: skip
+def test_only_the_old_words_that_the_goal_names_give_way(desk, goal, status, state):
+    assert (desk.pursue(WRITTEN, goal).status, desk.state) == (status, state)
+
+
 # Near misses, which must change nothing
 
 NEAR = """<p><label>Email <input name=email value=ann@example.org></label>

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from rci_agent.agent.stepwise.amending import give_up_old
 from rci_agent.agent.stepwise.complaints import complaint_after
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.planning import Planning
@@ -93,6 +94,7 @@ def _do(errand: Errand, intent: Intent) -> None:
             raise
         errand.do("click", ways_out[0])
         DOERS[intent.verb](errand, intent)
+    give_up_old(errand)
     errand.before = intent
     if complaint := complaint_after(errand, before, steps):
         raise Lost(complaint)

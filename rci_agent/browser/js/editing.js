@@ -66,7 +66,14 @@ function selectText(id, part) {
   if (start < 0 || start === end) throw missing;
   poke();
   target.focus();
-  if (target.select) return part ? target.setSelectionRange(start, end) : target.select();
+  if (target.select && !part) return target.select();
+  if (target.selectionStart === null) { // an email or a number, in which a script may only move the caret
+    target.select();
+    getSelection().modify("move", "backward", "documentboundary");
+    for (let at = 0; at < end; at++) getSelection().modify(at < start ? "move" : "extend", "forward", "character");
+    return;
+  }
+  if (target.select) return target.setSelectionRange(start, end);
   const walker = document.createTreeWalker(target, NodeFilter.SHOW_TEXT);
   const range = document.createRange();
   for (let passed = 0, node; (node = walker.nextNode()); passed += node.nodeValue.length) {

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, texts_in
+from rci_agent.agent.stepwise.amending import amend, amend_within
 from rci_agent.agent.stepwise.amounts import day_in, number_in, time_in
 from rci_agent.agent.stepwise.calendars import calendar_on, pick_day
 from rci_agent.agent.stepwise.composites import is_past, set_composite, set_end
@@ -63,7 +64,16 @@ def set_value(errand: Errand, intent: Intent) -> None:
 
 
 def _set_in_view(errand: Errand, label: Sought, value: str) -> None:
-    plain = (set_composite, set_end, _set_field, set_stars, _set_in_group, set_cell, set_counter)
+    plain = (
+        set_composite,
+        set_end,
+        _set_field,
+        set_stars,
+        _set_in_group,
+        set_cell,
+        set_counter,
+        amend_within,
+    )
     for way in (*plain, _set_name, _set_in_menu, _set_beside, _add_new):
         with suppress(Absent):
             return way(errand, label, value)
@@ -99,7 +109,8 @@ def _set_field(errand: Errand, label: Sought, value: str) -> None:
     for part in targets(errand, errand.intent, label, explores=False):
         if follows and errand.last and errand.last.key == part.key and part.kind == "field":
             raise Lost(f"it would overwrite the step before, in {part}")
-        enter(errand, errand.now(part), value, adds=adds)
+        if not amend(errand, errand.now(part), value):
+            enter(errand, errand.now(part), value, adds=adds)
 
 
 def _set_beside(errand: Errand, label: Sought, value: str) -> None:
@@ -196,6 +207,8 @@ def _set_by_value(errand: Errand, label: Sought, value: str) -> bool:
 def clear(errand: Errand, intent: Intent) -> None:
     sought = Sought.by(intent, "value")
     if all(fit.alias.source != "name" for fit in candidates(errand, sought)):
+        with suppress(Absent):
+            return amend_within(errand, sought, "")
         with suppress(Absent):
             return remove(errand, sought.phrase)
     if sought.scopes and not candidates(errand, sought) and press_tag(errand, sought.phrase, sought.scopes):

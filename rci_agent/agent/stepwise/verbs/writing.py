@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from rci_agent.agent.stepwise.aliases import TYPED, VALUED
+from rci_agent.agent.stepwise.amending import amend
 from rci_agent.agent.stepwise.entering import enter
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, one_of_kind
@@ -15,8 +16,8 @@ from rci_agent.runtime.outline import Part
 def type_value(errand: Errand, intent: Intent) -> None:
     if errand.page.root.type == "prompt":
         errand.do("dialog accept", text=intent.arguments[0])
-    else:
-        enter(errand, _free_field(errand, intent), intent.arguments[0])
+    elif not amend(errand, field := _free_field(errand, intent), intent.arguments[0]):
+        enter(errand, field, intent.arguments[0])
 
 
 def _free_field(errand: Errand, intent: Intent) -> Part:
