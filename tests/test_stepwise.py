@@ -486,6 +486,50 @@ def test_a_tick_that_paging_has_dropped_is_not_done(desk):
     assert (result.status, desk.state) == ("failed", UNTOUCHED)
 
 
+# Whose button it is, and what is still to be sent
+
+LEDGER = """<title>Orders</title><table><tr><th>Number<th>Customer<th>Stock<th>Note<th>
+<tr><td>1004<td>Priya Nair<td>12<td>Replaces 998<td><button onclick="note('delete 1004')">Delete</button>
+<button onclick="editor.hidden = false">Edit</button></table>
+<form id=editor hidden onsubmit="note('saved ' + city.value)"><label>City <input name=city></label><button>Save</button></form>"""
+INBOX = (
+    """<button onclick="note('all')">Mark all read</button> <a href=# onclick="note('filter')">Closed</a><div>"""
+    + "".join(
+        f"<div><b>{who}</b> <a href=#>{subject}</a> <span>Today</span></div>"
+        for who, subject in [("Ann", "Lunch plans"), ("Bob", "Broken cart"), ("Cy", "Invoice due")]
+    )
+)
+TICKET = (
+    """<title>Login fails on Safari iOS - Tracker</title><h1>Login fails on Safari iOS</h1><div>"""
+    + "<a href=#>Help</a> " * 9
+    + """</div><form onsubmit="note('sent ' + body.value)"><textarea name=body placeholder="Leave a comment"></textarea>
+<button type=button onclick="note('closed')">Close with comment</button><button>Comment</button></form>
+<h3><a href=#more onclick="more.hidden = false">Modify</a></h3><div id=more hidden><label>Owner <input name=owner></label></div>
+<h3>Danger</h3><div><button onclick="note('deleted')">Delete</button></div>"""
+)
+
+
+@pytest.mark.parametrize(
+    ("page", "plan", "goal", "status", "state"),
+    cases(
+        (LEDGER, 'click "Delete" in "order 1004" through', "Delete order 1004", "claimed", [["delete 1004"], {}]),
+        (LEDGER, 'click "Delete" in "order 998" through', "Delete order 998", "failed", UNTOUCHED),
+        (LEDGER, 'click "Delete" in "order 12" through', "Delete order 12", "failed", UNTOUCHED),
+        (LEDGER, 'click "Delete" in "Priya Nair" through', "Delete the customer Priya Nair", "failed", UNTOUCHED),
+        (LEDGER, 'set "city" "Oslo" in "1004"', "Set the city of 1004 to Oslo", "claimed", [["saved Oslo"], {"city": "Oslo"}]),
+        (INBOX, 'click "read" in "Lunch plans" through', "Mark Lunch plans as read", "failed", UNTOUCHED),
+        (INBOX, 'click "Close" in "Broken cart" through', "Close Broken cart", "failed", UNTOUCHED),
+        (TICKET, 'click "Delete" in "Login fails on Safari" through', "Delete Login fails on Safari", "failed", UNTOUCHED),
+        (TICKET, 'click "Delete" in "Login fails on Safari iOS" through', "Delete Login fails on Safari iOS", "claimed", [["deleted"], {}]),
+        (TICKET, 'add "comment" "Seen"', "Add a comment Seen", "claimed", [["sent Seen"], {"body": "Seen"}]),
+        (TICKET, 'add "comment" "Seen"\nrefrain', "Add a comment Seen, but do not send it", "claimed", [[], {"body": "Seen"}]),
+        (TICKET, 'set "Owner" "Ida"', "Set Owner to Ida", "claimed", [[], {"owner": "Ida"}]),
+    ),
+)  # fmt: skip
+def test_a_step_reaches_its_own_record_and_leaves_nothing_unsent(desk, page, plan, goal, status, state):
+    assert (desk.pursue(page, goal, plan=plan).status, desk.state) == (status, state)
+
+
 # The value that is already there
 
 WRITTEN = """<p><label>Notes <textarea name=notes>Ring twice, then wait at the gate. Ring again.</textarea></label>

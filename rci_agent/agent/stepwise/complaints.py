@@ -26,7 +26,8 @@ def complaint_after(errand: Errand, before: Outline, steps: int) -> str:
         is_pointed = is_left_over or (_stands_out(text, is_reloaded) and not text.row)
         if is_pointed and " " in text.text and errand.picker.serves(text.text, "complaint"):
             return f'the page says "{text.text}"'
-    if is_reloaded and errand.picker.serves(title := errand.page.title.rpartition(": ")[2], "complaint"):
+    title = errand.page.title.rpartition(": ")[2]
+    if is_reloaded and errand.page.title != before.title and errand.picker.serves(title, "complaint"):
         return f'the page says "{title}"'
     for field in errand.within_reach() if errand.page.again(button) else ():
         if field.has("invalid") and (was := before.again(field)) and (was_sending or not was.has("invalid")):

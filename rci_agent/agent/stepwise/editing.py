@@ -1,11 +1,12 @@
 """Words that become a field only once they are clicked, as a grid's cell or a title may."""
 
-from rci_agent.agent.stepwise.aliases import VALUED, cells_of
+from rci_agent.agent.stepwise.aliases import VALUED, cells_of, texts_in
 from rci_agent.agent.stepwise.entering import enter
 from rci_agent.agent.stepwise.errand import LAST_PATIENCE_S, PATIENCE_S, Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, one_of
-from rci_agent.agent.stepwise.scopes import places_of
-from rci_agent.models.stepwise.spelling import words_not_in, words_of
+from rci_agent.agent.stepwise.purposes import edit_button
+from rci_agent.agent.stepwise.scopes import places_of, record_of
+from rci_agent.models.stepwise.spelling import letters_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
 
@@ -44,11 +45,39 @@ def rename(errand: Errand, scopes: tuple[str, ...], name: str) -> None:
         for phrase in (*(f"{scope} name" for scope in scopes[:1]), "name", "title"):
             if fits := candidates(errand, Sought(phrase, "value")):
                 return enter(errand, one_of(errand, Sought(phrase, "value"), fits), name)
+    if button := _edit_button_of(errand, places if scopes else None):
+        return _rename_in_form(errand, button, name)
     titles = [p for p in errand.within_reach("item") if any(box.kind == "heading" for box in p.lineage())]
     named = [part for part in places if part.kind == "item" and not part.has("covered")]
     if len(editable := named if named or not is_its_page else titles) != 1:
         raise Absent
     return edit_in_place(errand, editable[0], name)
+
+
+def _edit_button_of(errand: Errand, places: list[Part] | None) -> Part | None:
+    """That of the one record that is named, or else the one beside the page's title."""
+    named = [part for part in errand.page.parts if part.tag == "h1"] if places is None else places
+    records = {record_of(place) or place.cluster for place in named}
+    return edit_button(errand, records.pop()) if len(records) == 1 else None
+
+
+def _rename_in_form(errand: Errand, button: Part, name: str) -> None:
+    """The field is the first that holds words which the record has shown."""
+    shown, steps = texts_in(record_of(button) or button.cluster.parent or button), errand.steps
+    olds = errand.intent.scopes[:1] or shown
+
+    def fields() -> list[Part]:
+        return [
+            p
+            for p in errand.since(steps)
+            if p.kind == "field" and letters_of(p.value) in map(letters_of, olds)
+        ]
+
+    errand.do("click", button)
+    if not (found := errand.await_that(fields, LAST_PATIENCE_S)):
+        raise Lost(f"{button} opens no field that holds the old name")
+    enter(errand, found[0], name)
+    errand.has_opened_a_form = True
 
 
 def edit_in_place(errand: Errand, words: Part, value: str) -> None:

@@ -50,6 +50,9 @@ def _is_only_pointed_at(errand: Errand, part: Part) -> bool:
 
 def enter(errand: Errand, part: Part, value: str, *, adds: bool = False) -> None:
     if part.has("disabled"):
+        beside = [each for each in neighbours(part) if each is not part]
+        if len(beside) == 1 and beside[0].kind == "radio":  # as in "( ) Other: ____"
+            switch(errand, beside[0], True)
         errand.await_that(lambda: not errand.now(part).has("disabled"), SUGGESTIONS_S)
     if part.kind == "list" and not part.text and errand.serves(part, "remove"):  # only its cross is drawn
         part = next((each for each in neighbours(part) if each.kind in ("field", "combobox")), part)
@@ -303,17 +306,35 @@ def _add_text(errand: Errand, part: Part, value: str) -> None:
         or "enter" in words_of(f"{part.hint} {_shown_beside(errand.now(part))[:100]}")
         or any(errand.picker.serves(name.partition(" ")[0], "add") for name in part.names[:2])
     )
-    if _take_suggestion(errand, part, value) or part.tag != "input":
+    is_taken = _take_suggestion(errand, part, value)
+    errand.unsent = _adder_of(errand, errand.now(part))
+    if is_taken or part.tag != "input":
         return
     beside = [each for each in neighbours(errand.now(part)) if each.kind in VALUED or each.index > part.index]
     adders = serving(errand, beside[:2], "add") if beside[0].key == part.key else []
     goes_on = errand.following.verb in ("press", "submit") or (
         errand.following.verb == "click" and errand.picker.serves(errand.following.arguments[0], "add")
     )
-    if adders and not goes_on:
+    if goes_on or not (adders or has_tags or _stands_alone(errand, part)):
+        return
+    errand.unsent = None
+    if adders:
         errand.do("click", adders[0])
-    elif (has_tags or _stands_alone(errand, part)) and not goes_on:
+    else:
         errand.do("press", key="enter")
+
+
+def _adder_of(errand: Errand, field: Part) -> Part | None:
+    """The button of its form that is named after what is added, as Comment or Add comment is."""
+    thing, form = (
+        errand.intent.arguments[0],
+        next((box for box in field.lineage() if box.tag == "form"), field),
+    )
+    for button in (part for part in form.controls if part.kind == "button" and part.index > field.index):
+        rest = " ".join(words_not_in(button.name, thing))
+        if not words_not_in(thing, button.name) and (not rest or errand.picker.serves(rest, "finish")):
+            return button
+    return None
 
 
 def _stands_alone(errand: Errand, field: Part) -> bool:

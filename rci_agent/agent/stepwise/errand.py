@@ -54,6 +54,8 @@ class Errand:
         self.answers: list[str] = []
         self.noted = ""
         self.may_send = True  # a form that the plan does not itself send
+        self.has_opened_a_form = False  # which the plan knows nothing of, and so may not save
+        self.unsent: Part | None = None  # the button that adds what a step has typed
         self._born: dict[str, int] = {}  # by each part's key, how many steps had been taken when it came
         self._steps = 0
         self._context = ""

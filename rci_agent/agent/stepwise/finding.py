@@ -12,7 +12,7 @@ from rci_agent.models.stepwise.picker import Alias, Need
 from rci_agent.models.stepwise.spelling import letters_of, stems_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
-_FILLERS = ("the", "a", "an", "my", "your", "this", "that", "it")
+_FILLERS = ("the", "a", "an", "my", "your", "this", "that", "it", "as")
 _KINDS = {
     "link": ("link", "item"),
     "item": ("menuitem", "treeitem", "option"),
@@ -28,6 +28,7 @@ class Sought:
     scopes: tuple[str, ...] = ()
     kind: str = ""  # as the goal calls it
     admits: Callable[[Part], bool] = lambda part: True
+    vouches: Callable[[Part], bool] = lambda part: True  # like `admits`, but dear, so asked only of what fits
     prefers: Callable[[Part], bool] = lambda part: True  # among equals
     otherwise: "Sought | None" = None  # a search for the target ends when this is found, too
 
@@ -51,6 +52,7 @@ def candidates(errand: Errand, sought: Sought, *, covered: bool = False) -> list
     fits = [fit for fit in fits if _is_meant(errand, sought, fit)]
     for scope in reversed(sought.scopes):
         fits = within(errand, scope, fits)
+    fits = [fit for fit in fits if sought.vouches(fit.part)]
     heeds_case = not sought.phrase.islower() or errand.is_quoted(sought.phrase)
     best = best_of(_spelt_out(errand, sought, fits) or fits, sought.phrase, heeds_case=heeds_case)
     spellings = {fit.alias.text for fit in best}
@@ -63,6 +65,8 @@ def _is_meant(errand: Errand, sought: Sought, fit: Fit) -> bool:
     """A click is meant for plain text, for a field or for a checkbox only if the goal has its very words."""
     if sought.need not in ("click", "open") or errand.intent.verb in ("read", "focus", "drag"):
         return True
+    if fit.part.kind in VALUED and fit.part.has("disabled"):
+        return False
     if fit.part.kind == "text":
         return fit.is_spelt_as(sought.phrase)
     if "through" in errand.intent.flags and fit.part.kind in ("field", *TOGGLES):

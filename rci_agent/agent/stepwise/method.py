@@ -7,6 +7,7 @@ from rci_agent.agent.stepwise.amending import give_up_old
 from rci_agent.agent.stepwise.complaints import complaint_after
 from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.planning import Planning
+from rci_agent.agent.stepwise.pressing import push, submit
 from rci_agent.agent.stepwise.purposes import serving
 from rci_agent.agent.stepwise.splitting import as_the_page_has_it
 from rci_agent.agent.stepwise.verbs import DOERS
@@ -82,6 +83,8 @@ def _done_by_a_script(errand: Errand, steps: list[Intent]) -> int:
 
 def _do(errand: Errand, intent: Intent) -> None:
     errand.intent, before, steps = intent, errand.page, errand.steps
+    if intent.verb in ("click", "submit", "press", "close"):
+        errand.has_opened_a_form, errand.unsent = False, None
     try:
         DOERS[intent.verb](errand, intent)
     except Absent:
@@ -100,10 +103,31 @@ def _do(errand: Errand, intent: Intent) -> None:
         raise Lost(complaint)
 
 
+def _leave_nothing_pending(errand: Errand) -> None:
+    """A list may save only when it closes. What "add" has typed or a record's own form holds must be sent."""
+    last, before, steps = errand.last_here, errand.page, errand.steps
+    only_opens = errand.before.verb in ("open", "hover", "focus") or (
+        errand.before.verb == "click" and last and last.kind == "list" and not errand.before.said("to")
+    )
+    for held in (box for box in last.lineage() if box.kind == "list") if last and not only_opens else ():
+        if errand.now(held).has("expanded"):
+            errand.attempt("press", key="escape")
+        if errand.now(held).has("expanded"):
+            errand.attempt("click", errand.now(held))
+    if errand.may_send and errand.unsent:
+        push(errand, errand.unsent)
+    elif errand.may_send and errand.has_opened_a_form:
+        with suppress(Absent):  # it saves by itself
+            submit(errand, errand.intent)
+    if complaint := complaint_after(errand, before, steps):
+        raise Lost(complaint)
+
+
 def _end(errand: Errand) -> None:
     """Returns only by raising: the operator stops the episode, unless its check finds that work is left."""
     if errand.page.root.tag == "browser":
         errand.do("click", errand.page.root.controls[0])
+    _leave_nothing_pending(errand)
     done = Instruction("done", text="\n".join(errand.answers) or None)
     report = errand.operator.act(done, "model").report
     # The plan has ended on a field, so the form may still want sending.

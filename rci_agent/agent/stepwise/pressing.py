@@ -5,7 +5,7 @@ from rci_agent.agent.stepwise.entering import enter
 from rci_agent.agent.stepwise.errand import LAST_PATIENCE_S, PATIENCE_S, Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, note_choice
 from rci_agent.agent.stepwise.fitting import fits_among
-from rci_agent.agent.stepwise.purposes import form_button, main_button, neighbours, serving
+from rci_agent.agent.stepwise.purposes import form_button, has_the_verb, main_button, neighbours, serving
 from rci_agent.agent.stepwise.removals import asking_page
 from rci_agent.agent.stepwise.scopes import is_closed, places_of
 from rci_agent.agent.stepwise.seeking import seek
@@ -49,6 +49,7 @@ def stand_in(errand: Errand, phrase: str) -> Part | None:
             or serves(phrase, "confirm")
             or errand.serves(button, "submit", "confirm")
             or serves(button.name.partition(" ")[0], "submit")
+            or has_the_verb(errand, button, phrase)
         )
         return button if is_general else None
     icons = [p for p in neighbours(last) if p is not last] if last and last.type == "textarea" else []

@@ -16,6 +16,21 @@ def serving(errand: Errand, parts: list[Part], *uses: Use) -> list[Part]:
     return list(dict.fromkeys(part for use in uses for part in buttons if errand.serves(part, use)))
 
 
+def has_the_verb(errand: Errand, button: Part, verb: str) -> bool:
+    """As Update settings has "save", whatever else it says."""
+    its, serves = button.name.partition(" ")[0], errand.picker.serves
+    return any(serves(its, use) and serves(verb, use) for use in ("keep", "remove")) or not words_not_in(
+        verb, its
+    )
+
+
+def edit_button(errand: Errand, record: Part) -> Part | None:
+    """The one control of the record that opens its form."""
+    pressed = (p for p in record.controls if p.kind in ("button", "link", "item") and not p.has("covered"))
+    edits = [part for part in pressed if errand.picker.serves(part.name.partition(" ")[0], "edit")]
+    return edits[0] if len(edits) == 1 else None
+
+
 def neighbours(part: Part) -> list[Part]:
     """The controls of the smallest box that it shares with another."""
     return next((box for box in part.lineage() if len(box.controls) > part.is_control), part).controls

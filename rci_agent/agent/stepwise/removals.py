@@ -1,7 +1,6 @@
-"""A deletion is hard to take back, so its button must plainly be for the thing that the goal names."""
+"""What a step that deletes may mean besides a record's own button, and how a page asks about it."""
 
 from rci_agent.agent.stepwise.aliases import VALUED
-from rci_agent.agent.stepwise.amounts import place_in
 from rci_agent.agent.stepwise.errand import PATIENCE_S, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates
 from rci_agent.agent.stepwise.purposes import serving
@@ -9,8 +8,6 @@ from rci_agent.agent.stepwise.scopes import places_of
 from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.spelling import words_not_in, words_of
 from rci_agent.runtime.outline import Part
-
-MOST_IN_A_CARD = 8  # controls
 
 
 def is_a_removal(errand: Errand, intent: Intent) -> bool:
@@ -32,25 +29,6 @@ def field_meant(errand: Errand, intent: Intent) -> Part | None:
 
 def _is_labelled_so(field: Part, name: str) -> bool:
     return bool(field.value) or any(not words_not_in(each, name) for each in field.names)
-
-
-def require_its_own(errand: Errand, button: Part, name: str, steps: int) -> None:
-    """It lies with the thing, or has come from it since so many steps, or the page is about that thing."""
-    places = places_of(errand, name)
-    records = [box for box in button.lineage() if box.has("row") or box.tag in ("li", "article")]
-    in_record = any(box.holds(place) for box in records for place in places) or (
-        records and place_in(name) is not None
-    )
-    is_near = any(len(place.shared_with(button).controls) <= MOST_IN_A_CARD for place in places)
-    has_popped_up = errand.born(button) and (button.kind == "menuitem" or errand.born(button) > steps)
-    titles = [errand.page.title, *(part.text for part in errand.page.parts if part.kind == "heading")]
-    is_its_subject = any(not words_not_in(name, title) for title in (*titles, *button.names))
-    is_chosen = any(box.has("selected") for place in places for box in place.lineage()) or (
-        errand.last and errand.last.row and any(place.row is errand.now(errand.last).row for place in places)
-    )
-    is_this = words_of(name)[0] == "this"
-    if not (in_record or is_near or has_popped_up or is_its_subject or is_chosen or is_this):
-        raise Lost(f'it is not clear that {button} is for "{name}", so it was not pressed')
 
 
 def press_tag(errand: Errand, name: str, scopes: tuple[str, ...]) -> bool:

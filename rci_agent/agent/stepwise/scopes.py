@@ -2,7 +2,7 @@
 
 import re
 
-from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, column_of, own_texts
+from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, cells_of, column_of, own_texts, texts_in
 from rci_agent.agent.stepwise.amounts import place_in
 from rci_agent.agent.stepwise.errand import Errand, once_a_page
 from rci_agent.agent.stepwise.fitting import TIE, Fit, fits_among
@@ -10,7 +10,9 @@ from rci_agent.models.stepwise.picker import Alias
 from rci_agent.models.stepwise.spelling import letters_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
-LONGEST_TAB = 30
+LONGEST_TAB, MOST_COMPARED, MOST_IN_A_RECORD = 30, 12, 12
+_NUMBERED = re.compile(r"(?:([^\W\d]+) )?#?(\d+)")
+_NUMBERS = re.compile(r"(?i)#|\b(id|no|nr|number|ref|reference|code|key|name|title)\b")
 
 
 @once_a_page
@@ -18,7 +20,8 @@ def places_of(errand: Errand, scope: str) -> list[Part]:
     """The parts whose words the scope means."""
     for within_reach in (True, False):
         parts = [part for part in errand.aliases.suited("place") if part.has("covered") != within_reach]
-        if fits := fits_among(errand, scope, "place", parts):
+        fits = fits_among(errand, scope, "place", parts)
+        if fits := [fit for fit in fits if not _only_mentions(errand, scope, fit.part)]:
             top = max(fit.odds for fit in fits)
             exact = [fit.part for fit in fits if letters_of(fit.alias.text) == letters_of(scope)]
             return _leftmost(exact) or [fit.part for fit in fits if fit.odds > top - 2 * TIE]
@@ -27,6 +30,41 @@ def places_of(errand: Errand, scope: str) -> list[Part]:
     if not (name[:1].isupper() and noun.isalpha() and noun.islower()):
         return []
     return [part for part in places_of(errand, name) if part.row or (part.parent and part.parent.controls)]
+
+
+def _only_mentions(errand: Errand, scope: str, place: Part) -> bool:
+    """ "Order 12" is not the row with 12 under Stock, nor the one whose note says "Replaces 12"."""
+    if not (numbered := _NUMBERED.fullmatch(scope)) or not place.row or len(cells_of(place.row)) < 3:
+        return False
+    noun, number = numbered.groups("")
+    for at, cell in enumerate(cells_of(place.row)):
+        if not words_not_in(number, cell.text):
+            title = errand.aliases.column_title(cell)
+            is_called_so = not words_not_in(noun, f"{title} {cell.text}") if noun else cell.text == number
+            if is_called_so or not title or at == first_column(place.row) or _NUMBERS.search(title):
+                return False
+    return True
+
+
+def first_column(row: Part) -> int | None:
+    """The first that has words of its own, and not only a checkbox or icons."""
+    return next((at for at, cell in enumerate(cells_of(row)) if own_texts(cell)), None)
+
+
+def record_of(part: Part) -> Part | None:
+    """The row, or the one of several like cards, that it lies in. Two cells are a label and its value."""
+    if part.row:
+        return part.row if len(cells_of(part.row)) > 2 else None
+
+    def shape(box: Part) -> tuple[str, ...]:
+        is_a_card = 0 < len(box.controls) <= MOST_IN_A_RECORD and len(texts_in(box)) + len(box.controls) > 2
+        return (box.tag, *(each.kind for each in box.controls[:2])) if is_a_card else ()
+
+    for box in part.lineage():
+        siblings = box.parent.children[:MOST_COMPARED] if box.parent else []
+        if shape(box) and any(other is not box and shape(other) == shape(box) for other in siblings):
+            return box
+    return None
 
 
 def _leftmost(places: list[Part]) -> list[Part]:

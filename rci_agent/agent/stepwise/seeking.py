@@ -7,11 +7,18 @@ from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, column_of
 from rci_agent.agent.stepwise.errand import LAST_PATIENCE_S, PATIENCE_S, Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates, note_choice, one_of
 from rci_agent.agent.stepwise.fitting import SURE, Fit
-from rci_agent.agent.stepwise.purposes import dismiss, first_page, next_page, serving
-from rci_agent.agent.stepwise.scopes import is_vague, places_of
+from rci_agent.agent.stepwise.purposes import (
+    dismiss,
+    edit_button,
+    first_page,
+    has_the_verb,
+    next_page,
+    serving,
+)
+from rci_agent.agent.stepwise.scopes import is_vague, places_of, record_of
 from rci_agent.agent.stepwise.unfolding import closed_scope, unfold
 from rci_agent.agent.stepwise.wizards import go_on_to, is_a_step
-from rci_agent.models.stepwise.spelling import words_not_in
+from rci_agent.models.stepwise.spelling import words_not_in, words_of
 from rci_agent.runtime.outline import Part
 
 MOST_OPENED, MOST_PAGES = 10, 8
@@ -181,7 +188,7 @@ class TargetSearch:
     def _in_record(self, place: Part) -> Iterator[None]:
         """Its menus, what it shows under the mouse, what selecting it offers, or its own page."""
         errand = self._errand
-        record = place.row or place.cluster
+        record = place.row or record_of(place) or place.cluster
         menus = [
             part for part in record.controls if part.has("popup", "collapsed") and part.kind not in VALUED
         ]
@@ -196,13 +203,16 @@ class TargetSearch:
         if self._sought.need == "click":
             yield from self._in_context_menu(place)
             yield from self._once_selected(record)
-        owner = next(
-            (part for part in place.lineage() if part.kind in ("link", "item") and not part.has("cell")), None
-        )
-        if owner and record.holds(owner) and self._sought.need in ("click", "value"):
-            steps = errand.steps
-            if errand.attempt("click", errand.now(owner)):
-                yield from self._inside(steps)
+        around = (*place.lineage(), *(part for part in place.controls if part.text == place.text))
+        links = (part for part in around if part.kind in ("link", "item") and not part.has("cell"))
+        way = edit_button(errand, record) if self._sought.need in ("value", "toggle") else None
+        if self._sought.need in ("click", "value"):
+            way = way or next(filter(record.holds, links), None)
+        steps = errand.steps
+        if way and errand.attempt("click", errand.now(way)):
+            errand.has_opened_a_form = self._sought.need != "click"
+            errand.await_that(lambda: errand.since(steps), PATIENCE_S)
+            yield from self._inside(steps)
 
     def _in_context_menu(self, place: Part) -> Iterator[None]:
         """On a link or on plain text, the browser would show its own."""
@@ -217,17 +227,28 @@ class TargetSearch:
     def _once_selected(self, record: Part) -> Iterator[None]:
         """A toolbar's button is for this row if ticking the row, and no other, brings or enables it."""
         errand, sought = self._errand, self._sought
-        boxes = [box for box in errand.within_reach("checkbox") if box.row and column_of(box) == 0]
-        own = [box for box in boxes if box.row is errand.now(record)]
+        record = errand.now(record)
+        records = record.parent.children if record.parent else []
+        boxes = [box for each in records for box in each.controls[:1] if box.kind == "checkbox"]
+        own = [box for box in boxes if record.holds(box) and (column_of(box) == 0 or not box.row)]
         title = errand.aliases.column_title(own[0]) if own else ""
-        if not own or title or any(box.has("checked") for box in boxes):
+        only_selects = record.row or any(box.kind == "checkbox" for box in _just_before(errand, record))
+        if not own or title or not only_selects or any(box.has("checked") for box in boxes):
             return
         usable = {p.key for p in errand.within_reach() if not p.has("disabled") and "selected" not in p.name}
         errand.do("click", own[0])
-        self._sought = replace(
-            sought, scopes=(), admits=lambda p: p.kind == "button" and not p.row and p.key not in usable
-        )
+
+        def is_offered(part: Part) -> bool:
+            return (
+                part.kind == "button" and not part.row and not part.has("disabled") and part.key not in usable
+            )
+
+        self._sought = replace(sought, scopes=(), admits=is_offered)
         yield
+        named = [p for p in errand.within_reach() if is_offered(p) and has_the_verb(errand, p, sought.phrase)]
+        if len(named) == 1 and "selected" in named[0].name:
+            self._sought = replace(self._sought, phrase=named[0].name)
+            yield
         self._sought = sought
         errand.do("click", errand.now(own[0]))
 
@@ -290,6 +311,14 @@ class TargetSearch:
         is_new = _identity(opener) not in self._tried
         self._tried.add(_identity(opener))
         return is_new
+
+
+def _just_before(errand: Errand, record: Part) -> list[Part]:
+    """The first control of the bar over its list. If that ticks all, the records' own boxes only select."""
+    listing = record.parent
+    before = listing.parent.children if listing and listing.parent else []
+    bars = [box for box in before if listing and box.end <= listing.index][-1:]
+    return [box for bar in bars for box in bar.controls[:1] if "all" in words_of(box.name)]
 
 
 def _identity(opener: Part) -> tuple[str, str]:

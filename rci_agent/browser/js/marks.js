@@ -104,7 +104,7 @@ function labelsOf(element) {
 
 export function labelOf(element) {
   const ownText = (label) =>
-    label.ariaLabel || [...plain(label).childNodes]
+    (!(label.localName === "label" && label.innerText.trim()) && label.ariaLabel) || [...plain(label).childNodes]
       .filter((node) => !(node instanceof Comment) && !node.matches?.("select, textarea, [role=listbox]") && (node.checkVisibility?.() !== false || !label.checkVisibility()))
       .map((node) => (node.querySelector?.("[role=listbox]") ? ownText(node) : (node.alt ?? node.innerText ?? node.data ?? "")))
       .join("");

@@ -1,6 +1,7 @@
 """From a reading of the page to its outline."""
 
 import re
+from itertools import pairwise
 
 from rci_agent.browser.page.colours import colour_name, hue_word, tint_word
 from rci_agent.browser.page.elements import Element
@@ -21,6 +22,7 @@ _GROUPS = ("radiogroup", "listbox", "group", "menu", "tablist", "toolbar", "tree
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "legend", "heading")
 _FOLDED = re.compile(r"\b(expandable|collapsed|closed)\b")
 _DROPS = re.compile(r"dropdown|(arrow|caret) (drop )?down")
+_CROSS = re.compile(r"\b(close|remove|delete)\b")
 _HANDLE = re.compile(r"slider[-_]+(handle|thumb)\b(?!-)")
 _TAKES_VALUES = ("field", "combobox", "list", "checkbox", "switch", "radio", "slider")
 
@@ -40,6 +42,10 @@ def outline_of(snapshot: Snapshot) -> Outline:
             states.add("labelled")
         if kind == "item" and not node.text and not node["expanded"] and _FOLDED.search(node["classes"]):
             states.add("collapsed")  # a tree from before ARIA says so only in its arrow's class
+        if kind == "button" and node["role"] == "menu":
+            states.add("popup")
+        if kind == "link" and not node["href"]:
+            states.add("stays")  # on this page, as a button does
         if node["expanded"] == "false":
             states ^= {"expanded", "collapsed"}
         part = Part(
@@ -61,6 +67,8 @@ def outline_of(snapshot: Snapshot) -> Outline:
             states=frozenset(states),
             options=tuple(each.text for each in options if not each["disabled"]),
         )
+        if part.names == (node["picture"],):  # a sheet of many icons tells less than the class does
+            part.names += tuple(_CROSS.findall(node["classes"])[:1])
         for at, child in enumerate([] if options else node.children):
             if not isinstance(child, str):
                 part.children.append(part_of(child))
@@ -72,7 +80,9 @@ def outline_of(snapshot: Snapshot) -> Outline:
         _drop_wrapper(part)
         return part
 
-    return Outline(part_of(snapshot.root), snapshot.title, snapshot.addresses[()])
+    outline = Outline(part_of(snapshot.root), snapshot.title, snapshot.addresses[()])
+    _mark_folded_headings(outline)
+    return outline
 
 
 def dialog_outline(kind: str, message: str) -> Outline:
@@ -87,6 +97,8 @@ def _kind(node: Element) -> PartKind:
     role, act, tag = node["role"], node["act"], tag_of(node)
     if tag == "dialog":
         return "dialog"
+    if role == "menu" and node["ref"] and node["expanded"]:  # the role is on what opens it
+        return "button"
     if role in _GROUPS or node["t"] in _GROUPS:
         return "list" if act == "list" else "group"
     if not node["ref"] or (node["scroll"] and act != "field") or (tag == "svg" and node.holds_controls):
@@ -127,6 +139,17 @@ def _drop_wrapper(part: Part) -> None:
     elif part.kind in ("treeitem", "menuitem", "option", "tab"):
         for each in part.walk():
             each.kind = "box" if each.kind == "item" and each.text and each.text == part.name else each.kind
+
+
+def _mark_folded_headings(outline: Outline) -> None:
+    """A heading that can be clicked, with nothing between it and the next, hides its section."""
+    headings = [part for part in outline.parts if part.kind == "heading"]
+    for heading, following in pairwise(headings):
+        between = outline.parts[heading.end : following.index]
+        if following.tag == heading.tag and all(part.kind == "box" for part in between):
+            for part in heading.controls:
+                if part.text == heading.text and part.has("stays") and not part.has("expanded"):
+                    part.states |= {"collapsed"}
 
 
 def _size(node: Element) -> float:

@@ -33,7 +33,7 @@ Use = Literal[
     "previous month", "next year", "previous year", "increase", "decrease", "search",
     "complaint", "finish", "rename", "on", "off", "descending", "ascending", "all", "area", "entry", "end",
     "start", "name", "low end", "high end", "finished", "add", "edit", "settings", "slide",
-    "move on", "move back", "unfinished", "proviso",
+    "move on", "move back", "unfinished", "proviso", "keep",
 ]  # fmt: skip
 NEEDS, SOURCES, USES = get_args(Need), get_args(AliasSource), get_args(Use)
 KINDS = (

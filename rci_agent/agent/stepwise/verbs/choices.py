@@ -109,6 +109,8 @@ def tick(errand: Errand, intent: Intent) -> None:
             errand.do("click", cross)
         elif is_stateless and errand.serves(part, "finish"):
             raise Lost(f"{part} cannot be turned off")
+        elif is_stateless and part.kind == "item":
+            raise Lost(f"{part} does not show whether it is ticked")
         else:
             switch(errand, part, not is_on(part) if intent.verb == "toggle" else intent.verb == "tick")
     return None

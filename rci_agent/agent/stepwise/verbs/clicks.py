@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from rci_agent.agent.stepwise.aliases import VALUED
+from rci_agent.agent.stepwise.belonging import may_be_for
 from rci_agent.agent.stepwise.counting import targets
 from rci_agent.agent.stepwise.editing import rename
 from rci_agent.agent.stepwise.entering import enter, switch
@@ -11,7 +12,7 @@ from rci_agent.agent.stepwise.errand import Absent, Errand
 from rci_agent.agent.stepwise.finding import Sought, candidates, note_choice
 from rci_agent.agent.stepwise.pressing import confirm, give_value, push, stand_in
 from rci_agent.agent.stepwise.purposes import remove
-from rci_agent.agent.stepwise.removals import field_meant, is_a_removal, press_tag, require_its_own
+from rci_agent.agent.stepwise.removals import field_meant, is_a_removal, press_tag
 from rci_agent.agent.stepwise.scopes import is_vague, parts_within, places_of
 from rci_agent.agent.stepwise.verbs.drags import transfer
 from rci_agent.instructions.plans import Intent
@@ -21,9 +22,13 @@ from rci_agent.runtime.outline import Part
 
 def click(errand: Errand, intent: Intent) -> None:
     intent, steps = _as_worded(errand, intent), errand.steps
-    sought = Sought.by(intent, "click")
-    if intent.modifiers and errand.picker.serves(sought.phrase, "finished"):  # the link Done only filters
-        sought = replace(sought, admits=lambda part: part.kind != "link" or bool(part.row))
+    first = steps
+    is_a_state = intent.modifiers and errand.picker.serves(intent.arguments[0], "finished")
+    sought = replace(
+        Sought.by(intent, "click"),
+        admits=lambda part: not is_a_state or part.kind != "link" or bool(part.row),  # Done only filters
+        vouches=lambda part: may_be_for(errand, part, intent, first),
+    )
     if is_a_removal(errand, intent) and (field := field_meant(errand, intent)):
         errand.do("fill", field, text="")
         return
@@ -44,14 +49,12 @@ def click(errand: Errand, intent: Intent) -> None:
 
 def _click_named(errand: Errand, intent: Intent, sought: Sought) -> int:
     """Returns how many steps had been taken before the last click."""
-    first = steps = errand.steps
+    steps = errand.steps
     for _ in range(round(errand.number("times"))):
         for part in targets(errand, intent, sought):
             if part.kind in VALUED and intent.said("to"):  # "assign it to Ann", by the list of assignees
                 enter(errand, part, intent.said("to"))
                 return errand.steps
-            if is_a_removal(errand, intent) and intent.scopes and not errand.operator.is_exercise:
-                require_its_own(errand, errand.now(part), intent.scopes[0], first)
             steps = errand.steps
             push(errand, part, "click" if intent.verb == "focus" else intent.verb)
     give_value(errand, intent.said("to") if intent.verb == "click" else "", steps)
@@ -92,6 +95,11 @@ def _click_unnamed(errand: Errand, intent: Intent) -> bool:
                 transfer(errand, entries[0].part, intent.said("to"))
         elif intent.said("to") and serves(phrase, "rename"):
             rename(errand, scopes, intent.said("to"))
+        elif (
+            intent.said("to")
+            and len(lists := parts_within(errand, scopes, _named_after(errand, phrase))) == 1
+        ):
+            enter(errand, lists[0], intent.said("to"))
         elif all(is_vague(errand, scope) for scope in scopes) and (button := stand_in(errand, phrase)):
             note_choice(errand, [], button)
             push(errand, button)
@@ -112,6 +120,15 @@ def _take_away(errand: Errand, scopes: tuple[str, ...], *, deletes: bool) -> Non
 
 def _offering(errand: Errand, option: str) -> list[Part]:
     return [p for p in errand.within_reach("list") if letters_of(option) in map(letters_of, p.options)]
+
+
+def _named_after(errand: Errand, verb: str) -> list[Part]:
+    """As the list Assignees is after "assign"."""
+    return [
+        part
+        for part in errand.within_reach("list", "combobox")
+        if letters_of(part.name).startswith(letters_of(verb))
+    ]
 
 
 def _done_box(errand: Errand, scopes: tuple[str, ...]) -> Part | None:

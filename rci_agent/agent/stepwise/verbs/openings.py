@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
+from rci_agent.agent.stepwise.aliases import VALUED
 from rci_agent.agent.stepwise.amounts import count_in
 from rci_agent.agent.stepwise.counting import targets
 from rci_agent.agent.stepwise.errand import LAST_PATIENCE_S, PATIENCE_S, Absent, Errand, Lost
@@ -120,6 +121,8 @@ def close(errand: Errand, intent: Intent) -> None:
         sought = replace(Sought.by(intent, "open"), admits=lambda part: part.has("expanded", "collapsed"))
         if fits := candidates(errand, sought):
             part = one_of(errand, sought, fits)
+            if part.has("collapsed") and part.kind in VALUED and part.key not in errand.used:
+                raise Lost(f"{part} is not open, so it is not clear what to do with it")
             return errand.touched(part) if part.has("collapsed") else unfold(errand, part)
         if not errand.dialog:
             return _close_named(errand, intent)

@@ -14,9 +14,9 @@ from rci_agent.agent.stepwise.entering import DATED, MOST_NUDGES, enter, switch
 from rci_agent.agent.stepwise.errand import PATIENCE_S, Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates
 from rci_agent.agent.stepwise.pressing import give_value, push
-from rci_agent.agent.stepwise.purposes import cross_of, remove
+from rci_agent.agent.stepwise.purposes import cross_of, form_button, remove
 from rci_agent.agent.stepwise.removals import press_tag
-from rci_agent.agent.stepwise.scopes import is_closed, is_vague, places_of
+from rci_agent.agent.stepwise.scopes import is_closed, is_vague, places_of, record_of
 from rci_agent.agent.stepwise.seeking import seek, seek_all
 from rci_agent.agent.stepwise.tallies import set_counter, set_stars
 from rci_agent.agent.stepwise.unfolding import closed_scope, unfold
@@ -74,7 +74,7 @@ def _set_in_view(errand: Errand, label: Sought, value: str) -> None:
         set_counter,
         amend_within,
     )
-    for way in (*plain, _set_name, _set_in_menu, _set_beside, _add_new):
+    for way in (*plain, _set_name, _set_in_menu, _set_beside, _set_only_list, _add_new):
         with suppress(Absent):
             return way(errand, label, value)
     if not (day_in(value, year=2000) and calendar_on(errand)):
@@ -128,13 +128,24 @@ def _set_beside(errand: Errand, label: Sought, value: str) -> None:
         is_a_list = (first.kind == "item" and (first.text or not number_in(value))) or (
             first.kind == "button" and is_closed(first)
         )
+        is_a_list |= first.has("stays") and any(box.tag == "label" for box in place.lineage())
         if is_a_list or (first.kind == "field" and not first.has("labelled")):
             return enter(errand, first, value)
     raise Absent
 
 
+def _set_only_list(errand: Errand, label: Sought, value: str) -> None:
+    """A card's one list needs no label. Nothing is chosen unless it has the value."""
+    cards = {record_of(place) for scope in label.scopes[:1] for place in places_of(errand, scope)}
+    controls = [part for card in cards if card and not card.row for part in card.controls]
+    lists = [part for part in controls if part.kind in VALUED or part.has("popup")]
+    if len(lists) != 1 or lists[0].kind == "field" or lists[0].has("labelled") or not lists[0].text:
+        raise Absent
+    enter(errand, lists[0], value)
+
+
 def _add_new(errand: Errand, label: Sought, value: str) -> None:
-    """ "Add a task" may begin with the button New task."""
+    """ "Add a task" may be the title of a form, or begin with the button New task."""
 
     def makes_one(part: Part) -> bool:
         others = " ".join(words_not_in(part.name, label.phrase))
@@ -142,6 +153,13 @@ def _add_new(errand: Errand, label: Sought, value: str) -> None:
 
     if errand.intent.verb != "add":
         raise Absent
+    for title in (part for part in errand.page.parts if part.kind == "heading" and not part.has("covered")):
+        rest = " ".join(words_not_in(title.text, label.phrase))
+        if title.parent and not words_not_in(label.phrase, title.text) and errand.picker.serves(rest, "add"):
+            names = Sought("name", "value", admits=title.parent.holds)
+            enter(errand, field := seek(errand, names, explores=False), value)
+            errand.unsent = form_button(errand, errand.now(field))
+            return
     button = seek(errand, replace(label, need="click", admits=makes_one), explores=False)
     steps = errand.steps
     errand.do("click", button)
