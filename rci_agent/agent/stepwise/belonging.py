@@ -2,9 +2,9 @@
 
 import re
 
-from rci_agent.agent.stepwise.aliases import cells_of, column_of
+from rci_agent.agent.stepwise.aliases import column_of
 from rci_agent.agent.stepwise.amounts import place_in
-from rci_agent.agent.stepwise.errand import Errand
+from rci_agent.agent.stepwise.errand import Errand, Lost
 from rci_agent.agent.stepwise.removals import is_a_removal
 from rci_agent.agent.stepwise.scopes import (
     MOST_IN_A_RECORD,
@@ -31,8 +31,7 @@ def may_be_for(errand: Errand, button: Part, intent: Intent, steps: int) -> bool
     if any(serves(word, "all") for word in words_not_in(button.name, errand.operator.goal)):
         return False
     if is_a_removal(errand, intent):
-        is_a_detail = places and all(_is_a_detail(errand, intent, place) for place in places)
-        return not is_a_detail and _is_plainly_for(errand, button, name, steps)
+        return _is_plainly_for(errand, button, name, steps)
     is_one_of_many = any(record_of(place) and not opener_of(place) for place in places) or re.search(
         r"\d", name
     )
@@ -86,16 +85,16 @@ def _is_the_subject(errand: Errand, button: Part, name: str) -> bool:
     return any(not words_not_in(name, each) for each in button.names)
 
 
-def _is_a_detail(errand: Errand, intent: Intent, place: Part) -> bool:
+def require_a_record(errand: Errand, intent: Intent) -> None:
     """ "Delete the customer Ann" is not about an order that has Ann under Customer."""
-    verb, name = (re.escape(errand.placeholders.get(span, span)) for span in intent.spans[:2])
+    verb, name = (re.escape(errand.placeholders.get(s, s)) for s in (intent.arguments[0], intent.scopes[0]))
     said = re.search(rf"{verb} (?:the )?(?:(\w+) \W?{name}|\W?{name}\W? (\w+))", errand.operator.wording)
-    if not said or not place.row or column_of(place) == first_column(place.row):
-        return False
-    is_in_a_list = len(cells_of(place.row)) > 2 and (title := errand.aliases.column_title(place))
-    noun = said[1] or said[2]
-    return (
-        bool(is_in_a_list)
-        and stems_of(noun) == stems_of(title)
-        and bool(words_not_in(noun, errand.page.title))
-    )
+    if not said or not words_not_in(noun := said[1] or said[2], errand.page.title):
+        return
+
+    def is_a_detail(place: Part) -> bool:
+        is_further_right = place.row and record_of(place) and column_of(place) != first_column(place.row)
+        return bool(is_further_right) and stems_of(noun) == stems_of(errand.aliases.column_title(place))
+
+    if (places := places_of(errand, intent.scopes[0])) and all(map(is_a_detail, places)):
+        raise Lost(f'"{intent.scopes[0]}" is only the {noun} of a row here, so nothing was deleted')

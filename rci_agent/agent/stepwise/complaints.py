@@ -1,6 +1,7 @@
 """Notices that the page has refused a step, where no failed request tells of it."""
 
 from rci_agent.agent.stepwise.errand import Errand
+from rci_agent.models.stepwise.spelling import words_not_in
 from rci_agent.runtime.outline import Outline, Part
 
 MOST_NEW_TEXTS = 8  # with more, the page has moved on, and its words are not about the form
@@ -27,7 +28,10 @@ def complaint_after(errand: Errand, before: Outline, steps: int) -> str:
         if is_pointed and " " in text.text and errand.picker.serves(text.text, "complaint"):
             return f'the page says "{text.text}"'
     title = errand.page.title.rpartition(": ")[2]
-    if is_reloaded and errand.page.title != before.title and errand.picker.serves(title, "complaint"):
+    unsaid = " ".join(
+        words_not_in(title, " ".join(errand.intent.scopes))
+    )  # a record may be named for a fault
+    if is_reloaded and errand.page.title != before.title and errand.picker.serves(unsaid, "complaint"):
         return f'the page says "{title}"'
     for field in errand.within_reach() if errand.page.again(button) else ():
         if field.has("invalid") and (was := before.again(field)) and (was_sending or not was.has("invalid")):

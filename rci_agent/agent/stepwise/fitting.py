@@ -64,7 +64,7 @@ def _may_be(errand: Errand, phrase: str, need: Need, fit: Fit) -> bool:
     """The more harm a mistake would do, the less is left to likeness."""
     if fit.is_spelt_as(phrase):
         return True
-    if errand.is_data(phrase) or any(are_opposed(phrase, n) for n in (fit.alias.text, *fit.part.names)):
+    if errand.is_data(phrase) or are_opposed(phrase, fit.alias.text):
         return False
     if fit.explains(phrase) or fit.alias.source in ("kind", "looks"):
         return True

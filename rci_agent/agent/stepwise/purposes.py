@@ -2,7 +2,7 @@
 
 from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, cells_of
 from rci_agent.agent.stepwise.errand import Absent, Errand
-from rci_agent.agent.stepwise.scopes import are_alike, places_of
+from rci_agent.agent.stepwise.scopes import are_alike, places_of, record_of
 from rci_agent.models.stepwise.picker import Use
 from rci_agent.models.stepwise.spelling import words_not_in, words_of
 from rci_agent.runtime.outline import Part
@@ -124,6 +124,7 @@ def form_button(errand: Errand, field: Part) -> Part | None:
             return main_button(errand, box.controls)
         sending = [part for part in buttons if _finishes(errand, part)]
         if box.tag == "form":  # no button beyond it can send it, unless it has none of its own
+            sending = sending or [part for part in buttons if has_the_verb(errand, part, "save")]
             sending = sending or [p for p in buttons if p.type == "submit" and not errand.serves(p, "remove")]
         if sending:
             return main_button(errand, [part for part in sending if part.index > field.index] or sending)
@@ -146,7 +147,9 @@ def cross_of(errand: Errand, words: Part, *, deletes: bool = False) -> Part | No
     Only a step that `deletes` may press a table's button, or one that says in words what it does.
     """
     box = next((box for box in words.lineage() if _others_in(box, words)), words)
-    own = box.child_with(words)
+    own, record = box.child_with(words), record_of(words)
+    if record and not record.holds(box):
+        return None
     others = [part for part in _others_in(box, words) if not are_alike(own, box.child_with(part))]
     if len(others) > MOST_BESIDE_A_CROSS or len({part.name for part in others}) < len(others):
         return None

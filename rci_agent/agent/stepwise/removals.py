@@ -17,7 +17,7 @@ def is_a_removal(errand: Errand, intent: Intent) -> bool:
 
 def field_meant(errand: Errand, intent: Intent) -> Part | None:
     """ "Delete the notes" is about a field, and not about the record that has it."""
-    if not intent.scopes or any(place.row for place in places_of(errand, intent.scopes[0])):
+    if any(place.row for place in places_of(errand, intent.scopes[0])):
         return None
     name = intent.scopes[0]
     fields = Sought(name, "value", intent.scopes[1:], admits=lambda part: part.kind in VALUED)

@@ -39,6 +39,7 @@ def words_not_in(text: str, other: str) -> list[str]:
 
 def are_opposed(phrase: str, name: str) -> bool:
     """As "paid" is to "unpaid", however alike the two are otherwise."""
+    name = re.sub(r"(?i)\bun ", "un", name)  # markup may part the two
     ours, theirs = words_not_in(phrase, name), words_not_in(name, phrase)
     pairs = [(a, b) for a in ours for b in theirs]
     return any(

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from rci_agent.agent.stepwise.aliases import VALUED
-from rci_agent.agent.stepwise.belonging import may_be_for
+from rci_agent.agent.stepwise.belonging import may_be_for, require_a_record
 from rci_agent.agent.stepwise.counting import targets
 from rci_agent.agent.stepwise.editing import rename
 from rci_agent.agent.stepwise.entering import enter, switch
@@ -21,17 +21,19 @@ from rci_agent.runtime.outline import Part
 
 
 def click(errand: Errand, intent: Intent) -> None:
-    intent, steps = _as_worded(errand, intent), errand.steps
-    first = steps
+    intent = _as_worded(errand, intent)
+    first = steps = errand.steps
     is_a_state = intent.modifiers and errand.picker.serves(intent.arguments[0], "finished")
     sought = replace(
         Sought.by(intent, "click"),
         admits=lambda part: not is_a_state or part.kind != "link" or bool(part.row),  # Done only filters
         vouches=lambda part: may_be_for(errand, part, intent, first),
     )
-    if is_a_removal(errand, intent) and (field := field_meant(errand, intent)):
-        errand.do("fill", field, text="")
-        return
+    if is_a_removal(errand, intent) and intent.scopes:
+        require_a_record(errand, intent)
+        if field := field_meant(errand, intent):
+            errand.do("fill", field, text="")
+            return
     fits = [fit for fit in candidates(errand, sought) if fit.part.is_control]
     if _offering(errand, sought.phrase):  # an option with these very words beats a likeness
         fits = [fit for fit in fits if fit.is_spelt_as(sought.phrase)]

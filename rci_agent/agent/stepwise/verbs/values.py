@@ -128,8 +128,8 @@ def _set_beside(errand: Errand, label: Sought, value: str) -> None:
         is_a_list = (first.kind == "item" and (first.text or not number_in(value))) or (
             first.kind == "button" and is_closed(first)
         )
-        is_a_list |= first.has("stays") and any(box.tag == "label" for box in place.lineage())
-        if is_a_list or (first.kind == "field" and not first.has("labelled")):
+        is_a_link_list = first.has("stays") and any(box.tag == "label" for box in place.lineage())
+        if is_a_list or is_a_link_list or (first.kind == "field" and not first.has("labelled")):
             return enter(errand, first, value)
     raise Absent
 
