@@ -9,7 +9,6 @@ from rci_agent.agent.stepwise.removals import is_a_removal
 from rci_agent.agent.stepwise.scopes import (
     MOST_IN_A_RECORD,
     first_column,
-    is_vague,
     opener_of,
     places_of,
     record_of,
@@ -35,7 +34,7 @@ def may_be_for(errand: Errand, button: Part, intent: Intent, steps: int) -> bool
     is_one_of_many = any(record_of(place) and not opener_of(place) for place in places) or re.search(
         r"\d", name
     )
-    is_general = serves(intent.arguments[0], "finish") or is_vague(errand, name)
+    is_general = serves(intent.arguments[0], "finish") or serves(name, "area")
     return is_general or not is_one_of_many or _is_plainly_for(errand, button, name, steps)
 
 

@@ -43,7 +43,7 @@ def candidates(errand: Errand, sought: Sought, *, covered: bool = False) -> list
         p for p in errand.aliases.suited(sought.need) if p.has("covered") == covered and sought.admits(p)
     ]
     fits = fits_among(errand, sought.phrase, sought.need, parts)
-    bare = " ".join(word for word in sought.phrase.split() if word not in _FILLERS)
+    bare = " ".join(word for word in sought.phrase.removeprefix("number of ").split() if word not in _FILLERS)
     may_be_bare = bare not in ("", sought.phrase) and not errand.is_data(sought.phrase)
     if may_be_bare and not any(fit.explains(sought.phrase) and fit.part.is_control for fit in fits):
         others = candidates(errand, replace(sought, phrase=bare), covered=covered)

@@ -66,8 +66,10 @@ def _may_be(errand: Errand, phrase: str, need: Need, fit: Fit) -> bool:
         return True
     if errand.is_data(phrase) or are_opposed(phrase, fit.alias.text):
         return False
-    if fit.explains(phrase) or fit.alias.source in ("kind", "looks"):
+    if fit.explains(phrase) or fit.alias.source == "looks":
         return True
+    if fit.alias.source == "kind":
+        return fit.odds > SURE
     unmet = words_not_in(phrase, fit.alias.text)
     says_more = len(unmet) < len(words_of(phrase)) and not words_not_in(fit.alias.text, phrase)
     if need == "value" and fit.part.value and says_more:  # "billing email" must not overwrite Email

@@ -21,7 +21,8 @@ from rci_agent.runtime.outline import Part
 
 def open_part(errand: Errand, intent: Intent) -> None:
     sought = Sought.by(intent, "open")
-    if intent.kind == "menu" and any(place.row for place in places_of(errand, sought.phrase)):
+    is_a_row = not sought.scopes and any(place.row for place in places_of(errand, sought.phrase))
+    if intent.kind == "menu" and is_a_row:
         has_its_own = any(fit.part.has("popup", "collapsed") for fit in candidates(errand, sought))
         sought = sought if has_its_own else Sought("more actions", "open", (sought.phrase, *sought.scopes))
     if intent.scopes and errand.picker.serves(sought.phrase, "more") and not candidates(errand, sought):
