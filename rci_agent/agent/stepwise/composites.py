@@ -12,7 +12,7 @@ from rci_agent.agent.stepwise.errand import PATIENCE_S, Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates
 from rci_agent.agent.stepwise.scopes import parts_within, places_of
 from rci_agent.models.stepwise.picker import Use
-from rci_agent.models.stepwise.spelling import words_of
+from rci_agent.models.stepwise.spelling import stems_of, words_of
 from rci_agent.runtime.outline import Part
 
 Slot = dict[str, Part]  # the controls of one value, by their units of time. A lone control has the unit "".
@@ -116,7 +116,15 @@ def _slots(errand: Errand, label: Sought) -> list[Slot]:
         parts = next((some for box in parts[0].lineage() if len(some := _valued(box)) > 1), parts)
     elif not parts and places_of(errand, label.phrase):
         parts = parts_within(errand, (label.phrase, *label.scopes), errand.within_reach(*VALUED))
+        parts = [part for part in parts if not _is_of_another_date(errand, part, label.phrase)]
     return _in_slots([part for part in parts if part.kind == "slider"] or parts)
+
+
+def _is_of_another_date(errand: Errand, part: Part, label: str) -> bool:
+    """ "Year, Offer expires" may well stand under the heading Send date."""
+    whose = part.name.partition(", ")[2] if unit_in(part.name) else ""
+    is_foreign = whose and not set(stems_of(whose)) & set(stems_of(label))
+    return bool(is_foreign) and not any(errand.picker.serves(w, end) for w in words_of(whose) for end in ENDS)
 
 
 def _is_an_end(errand: Errand, part: Part) -> bool:

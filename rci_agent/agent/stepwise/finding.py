@@ -45,7 +45,9 @@ def candidates(errand: Errand, sought: Sought, *, covered: bool = False) -> list
     fits = fits_among(errand, sought.phrase, sought.need, parts)
     bare = " ".join(word for word in sought.phrase.removeprefix("number of ").split() if word not in _FILLERS)
     may_be_bare = bare not in ("", sought.phrase) and not errand.is_data(sought.phrase)
-    if may_be_bare and not any(fit.explains(sought.phrase) and fit.part.is_control for fit in fits):
+    if may_be_bare and not any(
+        fit.part.is_control and not words_not_in(sought.phrase, fit.alias.text) for fit in fits
+    ):
         others = candidates(errand, replace(sought, phrase=bare), covered=covered)
         if not fits or any(fit.explains(bare) and fit.part.is_control for fit in others):
             return others
