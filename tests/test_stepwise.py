@@ -502,7 +502,7 @@ INBOX = (
 TICKET = (
     """<title>Login fails on Safari iOS - Tracker</title><h1>Login fails on Safari iOS</h1><div>"""
     + "<a href=#>Help</a> " * 9
-    + """</div><form onsubmit="note('sent ' + body.value)"><textarea name=body placeholder="Leave a comment"></textarea>
+    + """</div><form onsubmit="note('sent ' + body.value); reset()"><textarea name=body placeholder="Leave a comment"></textarea>
 <button type=button onclick="note('closed')">Close with comment</button><button>Comment</button></form>
 <h3><a href=#more onclick="more.hidden = false">Modify</a></h3><div id=more hidden><label>Owner <input name=owner></label></div>
 <h3>Danger</h3><div><button onclick="note('deleted')">Delete</button></div>"""
@@ -521,8 +521,9 @@ TICKET = (
         (INBOX, 'click "Close" in "Broken cart" through', "Close Broken cart", "failed", UNTOUCHED),
         (TICKET, 'click "Delete" in "Login fails on Safari" through', "Delete Login fails on Safari", "failed", UNTOUCHED),
         (TICKET, 'click "Delete" in "Login fails on Safari iOS" through', "Delete Login fails on Safari iOS", "claimed", [["deleted"], {}]),
-        (TICKET, 'add "comment" "Seen"', "Add a comment Seen", "claimed", [["sent Seen"], {"body": "Seen"}]),
+        (TICKET, 'add "comment" "Seen"', "Add a comment Seen", "claimed", [["sent Seen"], {}]),
         (TICKET, 'add "comment" "Seen"\nrefrain', "Add a comment Seen, but do not send it", "claimed", [[], {"body": "Seen"}]),
+        (TICKET, 'add "comment" "A"\nadd "comment" "B"', "Add the comments A and B", "claimed", [["sent A", "sent B"], {}]),
         (TICKET, 'set "Owner" "Ida"', "Set Owner to Ida", "claimed", [[], {"owner": "Ida"}]),
     ),
 )  # fmt: skip

@@ -6,13 +6,7 @@ from rci_agent.agent.stepwise.aliases import column_of
 from rci_agent.agent.stepwise.amounts import place_in
 from rci_agent.agent.stepwise.errand import Errand, Lost
 from rci_agent.agent.stepwise.removals import is_a_removal
-from rci_agent.agent.stepwise.scopes import (
-    MOST_IN_A_RECORD,
-    first_column,
-    opener_of,
-    places_of,
-    record_of,
-)
+from rci_agent.agent.stepwise.scopes import MOST_IN_A_RECORD, first_column, opener_of, places_of, record_of
 from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.spelling import stems_of, words_not_in, words_of
 from rci_agent.runtime.outline import Part
@@ -31,9 +25,8 @@ def may_be_for(errand: Errand, button: Part, intent: Intent, steps: int) -> bool
         return False
     if is_a_removal(errand, intent):
         return _is_plainly_for(errand, button, name, steps)
-    is_one_of_many = any(record_of(place) and not opener_of(place) for place in places) or re.search(
-        r"\d", name
-    )
+    is_in_a_record = any(record_of(place) and not opener_of(place) for place in places)
+    is_one_of_many = is_in_a_record or any(map(str.isdigit, name))
     is_general = serves(intent.arguments[0], "finish") or serves(name, "area")
     return is_general or not is_one_of_many or _is_plainly_for(errand, button, name, steps)
 

@@ -307,7 +307,7 @@ def _add_text(errand: Errand, part: Part, value: str) -> None:
         or any(errand.picker.serves(name.partition(" ")[0], "add") for name in part.names[:2])
     )
     is_taken = _take_suggestion(errand, part, value)
-    errand.unsent = _adder_of(errand, errand.now(part))
+    errand.unsent = _adder_of(errand, now) if (now := errand.now(part)).value or now.text else None
     if is_taken or part.tag != "input":
         return
     beside = [each for each in neighbours(errand.now(part)) if each.kind in VALUED or each.index > part.index]

@@ -85,6 +85,8 @@ def _do(errand: Errand, intent: Intent) -> None:
     errand.intent, before, steps = intent, errand.page, errand.steps
     if intent.verb in ("click", "submit", "press", "close"):
         errand.has_opened_a_form, errand.unsent = False, None
+    elif errand.unsent and intent.verb == "add" and intent.arguments[:1] == errand.before.arguments[:1]:
+        _send_pending(errand)
     try:
         DOERS[intent.verb](errand, intent)
     except Absent:
@@ -103,20 +105,26 @@ def _do(errand: Errand, intent: Intent) -> None:
         raise Lost(complaint)
 
 
-def _leave_nothing_pending(errand: Errand) -> None:
-    """A list may save only when it closes. What "add" has typed or a record's own form holds must be sent."""
-    last, before, steps = errand.last_here, errand.page, errand.steps
-    only_opens = errand.before.verb in ("open", "hover", "focus") or (
-        errand.before.verb == "click" and last and last.kind == "list" and not errand.before.said("to")
-    )
-    for held in (box for box in last.lineage() if box.kind == "list") if last and not only_opens else ():
+def _close_the_list(errand: Errand) -> None:
+    """One that the last choice has left open may save only when it closes."""
+    last, step = errand.last_here, errand.before
+    if not last or step.verb in ("open", "hover", "focus"):
+        return
+    was_only_opened = step.verb == "click" and last.kind == "list" and not step.said("to")
+    for held in (box for box in last.lineage() if box.kind == "list" and not was_only_opened):
         if errand.now(held).has("expanded"):
             errand.attempt("press", key="escape")
         if errand.now(held).has("expanded"):
             errand.attempt("click", errand.now(held))
-    if errand.may_send and errand.unsent:
-        push(errand, errand.unsent)
-    elif errand.may_send and errand.has_opened_a_form:
+
+
+def _send_pending(errand: Errand) -> None:
+    """What "add" has only typed, or the record's form that a search has opened."""
+    before, steps, unsent = errand.page, errand.steps, errand.unsent
+    errand.unsent = None
+    if errand.may_send and unsent:
+        push(errand, errand.now(unsent))
+    elif errand.may_send and errand.has_opened_a_form and errand.last_here:
         with suppress(Absent):  # it saves by itself
             submit(errand, errand.intent)
     if complaint := complaint_after(errand, before, steps):
@@ -127,7 +135,8 @@ def _end(errand: Errand) -> None:
     """Returns only by raising: the operator stops the episode, unless its check finds that work is left."""
     if errand.page.root.tag == "browser":
         errand.do("click", errand.page.root.controls[0])
-    _leave_nothing_pending(errand)
+    _close_the_list(errand)
+    _send_pending(errand)
     done = Instruction("done", text="\n".join(errand.answers) or None)
     report = errand.operator.act(done, "model").report
     # The plan has ended on a field, so the form may still want sending.

@@ -232,7 +232,7 @@ class TargetSearch:
         boxes = [box for each in records for box in each.controls[:1] if box.kind == "checkbox"]
         own = [box for box in boxes if record.holds(box) and (column_of(box) == 0 or not box.row)]
         title = errand.aliases.column_title(own[0]) if own else ""
-        only_selects = record.row or any(box.kind == "checkbox" for box in _just_before(errand, record))
+        only_selects = record.row or _has_a_select_all(record)
         if not own or title or not only_selects or any(box.has("checked") for box in boxes):
             return
         usable = {p.key for p in errand.within_reach() if not p.has("disabled") and "selected" not in p.name}
@@ -313,12 +313,14 @@ class TargetSearch:
         return is_new
 
 
-def _just_before(errand: Errand, record: Part) -> list[Part]:
-    """The first control of the bar over its list. If that ticks all, the records' own boxes only select."""
-    listing = record.parent
-    before = listing.parent.children if listing and listing.parent else []
-    bars = [box for box in before if listing and box.end <= listing.index][-1:]
-    return [box for bar in bars for box in bar.controls[:1] if "all" in words_of(box.name)]
+def _has_a_select_all(record: Part) -> bool:
+    """If the bar over its list begins with one, the records' own checkboxes only select."""
+    if not (listing := record.parent) or not listing.parent:
+        return False
+    bars = [box for box in listing.parent.children if box.end <= listing.index][-1:]
+    return any(
+        box.kind == "checkbox" and "all" in words_of(box.name) for bar in bars for box in bar.controls[:1]
+    )
 
 
 def _identity(opener: Part) -> tuple[str, str]:

@@ -13,6 +13,7 @@ from rci_agent.agent.stepwise.editing import rename, set_cell
 from rci_agent.agent.stepwise.entering import DATED, MOST_NUDGES, enter, switch
 from rci_agent.agent.stepwise.errand import PATIENCE_S, Absent, Errand, Lost
 from rci_agent.agent.stepwise.finding import Sought, candidates
+from rci_agent.agent.stepwise.fitting import SURE
 from rci_agent.agent.stepwise.pressing import give_value, push
 from rci_agent.agent.stepwise.purposes import cross_of, form_button, remove
 from rci_agent.agent.stepwise.removals import press_tag
@@ -64,6 +65,15 @@ def set_value(errand: Errand, intent: Intent) -> None:
 
 
 def _set_in_view(errand: Errand, label: Sought, value: str) -> None:
+    is_only_alike = not any(
+        fit.explains(label.phrase) or fit.odds > SURE for fit in candidates(errand, label)
+    )
+    if is_only_alike and any(
+        stems_of(p.text) == stems_of(label.phrase) for p in places_of(errand, label.phrase)
+    ):
+        label = replace(
+            label, vouches=lambda part: part.kind not in VALUED
+        )  # these words label something else
     plain = (
         set_composite,
         set_end,
