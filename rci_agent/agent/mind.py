@@ -54,7 +54,7 @@ class Mind:
                     method = direct  # only the answer is left, and that needs no plan
             model = self.required_model()
 
-            def converse() -> None:
+            def converse(method: Callable[[Pursuit], None]) -> None:
                 method(Pursuit(operator, model, self.tools, [*notes, *operator.notes()]))
 
             models = getattr(model, "stepwise", None)
@@ -63,7 +63,7 @@ class Mind:
 
                 stepwise(operator, page, models, converse)
             else:
-                converse()
+                converse(method)
 
         return operator.attempt(work, job.goal, job.check, budget)
 

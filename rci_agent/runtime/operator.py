@@ -6,8 +6,8 @@ operator can serve many, one after another, on an environment that stays open.
 """
 
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import astuple, dataclass, field, replace
 
 from rci_agent.approval import Question
@@ -90,6 +90,7 @@ class Operator:
         self._task_goal: str | None = None  # None until the environment is open
         self._view_limit = env.view_limit
         self._episode = _Episode()
+        self._cut: Callable[[str], str] = str  # see `narrowed`
         self._looked_at = 0.0
         self._resolved: Action | None = None
         self._acting_for: Source | None = None  # whoever gave the last instruction of this episode
@@ -106,7 +107,7 @@ class Operator:
         else:
             view = self._env.observe()
         self._looked_at, self._resolved = time.monotonic(), None
-        self.observation = Observation(self._env.redact(view))
+        self.observation = Observation(self._cut(self._env.redact(view)))
         return self.observation
 
     def current(self) -> Observation:
@@ -135,6 +136,18 @@ class Operator:
 
     def outline(self) -> Outline | None:
         return self._env.outline()
+
+    @contextmanager
+    def narrowed(self, goal: str, cut: Callable[[str], str]) -> Iterator[None]:
+        """Meanwhile the episode seems to have just begun, with this goal and this much of the view."""
+        episode = self._episode
+        whole = episode.goal, episode.first_event, self._cut
+        episode.goal, episode.first_event, self._cut = goal, len(self.events) - 1, cut
+        try:
+            self.look()
+            yield
+        finally:
+            episode.goal, episode.first_event, self._cut = whole
 
     def shrink_view(self) -> bool:
         """Halve the view for the rest of the episode. False if it can get no smaller."""

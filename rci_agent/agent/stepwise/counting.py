@@ -37,6 +37,8 @@ def targets(errand: Errand, intent: Intent, sought: Sought, *, explores: bool = 
     parts = [fit.part for fit in fits]
     if (at is not None and not -len(parts) <= at < len(parts)) or (count or 0) > len(parts):
         raise Lost(f'only {len(parts)} of "{sought.phrase}" are on the page')
+    if at == -1 and len(parts) == 1 and any(map(str.isdigit, parts[0].name)) and not parts[0].row:
+        raise Lost(f"{parts[0]} is not plainly the last of several")
     parts = parts[:count] if at is None else [parts[at]]
     note_choice(errand, fits, parts[0])
     return parts

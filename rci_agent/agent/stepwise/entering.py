@@ -23,8 +23,8 @@ def is_on(part: Part) -> bool:
 
 
 def switch(errand: Errand, part: Part, on: bool) -> None:
-    if part.kind == "treeitem":
-        part = next((each for each in part.controls[:3] if each.kind == "checkbox"), part)
+    if part.kind in ("treeitem", "checkbox"):  # a box may be drawn around the real one
+        part = next((each for each in part.controls[1:3] if each.kind in ("checkbox", "switch")), part)
     if is_on(part) == on and not part.has("mixed") and not _is_only_pointed_at(errand, part):
         errand.touched(part)
     elif part.kind == "radio" and not on:
@@ -303,6 +303,7 @@ def _add_text(errand: Errand, part: Part, value: str) -> None:
     errand.do("fill", part, text=value)
     has_tags = (
         serving(errand, neighbours(errand.now(part)), "remove", "close")
+        or any(box.tag == "listbox" for box in errand.now(part).lineage())
         or "enter" in words_of(f"{part.hint} {_shown_beside(errand.now(part))[:100]}")
         or any(errand.picker.serves(name.partition(" ")[0], "add") for name in part.names[:2])
     )

@@ -163,6 +163,7 @@ class Errand:
                 p.kind == "option" or (p.has("expanded") and (p.has("popup") or p.kind in VALUED))
                 for p in self.within_reach()
             )
+            is_open |= not self.dialog and self.before.verb in ("set", "add", "choose")
             if is_open and part.kind not in ("option", "menuitem"):
                 self.attempt("press", key="escape")  # a list of several choices stays open
             time.sleep(SLIDING_S)  # or something may still be sliding into place

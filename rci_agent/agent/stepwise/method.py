@@ -1,6 +1,5 @@
 """Plan from the goal, critique on the page's evidence, ground one step at a time, and end."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 from rci_agent.agent.stepwise.amending import give_up_old
@@ -9,6 +8,7 @@ from rci_agent.agent.stepwise.errand import Absent, Errand, Lost
 from rci_agent.agent.stepwise.planning import Planning
 from rci_agent.agent.stepwise.pressing import push, submit
 from rci_agent.agent.stepwise.purposes import serving
+from rci_agent.agent.stepwise.reasoning import Converse, can_take_over, solve_aside, take_over
 from rci_agent.agent.stepwise.splitting import as_the_page_has_it
 from rci_agent.agent.stepwise.verbs import DOERS
 from rci_agent.errors import ActionError
@@ -20,32 +20,25 @@ from rci_agent.models.stepwise.spelling import words_not_in
 from rci_agent.runtime.operator import Operator
 from rci_agent.runtime.outline import Outline
 
-REASONING_CALLS, REASONING_TOKENS = 12, 400  # about ten seconds
-REASONING_GOAL, REASONING_VIEW = 140, 2_000  # characters: with more, the reasoner loses its place
 
-
-def stepwise(operator: Operator, page: Outline, models: StepwiseModels, reason: Callable[[], None]) -> None:
-    """`reason` is the conversation with the reasoner, which is trusted only with exercises."""
+def stepwise(operator: Operator, page: Outline, models: StepwiseModels, converse: Converse) -> None:
     errand = Errand(operator, models.picker, page)
     try:
-        planning = Planning(errand, models.reader)
+        planning = Planning(
+            errand, models.reader, may_solve=operator.is_exercise and not can_take_over(operator)
+        )
         planning.agree()
         if operator.current().text != errand.view:  # the person may have taken a while over the plan
             errand.look()
-        _carry_out(errand, planning)
+        _carry_out(errand, planning, converse)
         _end(errand)
     except (Lost, ActionError) as lost:
-        is_small = len(operator.goal) < REASONING_GOAL and len(operator.observation.text) < REASONING_VIEW
-        if operator.is_exercise and is_small:
-            budget = operator.run.budget
-            budget.max_calls = min(budget.max_calls, budget.spent.model_calls + REASONING_CALLS)
-            budget.max_reply_tokens = budget.spent.completion_tokens + REASONING_TOKENS
-            operator.run.record("notice", text="This is more than plain steps, so the reasoner takes over.")
-            reason()
+        if can_take_over(operator):
+            take_over(operator, converse)
         operator.act(Instruction("fail", text=str(lost)), "model")
 
 
-def _carry_out(errand: Errand, planning: Planning) -> None:
+def _carry_out(errand: Errand, planning: Planning, converse: Converse) -> None:
     variables, errand.may_send = errand.operator.variables, planning.may_send
     done = _done_by_a_script(errand, planning.steps)
     while done < len(planning.steps):
@@ -55,7 +48,9 @@ def _carry_out(errand: Errand, planning: Planning) -> None:
             s.with_spans(lambda span: fill_text(span, variables)) for s in planning.steps[done:]
         )
         try:
-            for each in as_the_page_has_it(errand, intent):
+            if intent.verb == "solve":
+                solve_aside(errand, intent, converse)
+            for each in as_the_page_has_it(errand, intent) if intent.verb != "solve" else ():
                 _do(errand, each)
         except Lost as lost:
             if isinstance(lost, Absent) and planning.revise(done, str(lost)):

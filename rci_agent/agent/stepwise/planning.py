@@ -23,7 +23,8 @@ LARGER_MODEL = "the built-in model follows only explicit instructions, so name a
 class Planning:
     """Raises `Lost`, before anything is touched, for a goal that is unclear or that calls for judgement."""
 
-    def __init__(self, errand: Errand, reader: GoalReader) -> None:
+    def __init__(self, errand: Errand, reader: GoalReader, *, may_solve: bool) -> None:
+        self._may_solve = may_solve  # one clause, through the reasoner
         self._errand, self._reader, self._goal = errand, reader, errand.operator.wording
         self._named: list[Extent] = []  # the stretches of the goal that the page has been seen to name
         self._is_ours = True
@@ -98,7 +99,7 @@ class Planning:
 
     def _doubt(self, reading: GoalReading, text: str = "") -> str:
         for step in reading.steps:
-            if step.intent.verb == "solve":
+            if step.intent.verb == "solve" and not self._may_solve:
                 return f'"{step.intent.arguments[0]}" calls for judgement'
             if unheeded := _unheeded(step.intent):
                 return f'it is not clear what to do with "{unheeded[0]}"'

@@ -31,6 +31,23 @@ def edit_button(errand: Errand, record: Part) -> Part | None:
     return edits[0] if len(edits) == 1 else None
 
 
+def new_button(errand: Errand) -> Part | None:
+    """As New job is for "I need a new job". The goal has its whole name, though no step does."""
+    goal, spans = (
+        f" {' '.join(words_of(t))} " for t in (errand.operator.goal, " | ".join(errand.placeholders))
+    )
+    for button in errand.within_reach("button") if errand.may_send and not errand.used else ():
+        name = words_of(button.name)
+        is_said = len(name) > 1 and f" {' '.join(name)} " in goal and f" {' '.join(name)} " not in spans
+        if (
+            is_said
+            and errand.picker.serves(name[0], "add")
+            and not any(b.tag == "form" for b in button.lineage())
+        ):
+            return button
+    return None
+
+
 def neighbours(part: Part) -> list[Part]:
     """The controls of the smallest box that it shares with another."""
     return next((box for box in part.lineage() if len(box.controls) > part.is_control), part).controls

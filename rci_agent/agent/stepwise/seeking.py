@@ -12,6 +12,7 @@ from rci_agent.agent.stepwise.purposes import (
     edit_button,
     first_page,
     has_the_verb,
+    new_button,
     next_page,
     serving,
 )
@@ -121,6 +122,10 @@ class TargetSearch:
             yield from self._in_record(place)
         elif self._sought.need in ("toggle", "choice") and not self._sought.scopes:
             yield from self.turn_pages()
+        elif self._sought.need == "value" and not self._sought.scopes and (button := new_button(errand)):
+            errand.do("click", button)
+            errand.await_that(self._here, PATIENCE_S)
+            yield
 
     def _explore_all(self, *, folds_only: bool = False) -> Iterator[None]:
         """If that finds nothing, the tabs that were shown are shown again."""
@@ -198,7 +203,8 @@ class TargetSearch:
                 unfold(errand, menu)
                 yield from self._inside(steps)
                 self._shut(menu, steps)
-        if errand.attempt("hover", next((part for part in record.walk() if part.has("reveals")), place)):
+        near = (*(part for part in place.lineage() if record.holds(part)), *record.walk())
+        if errand.attempt("hover", next((part for part in near if part.has("reveals")), place)):
             yield
         if self._sought.need == "click":
             yield from self._in_context_menu(place)
@@ -218,7 +224,8 @@ class TargetSearch:
         """On a link or on plain text, the browser would show its own."""
         errand, steps = self._errand, self._errand.steps
         owner = next((part for part in place.lineage() if part.is_control), None)
-        if owner and owner.kind in ("item", "treeitem", "option", "tab"):
+        is_listed = owner and any(box.tag == "li" for box in owner.lineage()) and owner.tag != "a"
+        if owner and (is_listed or owner.kind in ("item", "treeitem", "option", "tab")):
             errand.attempt("rightclick", errand.now(owner))
             if any(part.kind == "menuitem" for part in errand.since(steps)):
                 yield from self._inside(steps)

@@ -11,7 +11,7 @@ from rci_agent.agent.stepwise.entering import enter, switch
 from rci_agent.agent.stepwise.errand import Absent, Errand
 from rci_agent.agent.stepwise.finding import Sought, candidates, note_choice
 from rci_agent.agent.stepwise.pressing import confirm, give_value, push, stand_in
-from rci_agent.agent.stepwise.purposes import remove
+from rci_agent.agent.stepwise.purposes import dismiss, new_button, remove
 from rci_agent.agent.stepwise.removals import field_meant, is_a_removal, press_tag
 from rci_agent.agent.stepwise.scopes import is_vague, parts_within, places_of
 from rci_agent.agent.stepwise.verbs.drags import transfer
@@ -35,7 +35,10 @@ def click(errand: Errand, intent: Intent) -> None:
             errand.do("fill", field, text="")
             return
     fits = [fit for fit in candidates(errand, sought) if fit.part.is_control]
-    if _offering(errand, sought.phrase):  # an option with these very words beats a likeness
+    is_a_cross = len(sought.phrase) == 1 and errand.dialog and errand.picker.serves(sought.phrase, "close")
+    if is_a_cross or _offering(
+        errand, sought.phrase
+    ):  # that, or an option with these words, beats a likeness
         fits = [fit for fit in fits if fit.is_spelt_as(sought.phrase)]
     is_named = intent.verb != "click" or fits
     if is_named or not _click_unnamed(errand, intent):
@@ -84,7 +87,9 @@ def _click_unnamed(errand: Errand, intent: Intent) -> bool:
     )
     is_a_state = serves(phrase, "finished") or serves(phrase, "unfinished")
     try:
-        if is_only_place and (serves(phrase, "remove") or serves(phrase, "close")):
+        if errand.dialog and serves(phrase, "close") and all(is_vague(errand, scope) for scope in scopes):
+            dismiss(errand, errand.dialog)
+        elif is_only_place and (serves(phrase, "remove") or serves(phrase, "close")):
             _take_away(errand, scopes, deletes=serves(phrase, "remove"))
         elif len(lists := parts_within(errand, scopes, _offering(errand, intent.said("to") or phrase))) == 1:
             enter(errand, lists[0], intent.said("to") or phrase)
@@ -102,6 +107,8 @@ def _click_unnamed(errand: Errand, intent: Intent) -> bool:
             and len(lists := parts_within(errand, scopes, _named_after(errand, phrase))) == 1
         ):
             enter(errand, lists[0], intent.said("to"))
+        elif not scopes and serves(phrase, "add") and (button := new_button(errand)):
+            push(errand, button)
         elif all(is_vague(errand, scope) for scope in scopes) and (button := stand_in(errand, phrase)):
             note_choice(errand, [], button)
             push(errand, button)

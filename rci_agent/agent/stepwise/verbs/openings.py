@@ -12,7 +12,7 @@ from rci_agent.agent.stepwise.finding import Sought, candidates, one_of
 from rci_agent.agent.stepwise.pressing import push
 from rci_agent.agent.stepwise.purposes import dismiss, next_page, remove, serving
 from rci_agent.agent.stepwise.scopes import is_closed, parts_within, places_of
-from rci_agent.agent.stepwise.unfolding import closed_scope, unfold
+from rci_agent.agent.stepwise.unfolding import arrow_of, closed_scope, unfold
 from rci_agent.agent.stepwise.wizards import go_on_to, is_a_step, is_at
 from rci_agent.instructions.plans import Intent
 from rci_agent.models.stepwise.spelling import letters_of, words_of
@@ -42,7 +42,9 @@ def open_part(errand: Errand, intent: Intent) -> None:
         is_a_title |= not part.is_control and bool(errand.ahead) and _names_a_group(part)
         if is_a_title or (part.has("expanded") and part.kind != "tab"):
             errand.touched(part)
-        elif part.kind == "treeitem" and is_closed(part):
+        elif part.kind == "treeitem" and (
+            is_closed(part) or (errand.ahead and arrow_of(errand, part) is not part)
+        ):
             unfold(errand, part)
             errand.touched(part)
         else:
@@ -54,7 +56,9 @@ def _enter(errand: Errand, part: Part) -> None:
     """In a list of files, one click only selects."""
     steps = errand.steps
     push(errand, part)
-    is_listed = part.kind == "item" and any(box.tag == "li" or box.has("row") for box in part.lineage())
+    is_listed = part.kind in ("item", "button") and any(
+        box.tag == "li" or box.has("row") for box in part.lineage()
+    )
     is_selected = any(box.has("selected") for box in errand.now(part).lineage())
     if is_listed and is_selected and not errand.await_that(lambda: len(errand.since(steps)) > 1, PATIENCE_S):
         errand.do("doubleclick", errand.now(part))

@@ -1,6 +1,7 @@
 """The verbs that type without naming a field."""
 
 from contextlib import suppress
+from functools import partial
 
 from rci_agent.agent.stepwise.aliases import TYPED, VALUED
 from rci_agent.agent.stepwise.amending import amend
@@ -11,6 +12,8 @@ from rci_agent.agent.stepwise.fitting import SURE
 from rci_agent.agent.stepwise.seeking import seek
 from rci_agent.instructions.plans import Intent
 from rci_agent.runtime.outline import Part
+
+MOST_TRIED = 6  # fields
 
 
 def type_value(errand: Errand, intent: Intent) -> None:
@@ -23,8 +26,14 @@ def type_value(errand: Errand, intent: Intent) -> None:
 def _free_field(errand: Errand, intent: Intent) -> Part:
     """For a value whose field is not named: the one just reached, or the next that no other step wants."""
     last = errand.last_here
+    next_click = [Sought.by(step, "click") for step in errand.ahead[:1] if step.verb == "click"]
+    pressed = [fit.part for sought in next_click for fit in candidates(errand, sought)]
     if last and last.kind in TYPED and errand.before.verb in ("click", "focus", "clear", "open", "press"):
-        return last
+        sent = [f for f in errand.within_reach(*TYPED) if any(_are_together(f, button) for button in pressed)]
+        if (
+            last in sent or not sent or not errand.operator.is_exercise
+        ):  # there, a click may be a task by itself
+            return last
     if intent.scopes and not any(map(errand.is_fresh, errand.within_reach(*TYPED))):
         with suppress(Absent):
             named = Sought(intent.scopes[0], "value", intent.scopes[1:], admits=lambda p: p.kind in VALUED)
@@ -40,8 +49,6 @@ def _free_field(errand: Errand, intent: Intent) -> Part:
     wanted = (Sought.by(later, "value") for later in errand.ahead if later.verb == "set")
     claimed = {fit.part for sought in wanted for fit in candidates(errand, sought) if fit.odds > SURE}
     fields = [field for field in free() if field not in claimed] or free()
-    next_click = [Sought.by(step, "click") for step in errand.ahead[:1] if step.verb == "click"]
-    pressed = [fit.part for sought in next_click for fit in candidates(errand, sought)]
     for test in (
         errand.is_fresh,
         lambda field: not field.value and not field.has("filled"),
@@ -60,14 +67,22 @@ def _are_together(field: Part, button: Part) -> bool:
 
 
 def complete(errand: Errand, intent: Intent) -> None:
-    start, end, steps = intent.arguments[0].casefold(), intent.said("to").casefold(), errand.steps
-    errand.do("fill", field := _free_field(errand, intent), text=intent.arguments[0])
+    """A field that suggests nothing is emptied again, and the next is tried."""
+    start, end = intent.arguments[0].casefold(), intent.said("to").casefold()
+    first = _free_field(errand, intent)
+    others = [
+        f for f in errand.within_reach(*TYPED) if f is not first and f.type in ("", "text") and not f.value
+    ]
 
-    def suggestions() -> list[Part]:
+    def suggestions(steps: int) -> list[Part]:
         offered = {part: part.text.casefold() for part in errand.since(steps) if part.is_control}
         return [part for part, text in offered.items() if text.startswith(start) and text.endswith(end)]
 
-    if not (offered := errand.await_that(suggestions, 3)):
-        raise Lost(f'nothing that is suggested starts with "{start}"')
-    errand.do("click", offered[0])
-    errand.touched(field)
+    for field in [first, *others[: MOST_TRIED * errand.operator.is_exercise]]:
+        steps = errand.steps
+        errand.attempt("fill", errand.now(field), text=intent.arguments[0])
+        if offered := errand.await_that(partial(suggestions, steps), 3):
+            errand.do("click", offered[0])
+            return errand.touched(field)
+        errand.attempt("fill", errand.now(field), text=field.value)
+    raise Lost(f'nothing that is suggested starts with "{start}"')
