@@ -531,6 +531,32 @@ def test_a_step_reaches_its_own_record_and_leaves_nothing_unsent(desk, page, pla
     assert (desk.pursue(page, goal, plan=plan).status, desk.state) == (status, state)
 
 
+FILES = """<div role=tree>{}</div><script>for (const file of document.querySelectorAll("[role=treeitem]")) {{
+    const name = file.textContent;
+    file.onmouseenter = () => {{
+        document.querySelector("button")?.remove();
+        file.insertAdjacentHTML("beforeend", `<button aria-label=Delete onclick="note('${{name}}')">x</button>`) }};
+}}
+document.querySelector("[role=treeitem]").onmouseenter()</script>""".format(
+    "".join(f"<div role=treeitem>{name}</div>" for name in ("plan.txt", "costs.csv", "logo.png"))
+)
+JOBS = """<button onclick="job.hidden = false">New job</button><p id=job hidden><label>Document <input name=document></label>"""
+FOLDERS = """<button onclick="shelf.innerHTML = `<li><input value=Untitled onchange='note(value); setTimeout(() => shelf.textContent = this.value)'>`;
+shelf.querySelector('input').focus()">New folder</button><ul id=shelf></ul>"""
+
+
+@pytest.mark.parametrize(
+    ("page", "plan", "goal", "state"),
+    cases(
+        (FILES, 'click "Delete" in "logo.png" through', "Delete logo.png", [["logo.png"], {}]),
+        (JOBS, 'set "document" "Menu"', "I need a new job with the document Menu", [[], {"document": "Menu"}]),
+        (FOLDERS, 'click "New folder"\nset "name" "photos"', "Click New folder and name it photos", [["photos"], {}]),
+    ),
+)  # fmt: skip
+def test_a_control_that_comes_only_on_the_way_is_the_right_one(desk, page, plan, goal, state):
+    assert (desk.pursue(page, goal, plan=plan).status, desk.state) == ("claimed", state)
+
+
 # The value that is already there
 
 WRITTEN = """<p><label>Notes <textarea name=notes>Ring twice, then wait at the gate. Ring again.</textarea></label>

@@ -34,6 +34,13 @@ def set_cell(errand: Errand, label: Sought, value: str) -> None:
 
 def rename(errand: Errand, scopes: tuple[str, ...], name: str) -> None:
     """With no control that says so. The page is the thing's own, and has its name in a field or its title."""
+    fresh = [field for field in errand.within_reach("field") if errand.is_fresh(field)]
+    if not scopes and len(fresh) == 1 and fresh[0].has("focused") and fresh[0].value and not fresh[0].dialog:
+        steps = errand.steps  # what has just been made waits for its name
+        enter(errand, fresh[0], name)
+        return (
+            None if errand.following.verb == "press" else _commit(errand, errand.now(fresh[0]), name, steps)
+        )
     held = " ".join(field.value for field in errand.within_reach("field"))
     labels = " ".join(field.name for field in errand.within_reach("field"))
     places = [place for scope in scopes for place in places_of(errand, scope)]

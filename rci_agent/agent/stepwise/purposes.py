@@ -2,7 +2,7 @@
 
 from rci_agent.agent.stepwise.aliases import TOGGLES, VALUED, cells_of
 from rci_agent.agent.stepwise.errand import Absent, Errand
-from rci_agent.agent.stepwise.scopes import are_alike, places_of, record_of
+from rci_agent.agent.stepwise.scopes import is_another_entry, places_of, record_of
 from rci_agent.models.stepwise.picker import Use
 from rci_agent.models.stepwise.spelling import words_not_in, words_of
 from rci_agent.runtime.outline import Part
@@ -167,7 +167,7 @@ def cross_of(errand: Errand, words: Part, *, deletes: bool = False) -> Part | No
     own, record = box.child_with(words), record_of(words)
     if record and not record.holds(box):
         return None
-    others = [part for part in _others_in(box, words) if not are_alike(own, box.child_with(part))]
+    others = [part for part in _others_in(box, words) if not is_another_entry(own, box.child_with(part))]
     if len(others) > MOST_BESIDE_A_CROSS or len({part.name for part in others}) < len(others):
         return None
     is_a_chip = len(others) == 1 and box.tag != "li" and not box.row

@@ -191,18 +191,8 @@ def _is_a_record(box: Part) -> bool:
 
 def _beside(place: Part, branch: Part, outer: Part, fits: list[Fit]) -> list[Fit]:
     """The place is in one branch of the box, and the fits are in others."""
-    is_an_entry = branch.kind in ("treeitem", "option") or any(
-        are_alike(branch, e) for e in outer.children[:MOST_COMPARED]
-    )
-
-    def is_another_entry(other: Part) -> bool:
-        """One under the mouse may have grown buttons, and so look unlike the rest."""
-        is_of_its_sort = (other.tag, other.kind) == (branch.tag, branch.kind) and other.is_control
-        return are_alike(branch, other) or (
-            is_an_entry and is_of_its_sort and bool(own_texts(other)) and not opener_of(place)
-        )
-
-    own = [fit for fit in fits if not is_another_entry(outer.child_with(fit.part))]
+    is_foreign = are_alike if opener_of(place) else is_another_entry
+    own = [fit for fit in fits if not is_foreign(branch, outer.child_with(fit.part))]
     title = next((part for part in place.lineage() if part.kind == "heading" and branch.holds(part)), None)
     if title and not opener_of(place):
         later = (part for part in outer.walk() if part.index >= title.end and part.tag == title.tag)
@@ -212,6 +202,14 @@ def _beside(place: Part, branch: Part, outer: Part, fits: list[Fit]) -> list[Fit
     if opener_of(place) or len(own) < 2 or len({fit.alias.text for fit in own}) > 1:
         return after or own
     return after[:1]
+
+
+def is_another_entry(own: Part, other: Part) -> bool:
+    """The one under the mouse may have grown buttons, and so look unlike the rest of its list."""
+    siblings = own.parent.children[:MOST_COMPARED] if own.parent else []
+    is_listed = own.kind in ("treeitem", "option") or any(are_alike(own, each) for each in siblings)
+    is_of_its_sort = other.is_control and other is not own and (other.tag, other.kind) == (own.tag, own.kind)
+    return are_alike(own, other) or (is_listed and is_of_its_sort and bool(own_texts(other)))
 
 
 def are_alike(one: Part, other: Part) -> bool:

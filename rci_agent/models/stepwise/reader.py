@@ -9,7 +9,7 @@ import numpy as np
 
 from rci_agent.instructions.plans import FLAGS, KINDS, MODIFIERS, PLAN_VERBS, TAKE_A_KIND, Intent
 from rci_agent.models.stepwise.network import Array, TaggingNetwork, base_weights, on_one_thread, softmax
-from rci_agent.models.stepwise.tokens import Extent, WordPiece, pieces_of
+from rci_agent.models.stepwise.tokens import Extent, WordPiece, pieces_of, quotations
 
 MOST_PIECES = 512
 SUREST_SWAP, TURN_COST = 6, 0.5  # in log odds
@@ -140,7 +140,8 @@ def _step(goal: str, tags: dict[str, Array], roles: dict[int, Array], spans: Spa
     named = [(word, modifiers[role]) for word in MODIFIERS for role in _roles_of(word) if role in modifiers]
 
     def words(at: int) -> str:
-        return goal[slice(*spans[at][0])]
+        text = goal[slice(*spans[at][0])]
+        return text if spans[at][0] in quotations(goal) else text.removesuffix(",") or text
 
     kind, flag = (str(TAGS[name][tags[name].argmax()]) for name in ("kind", "flag"))
     intent = Intent(
