@@ -433,6 +433,25 @@ def test_a_component_s_hidden_field_and_switch_go_by_their_labels(desk):
     assert desk.state == [["Home", "backups", 1], {}]
 
 
+def test_a_label_with_a_tooltip_goes_by_the_words_that_it_shows(desk):
+    page = '<label for=hide aria-label="Nobody will see it">Hide email</label><input type=checkbox id=hide name=hide>'
+    assert (desk.pursue(page, plan='tick "Hide email"').status, desk.state) == (
+        "claimed",
+        [[], {"hide": True}],
+    )
+
+
+def test_a_list_that_saves_when_it_closes_is_closed(desk):
+    page = """<div role=combobox aria-label=Labels aria-expanded=false tabindex=0 onclick="
+    if (event.target.role == 'option') return void (event.target.ariaSelected = true);
+    ariaExpanded = labels.hidden; labels.hidden ^= 1; if (labels.hidden) note('saved')">Labels
+    <div role=listbox id=labels hidden><div role=option>bug</div><div role=option>urgent</div></div></div>"""
+    assert (desk.pursue(page, plan='open "Labels"\nchoose "urgent"').status, desk.state) == (
+        "claimed",
+        [["saved"], {}],
+    )
+
+
 # Deletions, and pages that answer with another page
 
 RECORD = (
