@@ -602,6 +602,8 @@ WRITTEN = """<p><label>Notes <textarea name=notes>Ring twice, then wait at the g
         ("Tick Cot instead of Parking", "claimed", [[], {"cot": True, "parking": False}]),
         ("In Skills replace SQL with Go", "claimed", [["-SQL"], {"skills": "Go"}]),
         ("Tick only Cot", "failed", [[], {"cot": True}]),
+        ("Make the title uppercase", "failed", UNTOUCHED),
+        ('Insert "very" before "urgent" in the title', "failed", UNTOUCHED),
         ("Change the city from Paris to Rome", "failed", UNTOUCHED),
         ('Replace "Ring" with "Knock" in the notes', "failed", UNTOUCHED),
         ('Replace "thrice" with "once" in the notes', "failed", UNTOUCHED),

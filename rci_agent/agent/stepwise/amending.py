@@ -36,6 +36,7 @@ _BEHIND = re.compile(
 )
 _OUT_OF = re.compile(r"NEW (from|out of) (the )?NAME")
 _ALONE = re.compile(r"(?i)\b(only (the )?NEW|NEW only|NEW .*(the only|nothing else))")
+_RESTYLING = re.compile(r"(all )?((upper|lower|title)[- ]?case|caps|capitals)|shorter|longer")
 MOST_IN_A_LIST = 12  # controls: a field with its tags
 
 
@@ -44,6 +45,7 @@ def amend(errand: Errand, field: Part, value: str) -> bool:
     clause, held = _clause(errand, value), _held(field)
     if field.kind != "field" or not held:
         return False
+    _require_a_plain_edit(errand, field, value)
     if _IN_FRONT.search(clause):
         errand.do("click", field)
         errand.do("press", key="ctrl+home")
@@ -69,6 +71,17 @@ def amend(errand: Errand, field: Part, value: str) -> bool:
         return False
     _rewrite(errand, field, old, value)
     return True
+
+
+def _require_a_plain_edit(errand: Errand, field: Part, value: str) -> None:
+    """To write the value over the text would lose it, where the goal only wants it reworked or added to."""
+    if _RESTYLING.fullmatch(value) and not errand.is_quoted(value) and not errand.is_data(value):
+        raise Lost(f'it cannot make a text "{value}": give the new text')
+    beside = re.search(
+        rf"{re.escape(value)}\W? (?:before|after) (?:the word )?\W?(\w+)", errand.operator.goal
+    )
+    if beside and not _NO_QUOTATION.match(beside[1]) and _spellings(field, beside[1]):
+        raise Lost(f'it cannot insert words beside "{beside[1]}": say what to replace that with')
 
 
 def amend_within(errand: Errand, words: Sought, value: str) -> None:
