@@ -42,10 +42,10 @@ MOST_IN_A_LIST = 12  # controls: a field with its tags
 
 def amend(errand: Errand, field: Part, value: str) -> bool:
     """False if the step is an ordinary one, whose value takes the place of all that is there."""
-    clause, held = _clause(errand, value), _held(field)
-    if field.kind != "field" or not held:
+    if field.kind != "field" or not (held := _held(field)):
         return False
     _require_a_plain_edit(errand, field, value)
+    clause = _clause(errand, value)
     if _IN_FRONT.search(clause):
         errand.do("click", field)
         errand.do("press", key="ctrl+home")

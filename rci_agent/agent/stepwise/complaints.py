@@ -27,12 +27,11 @@ def complaint_after(errand: Errand, before: Outline, steps: int) -> str:
         is_pointed = is_left_over or (_stands_out(text, is_reloaded) and not text.row)
         if is_pointed and " " in text.text and errand.picker.serves(text.text, "complaint"):
             return f'the page says "{text.text}"'
-    title = errand.page.title.rpartition(": ")[2]
-    unsaid = " ".join(
-        words_not_in(title, " ".join(errand.intent.scopes))
-    )  # a record may be named for a fault
-    if is_reloaded and errand.page.title != before.title and errand.picker.serves(unsaid, "complaint"):
-        return f'the page says "{title}"'
+    if is_reloaded and errand.page.title != before.title:
+        title = errand.page.title.rpartition(": ")[2]
+        unsaid = words_not_in(title, " ".join(errand.intent.scopes))  # a record may be named for a fault
+        if errand.picker.serves(" ".join(unsaid), "complaint"):
+            return f'the page says "{title}"'
     for field in errand.within_reach() if errand.page.again(button) else ():
         if field.has("invalid") and (was := before.again(field)) and (was_sending or not was.has("invalid")):
             return f"the page marks {field} as invalid"

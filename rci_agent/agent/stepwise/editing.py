@@ -38,9 +38,7 @@ def rename(errand: Errand, scopes: tuple[str, ...], name: str) -> None:
     if not scopes and len(fresh) == 1 and fresh[0].has("focused") and fresh[0].value and not fresh[0].dialog:
         steps = errand.steps  # what has just been made waits for its name
         enter(errand, fresh[0], name)
-        return (
-            None if errand.following.verb == "press" else _commit(errand, errand.now(fresh[0]), name, steps)
-        )
+        return _commit(errand, errand.now(fresh[0]), name, steps)
     held = " ".join(field.value for field in errand.within_reach("field"))
     labels = " ".join(field.name for field in errand.within_reach("field"))
     places = [place for scope in scopes for place in places_of(errand, scope)]
@@ -105,13 +103,15 @@ def edit_in_place(errand: Errand, words: Part, value: str) -> None:
     except Lost:
         errand.attempt("press", key="escape")  # so that half a value is not kept
         raise
-    if errand.following.verb != "press" and (field := errand.page.again(fields[0])):
+    if field := errand.page.again(fields[0]):
         _commit(errand, field, value, steps)
 
 
 def _commit(errand: Errand, field: Part, value: str, steps: int) -> None:
     """By Enter or by the editor's own button, unless the plan goes on to press that."""
     following, beside = errand.following, field.row or field.cluster
+    if following.verb == "press":
+        return
     keeps = [part for part in beside.controls if errand.born(part) > steps and _keeps(errand, part)]
     names = following.arguments[:1] if following.verb == "click" else ()
     if any(following.verb == "submit" or (names and not words_not_in(names[0], p.name)) for p in keeps):

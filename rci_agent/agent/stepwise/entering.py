@@ -327,10 +327,8 @@ def _add_text(errand: Errand, part: Part, value: str) -> None:
 
 def _adder_of(errand: Errand, field: Part) -> Part | None:
     """The button of its form that is named after what is added, as Comment or Add comment is."""
-    thing, form = (
-        errand.intent.arguments[0],
-        next((box for box in field.lineage() if box.tag == "form"), field),
-    )
+    thing = errand.intent.arguments[0]
+    form = next((box for box in field.lineage() if box.tag == "form"), field)
     for button in (part for part in form.controls if part.kind == "button" and part.index > field.index):
         rest = " ".join(words_not_in(button.name, thing))
         if not words_not_in(thing, button.name) and (not rest or errand.picker.serves(rest, "finish")):

@@ -50,8 +50,9 @@ def _carry_out(errand: Errand, planning: Planning, converse: Converse) -> None:
         try:
             if intent.verb == "solve":
                 solve_aside(errand, intent, converse)
-            for each in as_the_page_has_it(errand, intent) if intent.verb != "solve" else ():
-                _do(errand, each)
+            else:
+                for each in as_the_page_has_it(errand, intent):
+                    _do(errand, each)
         except Lost as lost:
             if isinstance(lost, Absent) and planning.revise(done, str(lost)):
                 continue
@@ -105,8 +106,9 @@ def _close_the_list(errand: Errand) -> None:
     last, step = errand.last_here, errand.before
     if not last or step.verb in ("open", "hover", "focus"):
         return
-    was_only_opened = step.verb == "click" and last.kind == "list" and not step.said("to")
-    for held in (box for box in last.lineage() if box.kind == "list" and not was_only_opened):
+    if step.verb == "click" and last.kind == "list" and not step.said("to"):  # it was only opened
+        return
+    for held in (box for box in last.lineage() if box.kind == "list"):
         if errand.now(held).has("expanded"):
             errand.attempt("press", key="escape")
         if errand.now(held).has("expanded"):

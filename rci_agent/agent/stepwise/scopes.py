@@ -34,7 +34,7 @@ def places_of(errand: Errand, scope: str) -> list[Part]:
 
 def _only_mentions(errand: Errand, scope: str, place: Part) -> bool:
     """ "Order 12" is not the row with 12 under Stock, nor the one whose note says "Replaces 12"."""
-    if not (numbered := _NUMBERED.fullmatch(scope)) or not place.row or len(cells_of(place.row)) < 3:
+    if not (numbered := _NUMBERED.fullmatch(scope)) or not place.row or not record_of(place):
         return False
     noun, number = numbered.groups("")
     for at, cell in enumerate(cells_of(place.row)):

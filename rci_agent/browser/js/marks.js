@@ -103,8 +103,10 @@ function labelsOf(element) {
 }
 
 export function labelOf(element) {
+  // On a <label> that shows words, aria-label is a tooltip.
+  const spoken = (label) => (label.ariaLabel && label.localName === "label" && label.innerText.trim() ? "" : label.ariaLabel);
   const ownText = (label) =>
-    (!(label.localName === "label" && label.innerText.trim()) && label.ariaLabel) || [...plain(label).childNodes]
+    spoken(label) || [...plain(label).childNodes]
       .filter((node) => !(node instanceof Comment) && !node.matches?.("select, textarea, [role=listbox]") && (node.checkVisibility?.() !== false || !label.checkVisibility()))
       .map((node) => (node.querySelector?.("[role=listbox]") ? ownText(node) : (node.alt ?? node.innerText ?? node.data ?? "")))
       .join("");

@@ -36,9 +36,7 @@ def click(errand: Errand, intent: Intent) -> None:
             return
     fits = [fit for fit in candidates(errand, sought) if fit.part.is_control]
     is_a_cross = len(sought.phrase) == 1 and errand.dialog and errand.picker.serves(sought.phrase, "close")
-    if is_a_cross or _offering(
-        errand, sought.phrase
-    ):  # that, or an option with these words, beats a likeness
+    if is_a_cross or _offering(errand, sought.phrase):  # either beats a likeness
         fits = [fit for fit in fits if fit.is_spelt_as(sought.phrase)]
     is_named = intent.verb != "click" or fits
     if is_named or not _click_unnamed(errand, intent):

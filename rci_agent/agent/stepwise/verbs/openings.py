@@ -21,10 +21,9 @@ from rci_agent.runtime.outline import Part
 
 def open_part(errand: Errand, intent: Intent) -> None:
     sought = Sought.by(intent, "open")
-    is_a_row = not sought.scopes and any(place.row for place in places_of(errand, sought.phrase))
-    if intent.kind == "menu" and is_a_row:
+    if intent.kind == "menu" and not sought.scopes and any(p.row for p in places_of(errand, sought.phrase)):
         has_its_own = any(fit.part.has("popup", "collapsed") for fit in candidates(errand, sought))
-        sought = sought if has_its_own else Sought("more actions", "open", (sought.phrase, *sought.scopes))
+        sought = sought if has_its_own else Sought("more actions", "open", (sought.phrase,))
     if intent.scopes and errand.picker.serves(sought.phrase, "more") and not candidates(errand, sought):
         sought = replace(sought, phrase="more actions")
     if not candidates(errand, sought) and _turn_to_page(errand, sought.phrase):

@@ -65,31 +65,22 @@ def set_value(errand: Errand, intent: Intent) -> None:
 
 
 def _set_in_view(errand: Errand, label: Sought, value: str) -> None:
-    is_only_alike = not any(
-        fit.explains(label.phrase) or fit.odds > SURE for fit in candidates(errand, label)
-    )
-    if is_only_alike and any(
-        stems_of(p.text) == stems_of(label.phrase) for p in places_of(errand, label.phrase)
-    ):
-        label = replace(
-            label, vouches=lambda part: part.kind not in VALUED
-        )  # these words label something else
-    plain = (
-        set_composite,
-        set_end,
-        _set_field,
-        set_stars,
-        _set_in_group,
-        set_cell,
-        set_counter,
-        amend_within,
-    )
-    for way in (*plain, _set_name, _set_in_menu, _set_beside, _set_only_list, _add_new):
+    if _labels_something_else(errand, label):
+        label = replace(label, vouches=lambda part: part.kind not in VALUED)
+    plain = (set_composite, set_end, _set_field, set_stars, _set_in_group, set_cell, set_counter)
+    for way in (*plain, amend_within, _set_name, _set_in_menu, _set_beside, _set_only_list, _add_new):
         with suppress(Absent):
             return way(errand, label, value)
     if not (day_in(value, year=2000) and calendar_on(errand)):
         raise Absent
     return pick_day(errand, value)
+
+
+def _labels_something_else(errand: Errand, label: Sought) -> bool:
+    """The page has these very words, and any field is only faintly like them."""
+    if any(fit.explains(label.phrase) or fit.odds > SURE for fit in candidates(errand, label)):
+        return False
+    return any(stems_of(place.text) == stems_of(label.phrase) for place in places_of(errand, label.phrase))
 
 
 def _suits(value: str, part: Part) -> bool:

@@ -30,9 +30,8 @@ def _free_field(errand: Errand, intent: Intent) -> Part:
     pressed = [fit.part for sought in next_click for fit in candidates(errand, sought)]
     if last and last.kind in TYPED and errand.before.verb in ("click", "focus", "clear", "open", "press"):
         sent = [f for f in errand.within_reach(*TYPED) if any(_are_together(f, button) for button in pressed)]
-        if (
-            last in sent or not sent or not errand.operator.is_exercise
-        ):  # there, a click may be a task by itself
+        # In an exercise, the click on a field may have been a task by itself.
+        if last in sent or not sent or not errand.operator.is_exercise:
             return last
     if intent.scopes and not any(map(errand.is_fresh, errand.within_reach(*TYPED))):
         with suppress(Absent):
